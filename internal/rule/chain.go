@@ -1,0 +1,194 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/value"
+)
+
+// A Chain is the valid rules of one resource type, or of provider config, in order. Its methods
+// never change the maps that they are given, and return those very maps if no rule applies.
+type Chain []Rule
+
+// Context is what rules may know besides the map that they work on.
+type Context struct {
+	ID      string // for outputs
+	Stored  *int   // for inputs: the schema version of the outputs, if they are at hand
+	Current *int   // the provider's schema version, if known
+}
+
+// A Result is a migrated map, and what was done to it.
+type Result struct {
+	Properties resource.PropertyMap
+	ID         string
+	Changes    []Change
+	Warnings   []string
+	Refresh    *Rule // a refresh rule whose conditions held
+}
+
+// Apply migrates one side of stored state. Kept names are not in the result; see [Chain.WithKept].
+func (c Chain) Apply(side Side, m resource.PropertyMap, ctx Context) (Result, error) {
+	if len(c) == 0 || m == nil {
+		return Result{Properties: m, ID: ctx.ID}, nil
+	}
+	if side == Outputs && c.NeedsVersion() {
+		version, err := value.Version(m)
+		if err != nil {
+			return Result{}, err
+		}
+		ctx.Stored = &version
+	}
+	return c.apply(m, pass{side: side, id: ctx.ID, version: ctx.Stored, current: ctx.Current}, false)
+}
+
+// ApplyBoth migrates the inputs and the outputs of a resource.
+func (c Chain) ApplyBoth(inputs, outputs resource.PropertyMap, ctx Context) (in, out Result, err error) {
+	if out, err = c.Apply(Outputs, outputs, ctx); err != nil {
+		return in, out, err
+	}
+	in, err = c.Apply(Inputs, inputs, Context{Stored: c.StoredVersion(outputs), Current: ctx.Current})
+	return in, out, err
+}
+
+// StoredVersion is the schema version of outputs, if it matters to the rules and can be read.
+func (c Chain) StoredVersion(outputs resource.PropertyMap) *int {
+	if outputs == nil || !c.NeedsVersion() {
+		return nil
+	}
+	version, err := value.Version(outputs)
+	if err != nil {
+		return nil
+	}
+	return &version
+}
+
+// ApplyConfig migrates provider config.
+func (c Chain) ApplyConfig(m resource.PropertyMap) (Result, error) {
+	if len(c) == 0 || m == nil {
+		return Result{Properties: m}, nil
+	}
+	return c.apply(m, pass{side: Inputs}, true)
+}
+
+// NeedsVersion reports whether a rule reads or writes the stored schema version.
+func (c Chain) NeedsVersion() bool {
+	for i := range c {
+		if c[i].Kind == SchemaVersion ||
+			slices.ContainsFunc(c[i].When, func(w Condition) bool { return w.Test == AtVersion || w.Test == Newer }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c Chain) start(m resource.PropertyMap, p pass, config bool) (*pass, error) {
+	p.document = newDocument(m)
+	p.config = config
+	return &p, p.run(c)
+}
+
+func (c Chain) apply(m resource.PropertyMap, setup pass, config bool) (Result, error) {
+	first, err := c.start(m, setup, config)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Properties: first.close(), ID: first.id, Changes: first.changes, Refresh: first.refresh}
+	if len(first.changes) == 0 {
+		return result, nil
+	}
+	again := setup
+	again.id, again.version = first.id, first.version
+	second, err := c.start(result.Properties, again, config)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(second.changes) > 0 {
+		r := second.changes[0].Rule
+		return Result{}, &Error{
+			Problem: fmt.Sprintf("rule %s changes state that is already migrated", r.Title()),
+			Fix:     "Narrow it, or reorder the rules, so that a second run finds nothing to do.",
+		}
+	}
+	for _, change := range c.conflicts(m, setup, config, result) {
+		if change.Rule.Keep == KeepNothing || config {
+			result.Warnings = append(result.Warnings, fmt.Sprintf("%s and %s differ, and %[2]s wins",
+				value.PathString(change.Rule.Path), value.PathString(change.Rule.To)))
+		}
+	}
+	result.Warnings = slices.Compact(result.Warnings)
+	return result, nil
+}
+
+// conflicts lists the renames whose two names held different values. Later rules may still reshape
+// the old one, so the chain runs once more with the old value winning, and the results are compared.
+func (c Chain) conflicts(m resource.PropertyMap, setup pass, config bool, result Result) []Change {
+	contested := slices.DeleteFunc(slices.Clone(result.Changes), func(change Change) bool { return !change.contested })
+	if len(contested) == 0 {
+		return nil
+	}
+	setup.oldWins = true
+	other, err := c.start(m, setup, config)
+	if err != nil {
+		return contested
+	}
+	winner := newDocument(result.Properties)
+	winner.config = config
+	return slices.DeleteFunc(contested, func(change Change) bool {
+		at := c.final(change)
+		return value.Equal(winner.read(at), other.read(at))
+	})
+}
+
+// Summary lists what the rules did, each once. It holds nothing from state.
+func Summary(changes []Change) []string {
+	var lines []string
+	for i, change := range changes {
+		if i > 0 && changes[i-1].Rule == change.Rule {
+			continue
+		}
+		if line := change.Rule.String(); !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// Edit returns m with the given values written in, and its delta adjusted. A value stays as secret
+// as the one that it replaces. A path that cannot be reached is skipped.
+func Edit(m resource.PropertyMap, edits []Assignment) resource.PropertyMap {
+	d := newDocument(m)
+	for _, edit := range edits {
+		if _, blocker := d.obstacle(edit.Path); blocker != nil {
+			continue
+		}
+		old, _ := d.find(edit.Path)
+		d.replace(edit.Path, edit.Value)
+		n, _ := d.find(edit.Path)
+		n.raw.flattened = old != nil && old.raw.isFlattened()
+	}
+	return d.close()
+}
+
+// An Assignment is a value for a path without wildcards.
+type Assignment struct {
+	Path  Path
+	Value resource.PropertyValue
+}
+
+// HasFunc reports whether a rule is a Go function, which may take any time.
+func (c Chain) HasFunc() bool {
+	for i := range c {
+		if c[i].Kind == Func {
+			return true
+		}
+	}
+	return false
+}
+
+// Relabels reports whether a schemaVersion rule is among the changes.
+func Relabels(changes []Change) bool {
+	return slices.ContainsFunc(changes, func(change Change) bool { return change.Rule.Kind == SchemaVersion })
+}

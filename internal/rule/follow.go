@@ -1,0 +1,61 @@
+package rule
+
+import "slices"
+
+// Follow says where the chain takes what a program calls path, such as an ignoreChanges entry.
+// The first result is path itself, or its new spelling; any others are values that moved out of it.
+// fired is what the rules did to the stored inputs: a conditional rename counts only if it ran,
+// since its old name may mean something else now.
+func (c Chain) Follow(path Path, fired []Change) []Path {
+	paths := []Path{path}
+	for i := range c {
+		r := &c[i]
+		ran := slices.ContainsFunc(fired, func(change Change) bool { return change.index == i })
+		if !r.AppliesTo(Inputs) || r.Kind == Rename && len(r.When) > 0 && r.Keep == KeepNothing && !ran {
+			continue
+		}
+		for j, p := range slices.Clone(paths) {
+			paths[j] = r.follow(p)
+			if r.Kind == Rename && len(p) < len(r.Path) && Overlap(p, r.Path) && !Within(r.To, p) {
+				paths = append(paths, destination(r, slices.Concat(p, r.Path[len(p):])))
+			}
+		}
+	}
+	return paths
+}
+
+// final is where the value of a change is once every rule has run.
+func (c Chain) final(change Change) Path { return c[change.index+1:].move(change.To) }
+
+func (c Chain) move(path Path) Path {
+	for i := range c {
+		path = c[i].follow(path)
+	}
+	return path
+}
+
+func (r *Rule) follow(path Path) Path {
+	if r.Path == nil || !Within(path, r.Path) || path[0] == Wildcard {
+		return path
+	}
+	at, rest := path[:len(r.Path)], path[len(r.Path):]
+	switch {
+	case r.Kind == Rename && !Within(r.To, r.Path) && (at[len(at)-1] != Wildcard):
+		return slices.Concat(destination(r, at), rest)
+	case r.Kind == Wrap && len(rest) > 0 && isKey(rest[0]):
+		return slices.Concat(at, Path{0}, rest)
+	case r.Kind == Unwrap && len(rest) > 0 && (rest[0] == 0 || rest[0] == Wildcard && len(rest) > 1):
+		return slices.Concat(at, rest[1:])
+	}
+	return path
+}
+
+// Touched reports whether one of the changes left a value at path, inside it, or around it.
+func (c Chain) Touched(path Path, changes []Change) bool {
+	return slices.ContainsFunc(changes, func(change Change) bool { return Overlap(path, c.final(change)) })
+}
+
+// MovesTo reports whether a rename puts values at path or inside it.
+func (c Chain) MovesTo(path Path) bool {
+	return slices.ContainsFunc(c, func(r Rule) bool { return r.Kind == Rename && Overlap(r.To, path) })
+}

@@ -1,0 +1,69 @@
+package value
+
+import (
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// Equal reports whether a program would see the same in a and b. Secret marks and bookkeeping do
+// not count, and null equals absent.
+func Equal(a, b resource.PropertyValue) bool {
+	a, _ = Unwrap(a)
+	b, _ = Unwrap(b)
+	switch {
+	case a.IsArray() && b.IsArray():
+		return slices.EqualFunc(a.ArrayValue(), b.ArrayValue(), Equal)
+	case a.IsObject() && b.IsObject():
+		return len(ChangedKeys(a.ObjectValue(), b.ObjectValue())) == 0
+	}
+	return a.DeepEquals(b)
+}
+
+// ChangedKeys lists, sorted, the keys under which a and b are not [Equal].
+func ChangedKeys(a, b resource.PropertyMap) []resource.PropertyKey {
+	var keys []resource.PropertyKey
+	for key, v := range a {
+		if !IsReserved(key) && !Equal(v, b[key]) {
+			keys = append(keys, key)
+		}
+	}
+	for key, v := range b {
+		if _, inBoth := a[key]; !inBoth && !IsReserved(key) && !IsNull(v) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// NewsKeys lists, sorted, the keys under which after tells a program something that before did
+// not. It is more lenient than [ChangedKeys], as Terraform is: null, absent and empty are alike,
+// and an attribute that left the schema is no news.
+func NewsKeys(before, after resource.PropertyMap) []resource.PropertyKey {
+	var keys []resource.PropertyKey
+	for key, v := range after {
+		if !IsReserved(key) && isNews(before[key], v) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+func isNews(before, after resource.PropertyValue) bool {
+	before, _ = Unwrap(before)
+	after, _ = Unwrap(after)
+	switch {
+	case before.IsNull() || after.IsNull():
+		// An empty list where an object is now expected would still break a typed program, but
+		// only a rule can tell that from Terraform's own normalizing.
+		return !IsBlank(before) || !IsBlank(after)
+	case before.IsArray() && after.IsArray():
+		return !slices.EqualFunc(before.ArrayValue(), after.ArrayValue(),
+			func(b, a resource.PropertyValue) bool { return !isNews(b, a) })
+	case before.IsObject() && after.IsObject():
+		return len(NewsKeys(before.ObjectValue(), after.ObjectValue())) > 0
+	}
+	return !before.DeepEquals(after)
+}

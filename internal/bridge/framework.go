@@ -1,0 +1,220 @@
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	pfprovider "github.com/hashicorp/terraform-plugin-framework/provider"
+	pfresource "github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/convert"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	tfshim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
+	shimschema "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/schema"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/valueshim"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/internal/value"
+)
+
+// frameworkMember is a provider written on the Plugin Framework. The bridge is given it in place of
+// the original, so that upgraders run on the very server that the bridge configures.
+type frameworkMember struct {
+	pf.ShimProvider
+	info *tfbridge.ProviderInfo
+
+	mu     sync.Mutex
+	server tfprotov6.ProviderServer
+
+	listOnce     sync.Once
+	constructors map[string]func() pfresource.Resource
+}
+
+func (m *frameworkMember) Server(ctx context.Context) (tfprotov6.ProviderServer, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var err error
+	if m.server == nil {
+		m.server, err = m.ShimProvider.Server(ctx)
+	}
+	return m.server, err
+}
+
+// ListResourcesMap passes on an optional method that the bridge looks for.
+func (m *frameworkMember) ListResourcesMap() tfshim.ResourceMap {
+	if lister, ok := m.ShimProvider.(interface{ ListResourcesMap() tfshim.ResourceMap }); ok {
+		return lister.ListResourcesMap()
+	}
+	return shimschema.ResourceMap{}
+}
+
+// implementation returns upstream's resource; nil if the provider is only a protocol server.
+func (m *frameworkMember) implementation(ctx context.Context, name string) pfresource.Resource {
+	m.listOnce.Do(func() {
+		source, ok := m.ShimProvider.(interface{ FrameworkProvider() pfprovider.Provider })
+		if !ok {
+			return
+		}
+		var about pfprovider.MetadataResponse
+		source.FrameworkProvider().Metadata(ctx, pfprovider.MetadataRequest{}, &about)
+		m.constructors = map[string]func() pfresource.Resource{}
+		for _, construct := range source.FrameworkProvider().Resources(ctx) {
+			var named pfresource.MetadataResponse
+			construct().Metadata(ctx, pfresource.MetadataRequest{ProviderTypeName: about.TypeName}, &named)
+			m.constructors[named.TypeName] = construct
+		}
+	})
+	if construct := m.constructors[name]; construct != nil {
+		return construct()
+	}
+	return nil
+}
+
+func (m *frameworkMember) upstream(name string, res tfshim.Resource, info *tfbridge.ResourceInfo) *upstream {
+	ctx := context.Background()
+	resources, err := m.Resources(ctx)
+	if err != nil {
+		return nil
+	}
+	schema := callWithName(resources.Schema, name)
+	r := &frameworkResource{
+		provider: m, name: string(schema.TFName()), info: info, version: int(schema.ResourceSchemaVersion()),
+		schemas: schemas{res.Schema(), info.Fields},
+	}
+	r.objectType, _ = schema.Type(ctx).(tftypes.Object)
+	r.decoder = sync.OnceValues(func() (convert.Decoder, error) {
+		return convert.NewEncoding(m, m.info).NewResourceDecoder(name, r.objectType)
+	})
+	return &upstream{framework: r, info: info, version: r.version, shape: r.root()}
+}
+
+// callWithName calls a function whose parameter has a string type that is internal to the bridge.
+func callWithName[Name ~string, Result any](f func(Name) Result, name string) Result {
+	return f(Name(name))
+}
+
+type frameworkResource struct {
+	provider   *frameworkMember
+	name       string
+	info       *tfbridge.ResourceInfo
+	version    int
+	objectType tftypes.Object
+	decoder    func() (convert.Decoder, error)
+	priorTypes sync.Map // by version
+	schemas
+}
+
+func (r *frameworkResource) label(state resource.PropertyMap, labelled int) (int, resource.PropertyMap, error) {
+	hook := r.info.PreStateUpgradeHook
+	if hook == nil {
+		return labelled, state, nil
+	}
+	version, hooked, err := hook(tfbridge.PreStateUpgradeHookArgs{
+		PriorState: value.Clone(state), PriorStateSchemaVersion: int64(labelled), ResourceSchemaVersion: int64(r.version),
+	})
+	if err != nil {
+		return 0, nil, fmt.Errorf("PreStateUpgradeHook failed: %w", err)
+	}
+	hooked = value.Plain(hooked)
+	// The bridge keeps the private state whatever the hook returns.
+	if meta, has := state[value.MetaKey]; has && hooked != nil {
+		hooked[value.MetaKey] = meta
+	}
+	return int(version), hooked, nil
+}
+
+func (r *frameworkResource) writtenType(ctx context.Context, version int) valueshim.Type {
+	if version == r.version {
+		return valueshim.FromTType(r.objectType)
+	}
+	if known, found := r.priorTypes.Load(version); found {
+		return known.(valueshim.Type)
+	}
+	upgradable, ok := r.provider.implementation(ctx, r.name).(pfresource.ResourceWithUpgradeState)
+	if !ok {
+		return nil
+	}
+	prior := upgradable.UpgradeState(ctx)[int64(version)].PriorSchema
+	if prior == nil {
+		return nil
+	}
+	written := valueshim.FromTType(prior.Type().TerraformType(ctx))
+	r.priorTypes.Store(version, written)
+	return written
+}
+
+func (r *frameworkResource) upgrade(ctx context.Context, raw json.RawMessage, version int) (upgraded, error) {
+	server, err := r.provider.Server(ctx)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := server.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{
+		TypeName: r.name, Version: int64(version), RawState: &tfprotov6.RawState{JSON: raw},
+	})
+	if err != nil {
+		return nil, err
+	}
+	var failures []error
+	for _, d := range resp.Diagnostics {
+		message := strings.TrimSuffix(d.Summary+": "+d.Detail, ": ")
+		if d.Severity == tfprotov6.DiagnosticSeverityError {
+			failures = append(failures, errors.New(message))
+		} else {
+			settings.Report(ctx, diag.Warning, message)
+		}
+	}
+	if failures == nil && resp.UpgradedState == nil {
+		failures = append(failures, errors.New("it returned no state"))
+	}
+	if failures != nil {
+		return nil, errors.Join(failures...)
+	}
+	state, err := resp.UpgradedState.Unmarshal(r.objectType)
+	return frameworkState{r, state}, err
+}
+
+func (r *frameworkResource) id(ctx context.Context, outputs resource.PropertyMap) resource.ID {
+	if r.info.ComputeID == nil {
+		id, _ := outputs[value.IDKey].V.(string)
+		return resource.ID(id)
+	}
+	if r.version == 0 {
+		return "" // no upgrader can have changed it
+	}
+	id, err := r.info.ComputeID(ctx, value.Plain(outputs))
+	if err != nil {
+		return ""
+	}
+	return id
+}
+
+type frameworkState struct {
+	*frameworkResource
+	state tftypes.Value
+}
+
+func (s frameworkState) value() valueshim.Value { return valueshim.FromTValue(s.state) }
+
+func (s frameworkState) outputs(ctx context.Context, _ tfbridge.AssetTable) (resource.PropertyMap, error) {
+	decoder, err := s.decoder()
+	if err != nil {
+		return nil, err
+	}
+	return convert.DecodePropertyMap(ctx, decoder, s.state)
+}
+
+func (s frameworkState) addDelta(ctx context.Context, outputs resource.PropertyMap) error {
+	delta, err := tfbridge.RawStateComputeDelta(ctx, s.attributes, s.infos, outputs, valueshim.FromTType(s.objectType), s.value())
+	if err == nil {
+		outputs[value.DeltaKey] = delta.Marshal()
+	}
+	return err
+}

@@ -1,0 +1,46 @@
+package bridge
+
+import (
+	"context"
+	"sync"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/log"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/settings"
+)
+
+// hookContext prepares a context as the bridge does. Hooks may call tfbridge.GetLogger, which panics
+// on any other.
+func hookContext(ctx context.Context, urn resource.URN) context.Context {
+	return context.WithValue(tfbridge.XWithUrn(ctx, urn), loggerKey(), hookLogger{ctx})
+}
+
+// loggerKey is the bridge's context key for its logger. The key is internal, so it is learned by
+// watching the bridge look for it.
+var loggerKey = sync.OnceValue(func() any {
+	spy := &keySpy{Context: context.Background()}
+	log.TryGetLogger(spy)
+	return spy.key
+})
+
+type keySpy struct {
+	context.Context
+	key any
+}
+
+func (s *keySpy) Value(key any) any {
+	s.key = key
+	return nil
+}
+
+type hookLogger struct{ ctx context.Context }
+
+// Debug is dropped: the bridge's own debug messages quote whole states, in forms that cannot be redacted.
+func (hookLogger) Debug(string)           {}
+func (l hookLogger) Info(message string)  { settings.Report(l.ctx, diag.Info, message) }
+func (l hookLogger) Warn(message string)  { settings.Report(l.ctx, diag.Warning, message) }
+func (l hookLogger) Error(message string) { settings.Report(l.ctx, diag.Error, message) }
+func (l hookLogger) StatusUntyped() any   { return l }

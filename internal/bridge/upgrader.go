@@ -1,0 +1,253 @@
+// Package bridge runs the state upgraders of a provider behind the Terraform bridge, and builds its
+// server.
+//
+// It does not import the bridge's SDKv2 adapter, which needs Pulumi's fork of the SDK and so a
+// `replace` line in go.mod.
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/valueshim"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// HookResets begins the warning about a state hook that undoes every upgrade.
+const HookResets = "a state hook of the provider resets the schema version of current state"
+
+// An Upgrader is the shim.Upgrader of a bridged provider.
+type Upgrader struct {
+	resources func() map[tokens.Type]func() *upstream
+}
+
+// upstream is one Terraform resource.
+type upstream struct {
+	framework
+	info    *tfbridge.ResourceInfo
+	version int
+	shape   *shape
+}
+
+// A framework is what differs between SDKv2 and the Plugin Framework.
+type framework interface {
+	// label returns the schema version that the bridge would take state for, after its own hook.
+	label(state resource.PropertyMap, labelled int) (int, resource.PropertyMap, error)
+	// writtenType is the resource's type at a schema version; nil if upstream does not say.
+	writtenType(ctx context.Context, version int) valueshim.Type
+	// upgrade runs upstream's upgraders.
+	upgrade(ctx context.Context, raw json.RawMessage, version int) (upgraded, error)
+	// id is the ID that a Read would give for outputs; empty if they do not say.
+	id(ctx context.Context, outputs resource.PropertyMap) resource.ID
+}
+
+// upgraded is upstream state at the current version.
+type upgraded interface {
+	value() valueshim.Value
+	outputs(ctx context.Context, assets tfbridge.AssetTable) (resource.PropertyMap, error)
+	addDelta(ctx context.Context, outputs resource.PropertyMap) error
+}
+
+func (u *Upgrader) lookup(token tokens.Type) *upstream {
+	if load := u.resources()[token]; load != nil {
+		return load()
+	}
+	return nil
+}
+
+// newUpgrader defers all work: a provider may have thousands of resources, and a run uses few.
+func newUpgrader(info tfbridge.ProviderInfo, members []member) *Upgrader {
+	return &Upgrader{resources: sync.OnceValue(func() map[tokens.Type]func() *upstream {
+		resources := make(map[tokens.Type]func() *upstream, len(info.Resources))
+		for name, resourceInfo := range info.Resources {
+			if resourceInfo == nil {
+				continue
+			}
+			resources[resourceInfo.Tok] = sync.OnceValue(func() *upstream {
+				for _, m := range members {
+					if res, found := m.ResourcesMap().GetOk(name); found {
+						return m.upstream(name, res, resourceInfo)
+					}
+				}
+				return nil
+			})
+		}
+		return resources
+	})}
+}
+
+// SchemaVersion implements shim.Upgrader.
+func (u *Upgrader) SchemaVersion(token tokens.Type) (int, bool) {
+	if res := u.lookup(token); res != nil {
+		return res.version, true
+	}
+	return 0, false
+}
+
+// Reshape implements shim.Upgrader.
+func (u *Upgrader) Reshape(token tokens.Type, inputs resource.PropertyMap) []migrate.Rule {
+	res := u.lookup(token)
+	if res == nil {
+		return nil
+	}
+	var rules []migrate.Rule
+	res.shape.reshape(resource.NewProperty(inputs), make(resource.PropertyPath, 0, 8), &rules)
+	seen := map[string]bool{}
+	return slices.DeleteFunc(rules, func(r migrate.Rule) bool {
+		repeated := seen[r.String()]
+		seen[r.String()] = true
+		return repeated
+	})
+}
+
+// Upgrade implements shim.Upgrader.
+func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error) {
+	res := u.lookup(urn.Type())
+	if res == nil || len(state.Outputs) == 0 {
+		return migrate.State{ID: state.ID}, nil
+	}
+	ctx = hookContext(ctx, urn)
+	version, hooked, err := res.runHooks(ctx, state.Outputs)
+	if err != nil {
+		return migrate.State{}, err
+	}
+	if version > res.version {
+		return migrate.State{}, &rule.Error{
+			Problem: fmt.Sprintf("__meta has schema version %d, which is newer than this provider's %d", version, res.version),
+			Fix: "Use the provider version that wrote it, or a later one. " +
+				"If upstream has restarted its numbering, the provider needs a `schemaVersion` rule.",
+		}
+	}
+	ruled, old := !sameState(stored.Outputs, state.Outputs), version < res.version
+	if !ruled && !old && sameState(state.Outputs, hooked) && res.shape.fitsFields(hooked, notUpstream(hooked)) {
+		return migrate.State{ID: cmp.Or(res.id(ctx, hooked), state.ID)}, nil
+	}
+
+	outputs, err := res.rebuild(ctx, stored.Outputs, hooked, state.ID, version)
+	if err != nil {
+		return migrate.State{}, err
+	}
+	if after, _, err := res.runHooks(ctx, outputs); err == nil && after < res.version {
+		// The bridge would upgrade our result again. Leaving it all to the bridge keeps it at once.
+		settings.Report(ctx, diag.Warning, HookResets+", so its upgraders run on every call and their results cannot be stored")
+		return migrate.State{ID: state.ID}, nil
+	}
+	id := cmp.Or(res.id(ctx, outputs), state.ID)
+	if labelled, _ := value.Version(state.Outputs); !ruled && !old && labelled <= res.version && len(value.NewsKeys(state.Outputs, outputs)) == 0 {
+		return migrate.State{ID: id}, nil
+	}
+	return migrate.State{ID: id, Outputs: outputs}, nil
+}
+
+func sameState(a, b resource.PropertyMap) bool {
+	same := reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
+	return same || len(value.ChangedKeys(a, b)) == 0 && a[value.MetaKey].DeepEquals(b[value.MetaKey])
+}
+
+// notUpstream matches the outputs that upstream's schema is not expected to have.
+func notUpstream(outputs resource.PropertyMap) func(resource.PropertyKey) bool {
+	return func(key resource.PropertyKey) bool {
+		if key == value.IDKey {
+			return true
+		}
+		ignored, _ := value.Get(outputs, resource.PropertyPath{value.DeltaKey, "obj", "ignored"}).V.([]resource.PropertyValue)
+		return slices.ContainsFunc(ignored, resource.NewProperty(string(key)).DeepEquals)
+	}
+}
+
+// runHooks returns state and its schema version as upstream would get them from the bridge.
+func (res *upstream) runHooks(ctx context.Context, state resource.PropertyMap) (int, resource.PropertyMap, error) {
+	if hook := res.info.TransformFromState; hook != nil {
+		var err error
+		if state, err = hook(ctx, value.Clone(state)); err != nil {
+			return 0, nil, fmt.Errorf("TransformFromState failed: %w", err)
+		}
+		state = value.Plain(state)
+	}
+	labelled, err := value.Version(state)
+	if err != nil {
+		return 0, nil, err
+	}
+	return res.label(state, labelled)
+}
+
+// rebuild takes state through upstream and back, as a real Update would, and touches nothing.
+func (res *upstream) rebuild(
+	ctx context.Context, stored, state resource.PropertyMap, id resource.ID, version int,
+) (resource.PropertyMap, error) {
+	meta, err := value.ReadMeta(state)
+	if err != nil {
+		return nil, err
+	}
+	written := res.writtenType(ctx, version)
+	raw, err := rawState(stored, state, res.shape, written, version < res.version)
+	if err != nil {
+		return nil, err
+	}
+	if _, isSDK := res.framework.(*sdkResource); isSDK && raw[value.IDKey] == nil {
+		raw[value.IDKey], _ = json.Marshal(id) // a string
+	}
+	text, err := json.Marshal(raw)
+	if err != nil {
+		return nil, err
+	}
+	result, err := res.upgrade(ctx, text, version)
+	if err != nil {
+		return nil, res.explain(err, state, version)
+	}
+	if err := checkCounts(result.value(), res.shape, nil); err != nil {
+		return nil, err
+	}
+	assets := tfbridge.AssetTable{}
+	res.shape.collectAssets(resource.NewProperty(state), assets)
+	outputs, err := result.outputs(ctx, assets)
+	if err != nil {
+		return nil, err
+	}
+	// Only this label stops the next run from upgrading again.
+	if _, labelled := state[value.MetaKey]; labelled || res.version > 0 {
+		outputs[value.MetaKey] = meta.WithVersion(res.version)
+	}
+	if hook := res.info.TransformOutputs; hook != nil {
+		if outputs, err = hook(ctx, outputs); err != nil {
+			return nil, fmt.Errorf("TransformOutputs failed: %w", err)
+		}
+	}
+	if result.addDelta(ctx, outputs) != nil {
+		// The bridge's message would quote the whole state.
+		return nil, fmt.Errorf("the bridge cannot record %s for the upgraded outputs", value.DeltaKey)
+	}
+	return outputs, nil
+}
+
+// explain names the outputs that upstream may have stumbled over, since its errors seldom do.
+func (res *upstream) explain(err error, state resource.PropertyMap, version int) error {
+	var misfits []resource.PropertyKey
+	for _, key := range state.StableKeys() {
+		if field := res.shape.field(key); field != nil && !field.fits(state[key]) {
+			misfits = append(misfits, key)
+		}
+	}
+	if version < res.version {
+		err = fmt.Errorf("the provider's upgrade from schema version %d to %d failed: %w", version, res.version, err)
+	} else {
+		err = fmt.Errorf("the provider cannot read it: %w", err)
+	}
+	if len(misfits) > 0 {
+		return fmt.Errorf("%w; outputs with another type than the schema's: %v", err, misfits)
+	}
+	return err
+}

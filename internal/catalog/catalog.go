@@ -1,0 +1,97 @@
+// Package catalog indexes validated rule sets by resource type.
+package catalog
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// A Catalog is one or more rule sets, merged in order.
+type Catalog struct {
+	Config  rule.Chain
+	Entries map[tokens.Type]*Entry
+	renamed map[tokens.Type]tokens.Type
+}
+
+// An Entry is what is declared for a resource type.
+type Entry struct {
+	Type     tokens.Type
+	Rules    rule.Chain
+	Identity migrate.Identity
+}
+
+// New validates and merges sets.
+func New(sets ...migrate.Set) (*Catalog, error) {
+	merged := migrate.Set{}
+	if len(sets) == 1 {
+		merged = sets[0]
+	} else {
+		merged.Resources = map[tokens.Type]migrate.Resource{}
+		for _, set := range sets {
+			if err := merge(&merged, set); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := merged.Validate(); err != nil {
+		return nil, err
+	}
+	c := &Catalog{
+		Config:  Chain(merged.Config),
+		Entries: make(map[tokens.Type]*Entry, len(merged.Resources)),
+		renamed: map[tokens.Type]tokens.Type{},
+	}
+	for token, r := range merged.Resources {
+		c.Entries[token] = &Entry{Type: token, Rules: Chain(r.Rules), Identity: r.Identity}
+		for _, former := range r.Formerly {
+			c.renamed[former] = token
+		}
+	}
+	return c, nil
+}
+
+func merge(into *migrate.Set, set migrate.Set) error {
+	into.Config = append(into.Config, set.Config...)
+	for token, r := range set.Resources {
+		have := into.Resources[token]
+		have.Rules = append(have.Rules, r.Rules...)
+		for _, former := range r.Formerly {
+			if !slices.Contains(have.Formerly, former) {
+				have.Formerly = append(have.Formerly, former)
+			}
+		}
+		if a, b := have.Identity, r.Identity; b.None || len(b.Paths) > 0 {
+			if (a.None || len(a.Paths) > 0) && (a.None != b.None || a.IgnoreCase != b.IgnoreCase || !slices.Equal(a.Paths, b.Paths)) {
+				return fmt.Errorf("%s has two different identities; remove one", token)
+			}
+			have.Identity = b
+		}
+		into.Resources[token] = have
+	}
+	return nil
+}
+
+// Chain opens public rules.
+func Chain(rules []migrate.Rule) rule.Chain {
+	chain := make(rule.Chain, len(rules))
+	for i, r := range rules {
+		chain[i] = rule.Handle[rule.Rule](r).Open()
+	}
+	return chain
+}
+
+// Lookup returns the entry for a type or a former type. An undeclared type has an empty entry.
+func (c *Catalog) Lookup(token tokens.Type) Entry {
+	if current, renamed := c.renamed[token]; renamed {
+		token = current
+	}
+	if entry := c.Entries[token]; entry != nil {
+		return *entry
+	}
+	return Entry{Type: token}
+}

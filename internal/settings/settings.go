@@ -1,0 +1,48 @@
+// Package settings holds what the shim's options set, so that stateshim's own commands can set more
+// than the public options offer.
+package settings
+
+import (
+	"context"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// Settings configure one shim.
+type Settings struct {
+	Sets           []migrate.Set
+	Upgrader       Upgrader
+	VersionUpdates bool
+	Timeout        time.Duration
+	// Log takes the shim's messages in place of the engine.
+	Log func(severity diag.Severity, urn resource.URN, message string)
+}
+
+// Upgrader has the methods of shim.Upgrader.
+type Upgrader interface {
+	SchemaVersion(t tokens.Type) (version int, ok bool)
+	Reshape(t tokens.Type, inputs resource.PropertyMap) []migrate.Rule
+	Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error)
+}
+
+// A Reporter shows a message on the resource being upgraded, with its secrets redacted.
+type Reporter func(severity diag.Severity, message string)
+
+type reporterKey struct{}
+
+// WithReporter gives an upgrader its way to the user.
+func WithReporter(ctx context.Context, report Reporter) context.Context {
+	return context.WithValue(ctx, reporterKey{}, report)
+}
+
+// Report shows a message, if ctx came from the shim.
+func Report(ctx context.Context, severity diag.Severity, message string) {
+	if report, ok := ctx.Value(reporterKey{}).(Reporter); ok {
+		report(severity, message)
+	}
+}

@@ -1,0 +1,123 @@
+package wire
+
+import (
+	"bytes"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/anypb"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// Copy returns a message that shares the fields of m, those that this build does not know included.
+func Copy[M proto.Message](m M) M {
+	from := m.ProtoReflect()
+	to := from.New()
+	from.Range(func(field protoreflect.FieldDescriptor, v protoreflect.Value) bool {
+		to.Set(field, v)
+		return true
+	})
+	to.SetUnknown(from.GetUnknown())
+	return to.Interface().(M)
+}
+
+// oldOutputsField is CheckRequest.old_outputs, which engines newer than the SDK in go.mod send.
+const oldOutputsField = 9
+
+// OldOutputs returns the stored outputs in a Check request; nil if the engine sent none.
+func OldOutputs(req *pulumirpc.CheckRequest) *structpb.Struct {
+	m := req.ProtoReflect()
+	if field := m.Descriptor().Fields().ByNumber(oldOutputsField); field != nil {
+		if !m.Has(field) {
+			return nil
+		}
+		outputs, _ := m.Get(field).Message().Interface().(*structpb.Struct)
+		return outputs
+	}
+	data, _ := cutUnknown(m.GetUnknown(), oldOutputsField)
+	outputs := &structpb.Struct{}
+	if data == nil || proto.Unmarshal(data, outputs) != nil {
+		return nil
+	}
+	return outputs
+}
+
+// WithOldOutputs returns a copy of req that has other stored outputs.
+func WithOldOutputs(req *pulumirpc.CheckRequest, outputs *structpb.Struct) *pulumirpc.CheckRequest {
+	req = Copy(req)
+	m := req.ProtoReflect()
+	if field := m.Descriptor().Fields().ByNumber(oldOutputsField); field != nil {
+		m.Set(field, protoreflect.ValueOfMessage(outputs.ProtoReflect()))
+		return req
+	}
+	_, rest := cutUnknown(m.GetUnknown(), oldOutputsField)
+	data, _ := proto.Marshal(outputs) // its strings came through the protocol, so they are valid
+	m.SetUnknown(protowire.AppendBytes(protowire.AppendTag(rest, oldOutputsField, protowire.BytesType), data))
+	return req
+}
+
+// cutUnknown splits raw fields into the content of one, and all the others.
+func cutUnknown(raw []byte, number protowire.Number) (content, rest []byte) {
+	for len(raw) > 0 {
+		found, kind, size := protowire.ConsumeField(raw)
+		if size < 0 {
+			return content, append(rest, raw...)
+		}
+		if found == number && kind == protowire.BytesType {
+			_, _, tagSize := protowire.ConsumeTag(raw)
+			content, _ = protowire.ConsumeBytes(raw[tagSize:])
+		} else {
+			rest = append(rest, raw[:size]...)
+		}
+		raw = raw[size:]
+	}
+	return content, rest
+}
+
+// EditPartialFailure returns err with the state that it carries edited. A Create, Read or Update that
+// fails halfway reports that state, and the engine stores it. Any other error is returned as it is.
+func EditPartialFailure(err error, edit func(*pulumirpc.ErrorResourceInitFailed)) error {
+	s, isStatus := status.FromError(err)
+	if err == nil || !isStatus {
+		return err
+	}
+	edited := s.Proto()
+	for i, detail := range edited.GetDetails() {
+		failure := &pulumirpc.ErrorResourceInitFailed{}
+		if detail.UnmarshalTo(failure) != nil {
+			continue
+		}
+		edit(failure)
+		if repacked, packErr := anypb.New(failure); packErr == nil {
+			edited.Details[i] = repacked
+			return status.FromProto(edited).Err()
+		}
+	}
+	return err
+}
+
+// ReplacingKeys lists the paths for which a diff asks for a replacement.
+func ReplacingKeys(diff *pulumirpc.DiffResponse) []string {
+	if diff.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE {
+		return nil
+	}
+	keys := append([]string(nil), diff.GetReplaces()...)
+	for key, change := range diff.GetDetailedDiff() {
+		switch change.GetKind() {
+		case pulumirpc.PropertyDiff_ADD_REPLACE, pulumirpc.PropertyDiff_UPDATE_REPLACE, pulumirpc.PropertyDiff_DELETE_REPLACE:
+			keys = append(keys, key)
+		default:
+		}
+	}
+	return keys
+}
+
+// MayHaveSecretOldOutputs is false if [OldOutputs] surely holds no secret. It decodes nothing.
+func MayHaveSecretOldOutputs(req *pulumirpc.CheckRequest) bool {
+	m := req.ProtoReflect()
+	return m.Descriptor().Fields().ByNumber(oldOutputsField) != nil || bytes.Contains(m.GetUnknown(), []byte(resource.SecretSig))
+}

@@ -1,0 +1,96 @@
+package wire
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+func isObject(v *structpb.Value) bool {
+	return v.GetStructValue() != nil && v.GetStructValue().GetFields()[resource.SigKey] == nil
+}
+
+func secretValue(v *structpb.Value) (inner *structpb.Value, secret bool) {
+	fields := v.GetStructValue().GetFields()
+	return fields["value"], fields[resource.SigKey].GetStringValue() == resource.SecretSig
+}
+
+func makeSecret(v *structpb.Value) *structpb.Value {
+	if _, already := secretValue(v); already {
+		return v
+	}
+	return structpb.NewStructValue(&structpb.Struct{Fields: map[string]*structpb.Value{
+		resource.SigKey: structpb.NewStringValue(resource.SecretSig), "value": v,
+	}})
+}
+
+// Plain returns s without secret marks, sharing what has none. It is s itself if there are none.
+func Plain(s *structpb.Struct) *structpb.Struct {
+	return editFields(s, func(_ string, v *structpb.Value) *structpb.Value { return plain(v) })
+}
+
+func plain(v *structpb.Value) *structpb.Value {
+	switch kind := v.GetKind().(type) {
+	case *structpb.Value_StructValue:
+		if inner, secret := secretValue(v); secret {
+			return plain(inner)
+		}
+		if stripped := Plain(kind.StructValue); stripped != kind.StructValue {
+			return structpb.NewStructValue(stripped)
+		}
+	case *structpb.Value_ListValue:
+		var items []*structpb.Value
+		for i, item := range kind.ListValue.GetValues() {
+			if stripped := plain(item); stripped != item {
+				if items == nil {
+					items = slices.Clone(kind.ListValue.GetValues())
+				}
+				items[i] = stripped
+			}
+		}
+		if items != nil {
+			return structpb.NewListValue(&structpb.ListValue{Values: items})
+		}
+	}
+	return v
+}
+
+// Mark returns results with the secret marks that the engine would restore from the request's
+// properties for a provider that does not accept secrets: by name, through objects only.
+func Mark(results, request *structpb.Struct) *structpb.Struct {
+	return editFields(results, func(key string, out *structpb.Value) *structpb.Value {
+		in := request.GetFields()[key]
+		if isObject(out) && isObject(in) {
+			if marked := Mark(out.GetStructValue(), in.GetStructValue()); marked != out.GetStructValue() {
+				return structpb.NewStructValue(marked)
+			}
+		} else if HasSecrets(in) {
+			return makeSecret(out)
+		}
+		return out
+	})
+}
+
+// HasSecrets reports whether there is a secret mark on v or inside it.
+func HasSecrets(v *structpb.Value) bool { return plain(v) != v }
+
+// MarkAll returns s with every top-level value secret.
+func MarkAll(s *structpb.Struct) *structpb.Struct {
+	return editFields(s, func(_ string, v *structpb.Value) *structpb.Value { return makeSecret(v) })
+}
+
+// editFields copies s only if edit returns another value for some field.
+func editFields(s *structpb.Struct, edit func(string, *structpb.Value) *structpb.Value) *structpb.Struct {
+	result := s
+	for key, v := range s.GetFields() {
+		if edited := edit(key, v); edited != v {
+			if result == s {
+				result = &structpb.Struct{Fields: maps.Clone(s.GetFields())}
+			}
+			result.Fields[key] = edited
+		}
+	}
+	return result
+}

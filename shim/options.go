@@ -1,0 +1,49 @@
+package shim
+
+import (
+	"context"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// An Option configures the shim.
+type Option func(*settings.Settings)
+
+// WithRules adds rules. Several sets apply in the order given.
+func WithRules(set migrate.Set) Option {
+	return func(s *settings.Settings) { s.Sets = append(s.Sets, set) }
+}
+
+// WithUpgrader adds migrations that the provider has in code. Package provider does this for bridged
+// providers.
+func WithUpgrader(upgrader Upgrader) Option {
+	return func(s *settings.Settings) { s.Upgrader = upgrader }
+}
+
+// WithVersionUpdates also stores a schema version that moved while nothing visible changed. Each such
+// resource then shows one update, and its upgraders never run again.
+func WithVersionUpdates() Option { return func(s *settings.Settings) { s.VersionUpdates = true } }
+
+// WithTimeout limits how long the rules and upgraders of one resource may take. The default is two
+// minutes.
+func WithTimeout(timeout time.Duration) Option {
+	return func(s *settings.Settings) { s.Timeout = timeout }
+}
+
+// An Upgrader runs the migrations that a provider has in code, after the declared rules. It sees no
+// secret marks, must not change the maps that it is given, and is called concurrently.
+type Upgrader interface {
+	// SchemaVersion is the version that current state of a type has, if the type has versions.
+	SchemaVersion(t tokens.Type) (version int, ok bool)
+	// Reshape returns the rules that would give inputs the names and shapes of the current schema,
+	// as far as that schema alone can tell.
+	Reshape(t tokens.Type, inputs resource.PropertyMap) []migrate.Rule
+	// Upgrade returns a resource's present ID and, unless they are current already, its upgraded
+	// outputs. state is what the rules made of stored. Inputs in the result are not used.
+	Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error)
+}

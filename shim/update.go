@@ -1,0 +1,108 @@
+package shim
+
+import (
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/internal/wire"
+)
+
+// update answers a state-only update itself, and delegates any other with migrated state.
+func (c *call) update(req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
+	defer c.memory.forget(c.urn)
+	p, err := c.plan(&pulumirpc.DiffRequest{
+		Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),
+		Olds: req.GetOlds(), OldInputs: req.GetOldInputs(), News: req.GetNews(), IgnoreChanges: req.GetIgnoreChanges(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	stateOnly, err := c.isStateOnly(p)
+	if err != nil {
+		return nil, err
+	}
+	if stateOnly {
+		return c.updateState(p)
+	}
+	if p.translated {
+		req = wire.Copy(req)
+		req.Id, req.IgnoreChanges = p.req.GetId(), p.req.GetIgnoreChanges()
+		req.Olds, req.OldInputs, req.News = p.req.GetOlds(), p.req.GetOldInputs(), p.req.GetNews()
+	}
+	resp, err := c.next.update(req)
+	if len(c.entry.Rules) == 0 && !p.touched {
+		return resp, err
+	}
+	return editState(resp, err, func(outputs, _ **structpb.Struct) {
+		*outputs = edited(*outputs, func(m resource.PropertyMap) resource.PropertyMap { return c.entry.Rules.WithKept(p.keepSecret(m)) })
+	})
+}
+
+func (c *call) isStateOnly(p *plan) (bool, error) {
+	if announced := c.memory.recall(c.urn).announced; announced != nil && len(value.ChangedKeys(announced, p.news)) == 0 {
+		return true, nil
+	}
+	if !p.stale() {
+		return false, nil
+	}
+	resp, err := c.compare(p)
+	return resp.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE, err
+}
+
+func (c *call) updateState(p *plan) (*pulumirpc.UpdateResponse, error) {
+	marked, err := wire.Encode(withAssetContents(p.outputs, p.news))
+	if err != nil {
+		return nil, c.fail(err, p.outputs)
+	}
+	// An input may have become secret in this very run.
+	marked = wire.Mark(marked, p.req.GetNews())
+	if c.entry.Rules.Keeps() {
+		marked = edited(marked, c.entry.Rules.WithKept)
+	}
+	return &pulumirpc.UpdateResponse{Properties: marked, RefreshBeforeUpdate: c.memory.recall(c.urn).refreshBeforeUpdate}, nil
+}
+
+// keepSecret marks the outputs of a real update that were secret under another name. The engine
+// marks additionalSecretOutputs by name, and the program may still list the old one.
+func (p *plan) keepSecret(outputs resource.PropertyMap) resource.PropertyMap {
+	for key, old := range p.outputs {
+		v, present := outputs[key]
+		moved := !p.storedOutputs[key].ContainsSecrets() || p.rules.MovesTo(rule.Path{string(key)})
+		if present && moved && !value.IsReserved(key) && old.ContainsSecrets() && !v.ContainsSecrets() && !p.oldInputs[key].ContainsSecrets() {
+			outputs[key] = resource.MakeSecret(v)
+		}
+	}
+	return outputs
+}
+
+// withAssetContents restores what the engine elides from old state, as older engines do not.
+func withAssetContents(outputs, news resource.PropertyMap) resource.PropertyMap {
+	hashOf := func(v resource.PropertyValue) string {
+		switch {
+		case v.IsAsset():
+			return "asset " + v.AssetValue().Hash
+		case v.IsArchive():
+			return "archive " + v.ArchiveValue().Hash
+		}
+		return ""
+	}
+	whole := map[string]resource.PropertyValue{}
+	value.Map(resource.NewProperty(news), func(_ resource.PropertyPath, v resource.PropertyValue) resource.PropertyValue {
+		if hash := hashOf(v); hash != "" {
+			whole[hash] = v
+		}
+		return v
+	})
+	if len(whole) == 0 {
+		return outputs
+	}
+	return value.Map(resource.NewProperty(outputs), func(_ resource.PropertyPath, v resource.PropertyValue) resource.PropertyValue {
+		if restored, found := whole[hashOf(v)]; found {
+			return restored
+		}
+		return v
+	}).ObjectValue()
+}

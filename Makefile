@@ -1,0 +1,48 @@
+VERSION_SYMBOL := github.com/pulumi/pulumi/sdk/v3/go/common/version.Version
+LINT_VERSION := v2.12.2
+
+.PHONY: test engine engine-oldest demo lint
+
+# The scenarios build the plugin themselves, out of sight of Go's test cache; hence -count=1.
+test: engine engine-oldest
+	@echo "Running the unit tests. The first build takes several minutes."
+	go test ./...
+	@echo "Running the scenarios on the real engine."
+	cd tests && go test -count=1 -timeout 60m ./...
+
+engine: bin/pulumi bin/pulumi-language-yaml
+	@:
+
+engine-oldest: bin/oldest/pulumi bin/pulumi-language-yaml
+	@:
+
+demo: engine
+	@echo "Building the demo. The first build takes several minutes."
+	@cd tests && go run ./cmd/demo
+
+lint: bin/golangci-lint
+	go vet ./...
+	cd tests && go vet ./...
+	bin/golangci-lint run ./...
+	cd tests && ../bin/golangci-lint run ./...
+
+# Each CLI has a module of its own under tests/cli, which pins its version.
+define build-cli
+	@cd tests/cli/$(1) && version=$$(go list -m -f '{{.Version}}' github.com/pulumi/pulumi/pkg/v3) && \
+	echo "Building Pulumi $$version from source into $@. This happens once, and can take ten minutes." && \
+	go build -ldflags "-s -w -X $(VERSION_SYMBOL)=$$version" -o "$(CURDIR)/$@" github.com/pulumi/pulumi/pkg/v3/cmd/pulumi
+endef
+
+bin/pulumi:
+	$(call build-cli,current)
+
+bin/oldest/pulumi:
+	$(call build-cli,oldest)
+
+bin/pulumi-language-yaml:
+	@echo "Building Pulumi's YAML language host into $@. This happens once, and takes a few minutes."
+	@cd tests && go build -ldflags "-s -w" -o "$(CURDIR)/$@" github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml
+
+bin/golangci-lint:
+	@echo "Building golangci-lint $(LINT_VERSION) into $@. This happens once, and takes a few minutes."
+	@GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

@@ -1,0 +1,90 @@
+package acme
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/stateshim/stateshim/tests/cloud"
+)
+
+// An Upgrade is one run of an upstream upgrader.
+type Upgrade struct {
+	Kind, ID string
+	From     int
+}
+
+// Upgrades is the log of upgrader runs. It lies beside the cloud's calls, but is no part of them.
+func Upgrades(c cloud.Cloud) cloud.Log[Upgrade] {
+	return cloud.Log[Upgrade]{Path: filepath.Join(c.Dir, "upgrades.log")}
+}
+
+// A backend is what a resource type does, whichever SDK serves it.
+type backend struct {
+	*spec
+	kind  string
+	cloud cloud.Cloud
+}
+
+// create stores an object, fills in its computed attributes and returns its ID.
+func (b backend) create(object cloud.Object) (string, error) {
+	key := fmt.Sprint(object["name"])
+	if b.key != nil {
+		key = b.key(object)
+	}
+	if b.compute != nil {
+		b.compute(object, key)
+	}
+	b.reshape(object)
+	return b.idPrefix + key, b.cloud.Create(b.kind, key, object)
+}
+
+func (b backend) read(id string) (cloud.Object, error) {
+	key, err := b.parse(id)
+	if err != nil {
+		return nil, err
+	}
+	object, err := b.cloud.Read(b.kind, key)
+	if err != nil {
+		return nil, err
+	}
+	b.reshape(object)
+	return object, nil
+}
+
+func (b backend) update(id string, object cloud.Object) error {
+	key, err := b.parse(id)
+	if err != nil {
+		return err
+	}
+	return b.cloud.Update(b.kind, key, object)
+}
+
+func (b backend) delete(id string) error {
+	key, err := b.parse(id)
+	if err != nil {
+		return err
+	}
+	return b.cloud.Delete(b.kind, key)
+}
+
+func (b backend) upgrade(u upgrader, state cloud.Object) error {
+	if err := Upgrades(b.cloud).Append(Upgrade{b.kind, fmt.Sprint(state["id"]), u.from}); err != nil {
+		return err
+	}
+	return u.upgrade(state)
+}
+
+func (b backend) reshape(object cloud.Object) {
+	if b.load != nil {
+		b.load(object)
+	}
+}
+
+func (b backend) parse(id string) (string, error) {
+	key, ok := strings.CutPrefix(id, b.idPrefix)
+	if !ok {
+		return "", fmt.Errorf("ID %q does not start with %s", id, b.idPrefix)
+	}
+	return key, nil
+}

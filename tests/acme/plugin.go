@@ -1,0 +1,37 @@
+package acme
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+)
+
+// The environment of the plugin binary.
+const (
+	// PluginVariable holds a [Plugin] as JSON.
+	PluginVariable = "ACME_PLUGIN"
+	// SchemaVariable names the file with the release's Pulumi schema.
+	SchemaVariable = "ACME_SCHEMA"
+	// CloudVariable names the cloud's directory.
+	CloudVariable = "ACME_CLOUD"
+)
+
+// A Plugin is one way to build the provider. A single binary plays them all, because linking is slow.
+type Plugin struct {
+	Release Release
+	// Shim adopts stateshim. The fields below need it.
+	Shim bool
+	// Rules declares [Rules].
+	Rules bool
+	// VersionUpdates persists schema versions that moved with nothing visible.
+	VersionUpdates bool
+}
+
+// PluginFromEnvironment reads [PluginVariable].
+func PluginFromEnvironment() (Plugin, error) {
+	var plugin Plugin
+	if err := json.Unmarshal([]byte(os.Getenv(PluginVariable)), &plugin); err != nil {
+		return Plugin{}, fmt.Errorf(`%s must be JSON like {"Release":"%s"}: %w`, PluginVariable, New, err)
+	}
+	return plugin, nil
+}

@@ -1,0 +1,124 @@
+package acme
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/stateshim/stateshim/tests/cloud"
+)
+
+// sdkResource serves a backend through the Terraform Plugin SDK.
+func sdkResource(b backend) *schema.Resource {
+	r := &schema.Resource{
+		Schema:        sdkSchema(b.attributes),
+		SchemaVersion: b.version,
+		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		CreateContext: sdkCall(func(d *schema.ResourceData) error {
+			object := sdkGet(d, b.attributes)
+			id, err := b.create(object)
+			if err != nil {
+				return err
+			}
+			d.SetId(id)
+			return sdkSet(d, b.attributes, object)
+		}),
+		ReadContext: sdkCall(func(d *schema.ResourceData) error {
+			object, err := b.read(d.Id())
+			if errors.Is(err, cloud.ErrNotFound) {
+				d.SetId("")
+				return nil
+			} else if err != nil {
+				return err
+			}
+			return sdkSet(d, b.attributes, object)
+		}),
+		DeleteContext: sdkCall(func(d *schema.ResourceData) error { return b.delete(d.Id()) }),
+	}
+	if !b.noUpdate {
+		r.UpdateContext = sdkCall(func(d *schema.ResourceData) error { return b.update(d.Id(), sdkGet(d, b.attributes)) })
+	}
+	for _, u := range b.upgraders {
+		prior := schema.Resource{Schema: sdkSchema(u.prior)}
+		r.StateUpgraders = append(r.StateUpgraders, schema.StateUpgrader{
+			Version: u.from,
+			Type:    prior.CoreConfigSchema().ImpliedType(),
+			Upgrade: func(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
+				return state, b.upgrade(u, state)
+			},
+		})
+	}
+	return r
+}
+
+// sdkShout is a data source that returns its text in capitals, without the cloud.
+func sdkShout() *schema.Resource {
+	return &schema.Resource{
+		Schema: sdkSchema(attributes{"text": {required: true}, "result": {computed: true}}),
+		ReadContext: sdkCall(func(d *schema.ResourceData) error {
+			d.SetId("shout")
+			return d.Set("result", strings.ToUpper(fmt.Sprint(d.Get("text"))))
+		}),
+	}
+}
+
+func sdkCall(f func(*schema.ResourceData) error) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+	return func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics { return diag.FromErr(f(d)) }
+}
+
+func sdkGet(d *schema.ResourceData, all attributes) cloud.Object {
+	object := cloud.Object{}
+	for name := range all {
+		if value, ok := d.GetOk(name); ok {
+			object[name] = value
+		}
+	}
+	return object
+}
+
+func sdkSet(d *schema.ResourceData, all attributes, object cloud.Object) error {
+	for name := range all {
+		if value, ok := object[name]; ok {
+			if err := d.Set(name, value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func sdkSchema(all attributes) map[string]*schema.Schema {
+	schemas := make(map[string]*schema.Schema, len(all))
+	for name, a := range all {
+		s := &schema.Schema{
+			Required: a.required, Optional: !a.required && !a.computed, Computed: a.computed,
+			ForceNew: a.forceNew, Sensitive: a.sensitive, MaxItems: a.maxItems,
+		}
+		switch a.kind {
+		case text:
+			s.Type = schema.TypeString
+		case integer:
+			s.Type = schema.TypeInt
+		case textList:
+			s.Type, s.Elem = schema.TypeList, &schema.Schema{Type: schema.TypeString}
+		case textMap:
+			s.Type, s.Elem = schema.TypeMap, &schema.Schema{Type: schema.TypeString}
+		case blocks:
+			s.Type, s.Elem = schema.TypeList, &schema.Resource{Schema: sdkSchema(a.block)}
+		}
+		if a.validate != nil {
+			s.ValidateFunc = func(value any, _ string) ([]string, []error) {
+				if err := a.validate(fmt.Sprint(value)); err != nil {
+					return nil, []error{err}
+				}
+				return nil, nil
+			}
+		}
+		schemas[name] = s
+	}
+	return schemas
+}

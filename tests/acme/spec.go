@@ -1,0 +1,144 @@
+// Package acme is an example provider in two releases, with one resource type for each way in which
+// an upgrade can change state. Resources are declared once, as specs that name no Terraform SDK;
+// [Provider] serves them through the real SDK and the real bridge, against a fake cloud.
+package acme
+
+import (
+	"maps"
+	"path"
+	"strings"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/stateshim/stateshim/migrate"
+	"github.com/stateshim/stateshim/tests/cloud"
+)
+
+// Name is the provider's package.
+const Name = "acme"
+
+// A Release is a version of the provider.
+type Release string
+
+// The releases.
+const (
+	Old Release = "1.0.0"
+	New Release = "2.0.0"
+)
+
+// Releases lists them all, oldest first.
+func Releases() []Release { return []Release{Old, New} }
+
+// A history is one resource type through the releases.
+type history struct {
+	// name is the upstream name without the package, and the kind of its objects in the cloud.
+	name string
+	// old or new is nil if that release lacks the type.
+	old, new *spec
+	// rules is what the new release declares when it declares anything.
+	rules []migrate.Rule
+}
+
+func histories() []history {
+	return []history{
+		customDomain(), gateway(), certificate(),
+		servicePrincipal(), servicePrincipalPassword(), roleAssignment(),
+		widget(), queue(), script(),
+		apiKey(), database(),
+		dnsRecord(), network(), bucket(),
+	}
+}
+
+func (h history) at(release Release) *spec {
+	if release == Old {
+		return h.old
+	}
+	return h.new
+}
+
+// A spec is a resource type in one release.
+type spec struct {
+	attributes attributes
+	version    int
+	upgraders  []upgrader
+	noUpdate   bool
+	// key names a new object in the cloud. By default it is the name attribute.
+	key func(cloud.Object) string
+	// idPrefix followed by the key is the ID. An ID without it is refused.
+	idPrefix string
+	// compute fills in computed attributes on Create.
+	compute func(object cloud.Object, key string)
+	// load reshapes an object that any release may have written into this release's attributes.
+	load   func(cloud.Object)
+	bridge func(*info.Resource)
+}
+
+// An upgrader edits raw upstream state from one schema version to the next.
+type upgrader struct {
+	from    int
+	prior   attributes
+	upgrade func(state cloud.Object) error
+}
+
+type attributes map[string]attribute
+
+// with returns a copy that has more, or other, attributes.
+func (a attributes) with(more attributes) attributes {
+	all := maps.Clone(a)
+	maps.Copy(all, more)
+	return all
+}
+
+type kind int
+
+const (
+	text kind = iota
+	integer
+	textList
+	textMap
+	blocks
+)
+
+// An attribute is by default an optional string.
+type attribute struct {
+	kind                                    kind
+	required, computed, forceNew, sensitive bool
+	// block and maxItems describe the kind blocks.
+	block    attributes
+	maxItems int
+	validate func(string) error
+}
+
+// named returns the attributes with the name that most resources have.
+func named(more attributes) attributes {
+	return attributes{"name": {required: true, forceNew: true}}.with(more)
+}
+
+// move renames an attribute of an object or of raw state.
+func move(object cloud.Object, from, to string) {
+	if value, ok := object[from]; ok {
+		delete(object, from)
+		object[to] = value
+	}
+}
+
+// Token is the Pulumi type of an upstream name such as "custom_domain".
+func Token(name string) tokens.Type {
+	var title string
+	for word := range strings.SplitSeq(name, "_") {
+		title += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return tokens.Type(path.Join(Name+":index", name[:1]+title[1:]+":"+title))
+}
+
+// Rules returns what the new release declares, for the runs in which it declares rules at all.
+func Rules() migrate.Set {
+	set := migrate.Set{Provider: Name, Since: string(New), Resources: map[tokens.Type]migrate.Resource{}}
+	for _, h := range histories() {
+		if len(h.rules) > 0 {
+			set.Resources[Token(h.name)] = migrate.Resource{Rules: h.rules}
+		}
+	}
+	return set
+}

@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/stateshim/stateshim/tests/acme"
+	"github.com/stateshim/stateshim/tests/cloud"
+)
+
+const (
+	projectName = "shop"
+	stackName   = "dev"
+)
+
+// The folders of a stack.
+const (
+	projectDir = "project"
+	backendDir = "backend"
+	cloudDir   = "cloud"
+	homeDir    = "home"
+)
+
+// A Stack is a Pulumi stack with its own project, backend, plugins and cloud. It runs one command at
+// a time, but may be cloned concurrently while none runs.
+type Stack struct {
+	CLI CLI
+	// Env is added to the environment of the CLI, and so of the plugins.
+	Env   []string
+	Cloud cloud.Cloud
+
+	toolchain *Toolchain
+	dir       string
+	plugins   map[acme.Release]acme.Plugin
+}
+
+// NewStack returns an empty stack with every release installed bare.
+func (t *Toolchain) NewStack() (*Stack, error) {
+	s, err := t.allocate()
+	if err != nil {
+		return nil, err
+	}
+	for _, release := range acme.Releases() {
+		err = errors.Join(err, s.Install(acme.Plugin{Release: release}))
+	}
+	if err := errors.Join(err, s.Write(Program{})); err != nil {
+		return nil, err
+	}
+	if output, err := s.Command("stack", "init", stackName).CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("pulumi stack init: %w\n%s", err, output)
+	}
+	return s, nil
+}
+
+func (t *Toolchain) allocate() (*Stack, error) {
+	dir, err := os.MkdirTemp(t.dir, "stack-")
+	if err != nil {
+		return nil, err
+	}
+	s := &Stack{CLI: Current, toolchain: t, dir: dir, plugins: map[acme.Release]acme.Plugin{}}
+	s.Cloud = cloud.Cloud{Dir: s.path(cloudDir)}
+	for _, name := range []string{projectDir, backendDir, cloudDir} {
+		err = errors.Join(err, os.Mkdir(s.path(name), 0o700))
+	}
+	return s, err
+}
+
+// Clone returns an independent copy of the stack and its cloud, which is far cheaper than deploying.
+func (s *Stack) Clone() (*Stack, error) {
+	clone, err := s.toolchain.allocate()
+	if err != nil {
+		return nil, err
+	}
+	clone.CLI, clone.Env = s.CLI, slices.Clone(s.Env)
+	for _, name := range []string{projectDir, backendDir, cloudDir} {
+		err = errors.Join(err, os.CopyFS(clone.path(name), os.DirFS(s.path(name))))
+	}
+	for _, plugin := range s.plugins {
+		err = errors.Join(err, clone.Install(plugin))
+	}
+	return clone, err
+}
+
+// Install makes a plugin the installed version of its release.
+func (s *Stack) Install(plugin acme.Plugin) error {
+	settings, err := json.Marshal(plugin)
+	if err != nil {
+		return err
+	}
+	dir := s.path(homeDir, "plugins", fmt.Sprintf("resource-%s-v%s", acme.Name, plugin.Release))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	s.plugins[plugin.Release] = plugin
+	script := fmt.Sprintf("#!/bin/sh\nexport %s=%s %s=%s\nexec %s \"$@\"\n",
+		acme.PluginVariable, quote(string(settings)),
+		acme.SchemaVariable, quote(s.toolchain.Schema(plugin.Release)),
+		quote(s.toolchain.plugin()))
+	return writeExecutable(filepath.Join(dir, "pulumi-resource-"+acme.Name), script)
+}
+
+// Command returns a pulumi command for the stack, not yet started. Nothing that the caller's
+// environment says about Pulumi or the shim reaches it.
+func (s *Stack) Command(args ...string) *exec.Cmd {
+	cmd := exec.Command(filepath.Join(s.toolchain.Bin, string(s.CLI)), args...)
+	cmd.Dir = s.path(projectDir)
+	cmd.Env = append([]string{
+		"PATH=" + s.toolchain.Bin + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"HOME=" + s.path(homeDir),
+		// The bridge stores the path of an asset's temporary file, so clones share this directory.
+		"TMPDIR=" + s.toolchain.dir,
+		// The processes are short-lived, and collecting garbage is much of what they would do.
+		"GOGC=400",
+		"PULUMI_HOME=" + s.path(homeDir),
+		"PULUMI_BACKEND_URL=file://" + s.path(backendDir),
+		"PULUMI_STACK=" + stackName,
+		"PULUMI_CONFIG_PASSPHRASE=test",
+		"PULUMI_SKIP_UPDATE_CHECK=true",
+		"PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true",
+		"PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS=true",
+		// These unlock --event-log and update plans.
+		"PULUMI_DEBUG_COMMANDS=true",
+		"PULUMI_EXPERIMENTAL=true",
+		acme.CloudVariable + "=" + s.Cloud.Dir,
+	}, s.Env...)
+	return cmd
+}
+
+func (s *Stack) path(elements ...string) string {
+	return filepath.Join(s.dir, filepath.Join(elements...))
+}
+
+func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+// writeExecutable holds off forks while the file is open: a child that inherited the descriptor
+// would make running the file fail with "text file busy".
+func writeExecutable(path, content string) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(path, []byte(content), 0o700)
+}

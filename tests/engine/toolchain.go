@@ -1,0 +1,100 @@
+// Package engine runs the real Pulumi CLI against the example provider, offline, in directories of
+// its own.
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfgen"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
+
+	"github.com/stateshim/stateshim/tests/acme"
+	"github.com/stateshim/stateshim/tests/cloud"
+)
+
+// A CLI is a build of Pulumi, named by its path under bin.
+type CLI string
+
+// The builds that `make engine` and `make engine-oldest` produce.
+const (
+	Current CLI = "pulumi"
+	Oldest  CLI = "oldest/pulumi"
+)
+
+// A Toolchain is what all stacks of a process share: binaries, schemas and a scratch directory.
+type Toolchain struct {
+	// Bin is the repository's bin directory.
+	Bin string
+	dir string
+}
+
+// Prepare builds the plugin and generates its schemas. The working directory must be in the tests
+// module. Call Close afterwards.
+func Prepare() (*Toolchain, error) {
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return nil, fmt.Errorf("finding the tests module: %w", err)
+	}
+	module := filepath.Dir(strings.TrimSpace(string(goMod)))
+	t := &Toolchain{Bin: filepath.Join(filepath.Dir(module), "bin")}
+	if _, err := os.Stat(filepath.Join(t.Bin, string(Current))); err != nil {
+		return nil, fmt.Errorf("%w; run `make engine` first", err)
+	}
+	// The output stays in bin, so that Go links it again only after a change.
+	build := exec.Command("go", "build", "-ldflags", "-s -w", "-o", t.plugin(), "./cmd/pulumi-resource-acme")
+	build.Dir = module
+	if output, err := build.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("building the plugin: %w\n%s", err, output)
+	}
+	if t.dir, err = os.MkdirTemp("", "stateshim-"); err != nil {
+		return nil, err
+	}
+	for _, release := range acme.Releases() {
+		if err := t.writeSchema(release); err != nil {
+			t.Close()
+			return nil, fmt.Errorf("generating the schema of %s: %w", release, err)
+		}
+	}
+	return t, nil
+}
+
+// Close removes every stack.
+func (t *Toolchain) Close() { _ = os.RemoveAll(t.dir) }
+
+// Schema is the file with a release's Pulumi schema.
+func (t *Toolchain) Schema(release acme.Release) string {
+	return filepath.Join(t.dir, "schema-"+string(release)+".json")
+}
+
+// plugin is outside Bin itself: the engine prefers a plugin beside it to any installed version.
+func (t *Toolchain) plugin() string {
+	return filepath.Join(t.Bin, acme.Name, "pulumi-resource-"+acme.Name)
+}
+
+func (t *Toolchain) writeSchema(release acme.Release) error {
+	result, err := tfgen.GenerateSchemaWithOptions(tfgen.GenerateSchemaOptions{
+		ProviderInfo:    acme.Provider(release, cloud.Cloud{}),
+		DiagnosticsSink: diag.DefaultSink(io.Discard, io.Discard, diag.FormatOptions{Color: colors.Never}),
+		XInMemoryDocs:   true,
+	})
+	if err != nil {
+		return err
+	}
+	result.PackageSpec.Version = string(release)
+	return writeJSON(t.Schema(release), result.PackageSpec)
+}
+
+func writeJSON(path string, v any) error {
+	data, err := json.MarshalIndent(v, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o600)
+}

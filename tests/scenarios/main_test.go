@@ -1,0 +1,23 @@
+// Package scenarios upgrades the example provider under the real Pulumi engine. Each scenario also
+// runs on the bare provider, to show the failure that the shim prevents.
+package scenarios
+
+import (
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/stateshim/stateshim/tests/engine"
+)
+
+var toolchain *engine.Toolchain
+
+func TestMain(m *testing.M) {
+	var err error
+	if toolchain, err = engine.Prepare(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer toolchain.Close()
+	m.Run()
+}

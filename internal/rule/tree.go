@@ -14,6 +14,7 @@ import (
 // open only where a rule looks, so a rule costs what it touches and the original is never changed.
 type node struct {
 	value  resource.PropertyValue // without its secret mark; out of date once dirty
+	stored resource.PropertyValue // with its marks
 	secret bool
 	fields map[string]*node // non-nil in an open object
 	items  []*node          // non-nil in an open list
@@ -27,7 +28,7 @@ type node struct {
 
 func newNode(v resource.PropertyValue) *node {
 	inner, secret := value.Unwrap(v)
-	return &node{value: inner, secret: secret}
+	return &node{value: inner, stored: v, secret: secret}
 }
 
 func newObject() *node {
@@ -116,6 +117,9 @@ func (n *node) content() resource.PropertyValue {
 
 // close is the node as it is stored.
 func (n *node) close() resource.PropertyValue {
+	if !n.dirty && !n.encoded && n.source == "" && n.secret == n.stored.IsSecret() {
+		return n.stored
+	}
 	v := n.content()
 	secret := n.secret
 	if n.encoded {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
@@ -71,6 +72,23 @@ func Mark(results, request *structpb.Struct) *structpb.Struct {
 		}
 		return out
 	})
+}
+
+// MarkRenamed marks a result that has a new name, and the value of a secret whose name is gone.
+// [Mark] goes by name, and would leave it in plain text.
+func MarkRenamed(results, request *structpb.Struct) *structpb.Struct {
+	for former, secret := range request.GetFields() {
+		if results.GetFields()[former] != nil || !HasSecrets(secret) {
+			continue
+		}
+		results = editFields(results, func(key string, v *structpb.Value) *structpb.Value {
+			if request.GetFields()[key] == nil && key != "id" && proto.Equal(v, plain(secret)) {
+				return secret
+			}
+			return v
+		})
+	}
+	return results
 }
 
 // HasSecrets reports whether there is a secret mark on v or inside it.

@@ -69,6 +69,10 @@ func (r *sdkResource) writtenType(_ context.Context, version int) valueshim.Type
 
 func (r *sdkResource) upgrade(ctx context.Context, raw json.RawMessage, version int) (upgraded, error) {
 	state, err := r.provider.UpgradeState(ctx, r.name, rawstate.RawState(raw), map[string]any{"schema_version": strconv.Itoa(version)})
+	if list := (interface{ WrappedErrors() []error })(nil); errors.As(err, &list) {
+		// The list's own message is a count and bullets, even for one error.
+		err = errors.Join(list.WrappedErrors()...)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,7 @@ func principalID(prefix string) func(string) error {
 // servicePrincipal's upgrader prefixes the ID, and fails if it runs twice. objectId stays bare.
 func servicePrincipal() history {
 	old := spec{
+		timeouts:   true,
 		attributes: named(attributes{"description": {}, "object_id": {computed: true}}),
 		key:        func(principal cloud.Object) string { return UUID(principal["name"]) },
 		compute:    func(principal cloud.Object, key string) { principal["object_id"] = key },

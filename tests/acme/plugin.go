@@ -19,6 +19,8 @@ const (
 // A Plugin is one way to build the provider. A single binary plays them all, because linking is slow.
 type Plugin struct {
 	Release Release
+	// ZeroDefaultVersion is the bridge's EnableZeroDefaultSchemaVersion.
+	ZeroDefaultVersion bool
 	// Shim adopts stateshim. The fields below need it.
 	Shim bool
 	// Rules declares [Rules].

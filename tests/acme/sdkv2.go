@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -38,6 +39,9 @@ func sdkResource(b backend) *schema.Resource {
 			return sdkSet(d, b.attributes, object)
 		}),
 		DeleteContext: sdkCall(func(d *schema.ResourceData) error { return b.delete(d.Id()) }),
+	}
+	if b.timeouts {
+		r.Timeouts = &schema.ResourceTimeout{Create: schema.DefaultTimeout(time.Minute)}
 	}
 	if !b.noUpdate {
 		r.UpdateContext = sdkCall(func(d *schema.ResourceData) error { return b.update(d.Id(), sdkGet(d, b.attributes)) })

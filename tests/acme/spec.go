@@ -63,6 +63,8 @@ type spec struct {
 	version    int
 	upgraders  []upgrader
 	noUpdate   bool
+	// timeouts gives state a __meta even at schema version 0.
+	timeouts bool
 	// key names a new object in the cloud. By default it is the name attribute.
 	key func(cloud.Object) string
 	// idPrefix followed by the key is the ID. An ID without it is refused.

@@ -92,13 +92,14 @@ func Script(release acme.Release) engine.Program {
 	})
 }
 
-// Ordinary has resources that the upgrade leaves as they look: one gains optional fields, and one
-// only a schema version.
-func Ordinary(release acme.Release) engine.Program {
-	return program(release, engine.Resources{
-		"bucket": Resource("bucket", engine.Map{"name": "assets"}),
-		"queue":  Resource("queue", engine.Map{"name": "jobs"}),
-	})
+// Bucket only gains optional fields.
+func Bucket(release acme.Release) engine.Program {
+	return program(release, engine.Resources{"bucket": Resource("bucket", engine.Map{"name": "assets"})})
+}
+
+// Queue only gains a schema version. By default that is not stored, so its upgrader runs every time.
+func Queue(release acme.Release) engine.Program {
+	return program(release, engine.Resources{"queue": Resource("queue", engine.Map{"name": "jobs"})})
 }
 
 // DatabasePassword is the secret input of [Database].

@@ -54,7 +54,7 @@ func TestInvisibleWithNothingToMigrate(t *testing.T) {
 
 func TestOrdinaryRelease(t *testing.T) {
 	t.Parallel()
-	ordinary := deployed(programs.Ordinary)
+	ordinary := deployed(programs.Bucket, programs.Queue)
 
 	for name, from := range map[string]fixture{"delta": ordinary, "no delta": ordinary.edited(engine.State.StripDeltas)} {
 		parallel(t, name, func(t *testing.T) {

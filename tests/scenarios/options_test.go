@@ -15,7 +15,7 @@ import (
 var (
 	// shop has every kind of stale state that needs no rule; stale names those resources.
 	shop = deployed(programs.Domain, programs.Principal, programs.Gateway, programs.Certificate,
-		programs.Widget, programs.Script, programs.Ordinary)
+		programs.Widget, programs.Script, programs.Bucket)
 	stale = []string{"domain", "principal", "password", "gateway", "web", "widget", "script"}
 
 	shims = map[string]acme.Plugin{"no rule": shimmed, "rule": withRules}

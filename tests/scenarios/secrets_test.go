@@ -25,7 +25,14 @@ func TestMovedSecrets(t *testing.T) {
 	secrets := deployed(programs.APIKey, programs.Database)
 	edited := secrets.program(acme.New).WithInput("key", "description", "edited")
 
-	for state, from := range map[string]fixture{"delta": secrets, "no delta": secrets.edited(engine.State.StripDeltas)} {
+	// The key has no __meta, so without its delta only this setting says that it needs the upgrader.
+	zeroDefault := withRules
+	zeroDefault.ZeroDefaultVersion = true
+
+	for state, v := range map[string]variant{
+		"delta":    {secrets, withRules},
+		"no delta": {secrets.edited(engine.State.StripDeltas), zeroDefault},
+	} {
 		for name, run := range map[string]func(stack) engine.Result{
 			"state-only update": func(s stack) engine.Result { return s.run("up", "--diff") },
 			"refresh":           func(s stack) engine.Result { return s.up("--diff", "--refresh", "--run-program") },
@@ -35,7 +42,7 @@ func TestMovedSecrets(t *testing.T) {
 			},
 		} {
 			parallel(t, name+", "+state, func(t *testing.T) {
-				s := from.upgrade(t, withRules)
+				s := v.from.upgrade(t, v.plugin)
 				assert.NotContains(t, run(s).Output, acme.SecretPrefix)
 				assert.Empty(t, s.leaks())
 				state := s.export()
@@ -53,6 +60,25 @@ func TestMovedSecrets(t *testing.T) {
 		s.write(edited)
 		s.up()
 		assert.Equal(t, acme.SecretPrefix+"token-ci", s.export().Resource("key").Outputs["accessToken"])
+		assert.NotEmpty(t, s.leaks())
+	})
+}
+
+// State with neither __meta nor a delta counts as current, so no upgrader moves the token. A refresh
+// brings it in under the new name instead.
+func TestSecretThatARefreshMoves(t *testing.T) {
+	t.Parallel()
+	unlabelled := deployed(programs.APIKey).edited(engine.State.StripDeltas)
+
+	parallel(t, "shim", func(t *testing.T) {
+		s := unlabelled.upgrade(t, shimmed)
+		assert.Empty(t, s.up("--refresh", "--run-program").Upgrades)
+		assert.Equal(t, engine.Secret(acme.SecretPrefix+"token-ci"), s.export().Resource("key").Outputs["accessToken"])
+		assert.Empty(t, s.leaks())
+	})
+	parallel(t, "without the shim", func(t *testing.T) {
+		s := unlabelled.upgrade(t, bare)
+		s.up("--refresh", "--run-program")
 		assert.NotEmpty(t, s.leaks())
 	})
 }

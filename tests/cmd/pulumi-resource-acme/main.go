@@ -23,6 +23,7 @@ func main() {
 		log.Fatalf("%s: %v", acme.SchemaVariable, err)
 	}
 	info := acme.Provider(plugin.Release, cloud.Cloud{Dir: os.Getenv(acme.CloudVariable)})
+	info.EnableZeroDefaultSchemaVersion = plugin.ZeroDefaultVersion
 	if !plugin.Shim {
 		tfbridge.Main(acme.Name, info.Version, info, schema)
 		return

@@ -17,7 +17,7 @@ import (
 // check migrates the old inputs, translates the new ones, and delegates.
 func (c *call) check(req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	resp, assumed, err := c.checkMigrated(req)
-	c.memory.note(c.urn, func(n *notes) { n.assumption, n.filled = assumed, filledKeys(req, resp) })
+	c.memory.note(c.urn, func(n *notes) { n.checked, n.assumption, n.filled = true, assumed, filledKeys(req, resp) })
 	return resp, err
 }
 

@@ -12,8 +12,10 @@ import (
 // cacheBudget bounds the stored state, in bytes on the wire, whose migration is kept for the next call.
 const cacheBudget = 64 << 20
 
-// notes is what one call leaves for a later call about the same resource. Most resources have none.
+// notes is what one call leaves for a later call about the same resource.
 type notes struct {
+	// checked means that Check has seen the resource, so a Diff's new inputs are the program's.
+	checked    bool
 	assumption *assumption
 	// filled lists the inputs that Check made up although the resource exists.
 	filled []resource.PropertyKey
@@ -53,7 +55,7 @@ func (m *memory) note(urn resource.URN, edit func(*notes)) {
 	defer m.mu.Unlock()
 	n := m.notes[urn]
 	edit(&n)
-	if n.assumption == nil && n.filled == nil && n.announced == nil && !n.migratedByRead && !n.refreshBeforeUpdate {
+	if !n.checked && n.assumption == nil && n.filled == nil && n.announced == nil && !n.migratedByRead && !n.refreshBeforeUpdate {
 		delete(m.notes, urn)
 		return
 	}

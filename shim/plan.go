@@ -51,7 +51,7 @@ func (c *call) plan(req *pulumirpc.DiffRequest) (*plan, error) {
 			return nil, err
 		}
 	}
-	if err := c.translatePlan(p, noted.assumption); err != nil || !p.translated {
+	if err := c.translatePlan(p, noted); err != nil || !p.translated {
 		return p, err
 	}
 	p.req = wire.Copy(p.req)
@@ -59,7 +59,8 @@ func (c *call) plan(req *pulumirpc.DiffRequest) (*plan, error) {
 	return p, c.fail(encodeInto(fields{&p.req.OldInputs: p.oldInputs, &p.req.Olds: p.outputs, &p.req.News: p.news}), p.outputs)
 }
 
-func (c *call) translatePlan(p *plan, assumed *assumption) (err error) {
+func (c *call) translatePlan(p *plan, noted notes) (err error) {
+	assumed := noted.assumption
 	p.outputs, p.reasons = p.migration.outputs, p.migration.reasons
 	if p.outputs == nil {
 		if p.outputs, err = wire.Decode(p.stored.outputs); err != nil {
@@ -68,7 +69,13 @@ func (c *call) translatePlan(p *plan, assumed *assumption) (err error) {
 	}
 	// New inputs are not always checked inputs: refresh, and the search for dependents before a
 	// delete-before-replace, pass stored ones. Left alone, they would look like a change.
-	news, err := c.applyToNews(c.entry.Rules, p.req)
+	unchecked := !noted.checked && wire.SameWhereKnown(p.stored.inputs, p.req.GetNews())
+	var newsCtx rule.Context
+	if unchecked {
+		newsCtx = c.ruleContext()
+		newsCtx.Stored = c.entry.Rules.StoredVersion(p.storedOutputs)
+	}
+	news, err := c.applyToNews(c.entry.Rules, p.req, newsCtx)
 	if err != nil {
 		return err
 	}
@@ -85,24 +92,41 @@ func (c *call) translatePlan(p *plan, assumed *assumption) (err error) {
 		}
 	}
 	if assumed != nil || len(p.rules) > len(c.entry.Rules) {
-		if news, err = c.applyToNews(p.rules, p.req); err != nil {
+		if news, err = c.applyToNews(p.rules, p.req, newsCtx); err != nil {
 			return err
 		}
 	}
-	p.news = news.Properties
+	if p.news = news.Properties; unchecked {
+		p.followUpgraded()
+	}
 	followed := c.followReferences(p)
 	p.restoreIgnored(moved)
 	p.translated = p.touched || followed || assumed != nil || len(moved) > 0 || len(olds.Changes) > 0 || len(news.Changes) > 0
 	return nil
 }
 
-func (c *call) applyToNews(rules rule.Chain, req *pulumirpc.DiffRequest) (rule.Result, error) {
+// followUpgraded gives stored inputs that stand in for new ones the values that an upgrader made of
+// them. Upgraders never see inputs, so only the outputs have those.
+func (p *plan) followUpgraded() {
+	var edits []rule.Assignment
+	for _, key := range p.upgraded {
+		given := p.news[key]
+		if value.IsNull(given) && p.wasInput(p.outputs[key]) || !value.IsNull(given) && value.Equal(given, p.storedOutputs[key]) {
+			edits = append(edits, rule.Assignment{Path: rule.Path{string(key)}, Value: p.outputs[key]})
+		}
+	}
+	if edits != nil {
+		p.oldInputs, p.news = rule.Edit(p.oldInputs, edits), rule.Edit(p.news, edits)
+	}
+}
+
+func (c *call) applyToNews(rules rule.Chain, req *pulumirpc.DiffRequest, ruleCtx rule.Context) (rule.Result, error) {
 	news, err := wire.Decode(req.GetNews())
 	if err != nil {
 		return rule.Result{}, c.fail(err)
 	}
 	result, err := contain(c, rules.HasFunc(), func(context.Context) (rule.Result, error) {
-		return rules.Apply(rule.Inputs, news, rule.Context{})
+		return rules.Apply(rule.Inputs, news, ruleCtx)
 	})
 	return result, c.fail(err, news)
 }
@@ -128,7 +152,7 @@ func (c *call) followReferences(p *plan) bool {
 // unmigrated inputs, so that comparison is made here.
 func (c *call) compare(p *plan) (*pulumirpc.DiffResponse, error) {
 	resp, err := c.next.diff(p.req)
-	if err != nil || !p.translated || resp.GetChanges() != pulumirpc.DiffResponse_DIFF_UNKNOWN {
+	if err != nil || !p.translated && !p.stale() || resp.GetChanges() != pulumirpc.DiffResponse_DIFF_UNKNOWN {
 		return resp, err
 	}
 	olds, news := value.Plain(p.oldInputs), value.Plain(p.news)

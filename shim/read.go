@@ -5,6 +5,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/internal/wire"
 )
 
@@ -28,10 +29,14 @@ func (c *call) read(req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error)
 	resp, err = editState(resp, err, func(outputs, _ **structpb.Struct) { *outputs = wire.MarkRenamed(*outputs, state.outputs) })
 	c.memory.forget(c.urn)
 	if hasState && err == nil {
-		c.ids.add(req.GetId(), resp.GetId())
-		c.memory.note(c.urn, func(n *notes) {
-			n.migratedByRead, n.refreshBeforeUpdate = m.touched || m.refresh != nil, resp.GetRefreshBeforeUpdate()
-		})
+		migrated := m.touched || m.refresh != nil
+		if migrated { // otherwise a new ID is news from the cloud, which dependents must hear
+			c.ids.add(req.GetId(), resp.GetId())
+		}
+		c.memory.note(c.urn, func(n *notes) { n.migratedByRead, n.refreshBeforeUpdate = migrated, resp.GetRefreshBeforeUpdate() })
+	}
+	if hasState && m.touched {
+		resp, err = editState(resp, err, func(_, read **structpb.Struct) { *read = wire.Mark(*read, m.movedSecrets(state.outputs)) })
 	}
 	if !c.entry.Rules.Keeps() {
 		return resp, err
@@ -40,6 +45,16 @@ func (c *call) read(req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error)
 		*outputs = edited(*outputs, c.entry.Rules.WithKept)
 		*read = edited(*read, func(m resource.PropertyMap) resource.PropertyMap { return inputs.rules.WithUsed(m, inputs.Changes) })
 	})
+}
+
+// movedSecrets picks, from the encoded outputs, those that migrating changed. A provider derives the
+// inputs that it reads from outputs, under names that the stored inputs may not have.
+func (m *migration) movedSecrets(outputs *structpb.Struct) *structpb.Struct {
+	moved := map[string]*structpb.Value{}
+	for _, key := range value.ChangedKeys(m.storedOutputs, m.outputs) {
+		moved[string(key)] = outputs.GetFields()[string(key)]
+	}
+	return &structpb.Struct{Fields: moved}
 }
 
 // migrateWhole migrates the state of a call that has no new inputs.

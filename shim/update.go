@@ -42,7 +42,7 @@ func (c *call) update(req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, 
 }
 
 func (c *call) isStateOnly(p *plan) (bool, error) {
-	if announced := c.memory.recall(c.urn).announced; announced != nil && len(value.ChangedKeys(announced, p.news)) == 0 {
+	if announced := c.memory.recall(c.urn).announced; announced != nil && p.outputs != nil && len(value.ChangedKeys(announced, p.news)) == 0 {
 		return true, nil
 	}
 	if !p.stale() {

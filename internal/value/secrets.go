@@ -2,6 +2,7 @@ package value
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -62,8 +63,9 @@ func (s Secrets) Redact(message string) string {
 	for _, secret := range longestFirst {
 		quoted := strconv.Quote(secret)
 		pairs = append(pairs, quoted, `"[secret]"`)
-		if len(secret) >= shortestFragment && secret != "true" && secret != "false" {
-			pairs = append(pairs, secret, "[secret]", quoted[1:len(quoted)-1], "[secret]")
+		if isDistinctive(secret) {
+			inJSON, _ := json.Marshal(secret) // a string
+			pairs = append(pairs, secret, "[secret]", quoted[1:len(quoted)-1], "[secret]", string(inJSON[1:len(inJSON)-1]), "[secret]")
 		}
 	}
 	return strings.NewReplacer(pairs...).Replace(message)
@@ -83,6 +85,20 @@ func (s Secrets) reveals(text string) bool {
 	return false
 }
 
+// copiedInto reports whether v holds a secret with no mark around it.
+func (s Secrets) copiedInto(v resource.PropertyValue) (found bool) {
+	eachScalar(v, false, func(text string, marked bool) {
+		for secret := range s {
+			found = found || !marked && isDistinctive(secret) && strings.Contains(text, secret)
+		}
+	})
+	return found
+}
+
+func isDistinctive(secret string) bool {
+	return len(secret) >= shortestFragment && secret != "true" && secret != "false"
+}
+
 // FollowSecrets marks the secrets of before in after, which code that we cannot see into made from
 // before's plain values. What was secret under a name stays so. A changed value is secret if it
 // reveals a secret; and if a secret is nowhere to be found, it may have been encoded, so every
@@ -97,10 +113,33 @@ func FollowSecrets(before, after resource.PropertyMap) resource.PropertyMap {
 		return found
 	}
 	marked := follow(resource.NewProperty(before), resource.NewProperty(after), tainted).ObjectValue()
+	// __meta changes with every upgrade, so only a copy of a secret counts there.
+	if meta, has := after[MetaKey]; has {
+		marked[MetaKey] = follow(before[MetaKey], meta, secrets.copiedInto)
+	}
+	if delta, has := after[DeltaKey]; has {
+		marked[DeltaKey] = markRawValues(delta)
+	}
 	if id, has := after[IDKey]; has && !before[IDKey].IsSecret() {
 		marked[IDKey] = id
 	}
 	return marked
+}
+
+// markRawValues marks a delta's "replace" entries, as the bridge does. No other entry holds values.
+func markRawValues(delta resource.PropertyValue) resource.PropertyValue {
+	entry, isObject := delta.V.(resource.PropertyMap)
+	if !isObject {
+		return delta
+	}
+	if replace, _ := entry["replace"].V.(resource.PropertyMap); replace.HasValue("raw") {
+		return resource.MakeSecret(delta)
+	}
+	marked := make(resource.PropertyMap, len(entry))
+	for key, member := range entry {
+		marked[key] = markRawValues(member)
+	}
+	return resource.NewProperty(marked)
 }
 
 func follow(before, after resource.PropertyValue, tainted func(resource.PropertyValue) bool) resource.PropertyValue {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/limit"
@@ -29,6 +30,20 @@ func Decode(s *structpb.Struct) (resource.PropertyMap, error) {
 		return nil, nil
 	}
 	return decodeFields(s, 0)
+}
+
+// SameWhereKnown reports whether news is stored, but for top-level values that are unknown.
+func SameWhereKnown(stored, news *structpb.Struct) bool {
+	for key, v := range news.GetFields() {
+		old, present := stored.GetFields()[key]
+		if present && proto.Equal(plain(old), plain(v)) {
+			continue
+		}
+		if decoded, err := decode(key, v, 0); !present || err != nil || !decoded.ContainsUnknowns() {
+			return false
+		}
+	}
+	return len(news.GetFields()) == len(stored.GetFields())
 }
 
 func decodeFields(s *structpb.Struct, depth int) (resource.PropertyMap, error) {

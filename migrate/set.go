@@ -10,9 +10,11 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/blang/semver"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -39,6 +41,8 @@ type Resource struct {
 	// no alias: the provider's schema declares that.
 	Formerly []tokens.Type
 	Identity Identity
+	// Origin is the file and line that [Parse] read this from, for messages.
+	Origin string
 }
 
 // Identity tells the delete guard when two resources are the same object. The zero value goes by
@@ -87,7 +91,7 @@ func (s Set) Validate() error {
 			return err
 		}
 		if err := s.validateDeclarations(token, owners); err != nil {
-			return fmt.Errorf("%s: %w", token, err)
+			return fmt.Errorf("%s: %w", cmp.Or(r.Origin, string(token)), err)
 		}
 	}
 	return nil
@@ -98,7 +102,7 @@ func (s Set) Validate() error {
 func (s Set) validateDeclarations(token tokens.Type, owners map[tokens.Type]tokens.Type) error {
 	r := s.Resources[token]
 	for _, t := range append([]tokens.Type{token}, r.Formerly...) {
-		if _, err := tokens.ParseTypeToken(string(t)); err != nil {
+		if parts := strings.Split(string(t), ":"); len(parts) != 3 || parts[0] == "" || parts[2] == "" || strings.ContainsAny(string(t), " \t\u00a0") {
 			return fmt.Errorf("%q is not a type token; write it like acme:index/zone:Zone", t)
 		}
 	}

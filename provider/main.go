@@ -35,7 +35,7 @@ func Main(pkg, version string, info tfbridge.ProviderInfo, schema []byte, opts .
 
 func serve(ctx context.Context, p bridge.Provider, opts []Option) {
 	err := plugin.Main(p.Name, func(host *plugin.HostClient) (pulumirpc.ResourceProviderServer, error) {
-		return newServer(ctx, host, p, opts)
+		return p.NewShimmedServer(ctx, host, opts...)
 	})
 	if err != nil {
 		cmdutil.ExitError(err.Error())

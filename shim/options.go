@@ -2,6 +2,7 @@ package shim
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -17,6 +18,14 @@ type Option func(*settings.Settings)
 // WithRules adds rules. Several sets apply in the order given.
 func WithRules(set migrate.Set) Option {
 	return func(s *settings.Settings) { s.Sets = append(s.Sets, set) }
+}
+
+// WithRuleFile adds the rules of a rule file, such as one from go:embed.
+func WithRuleFile(data []byte) Option {
+	return func(s *settings.Settings) {
+		set, err := migrate.Parse("rule file", data)
+		s.Sets, s.Err = append(s.Sets, set), errors.Join(s.Err, err)
+	}
 }
 
 // WithUpgrader adds migrations that the provider has in code. Package provider does this for bridged

@@ -102,7 +102,7 @@ func newShim(opts []Option) (*shim, error) {
 		}
 	}
 	var err error
-	if s.catalog, err = catalog.New(s.Sets...); err != nil {
+	if s.catalog, err = s.Catalog(); err != nil {
 		return nil, fmt.Errorf("stateshim: %w", err)
 	}
 	for token, entry := range s.catalog.Entries {
@@ -149,6 +149,8 @@ func (s *shim) intercept(
 		return handler(ctx, req)
 	}
 	switch method {
+	case pulumirpc.ResourceProvider_GetSchema_FullMethodName:
+		return c.getSchema(req.(*pulumirpc.GetSchemaRequest))
 	case pulumirpc.ResourceProvider_CheckConfig_FullMethodName:
 		return c.checkConfig(req.(*pulumirpc.CheckRequest))
 	case pulumirpc.ResourceProvider_DiffConfig_FullMethodName:

@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -23,6 +24,7 @@ type Entry struct {
 	Type     tokens.Type
 	Rules    rule.Chain
 	Identity migrate.Identity
+	Origin   string // file and line, for an entry from a file
 }
 
 // New validates and merges sets.
@@ -47,7 +49,7 @@ func New(sets ...migrate.Set) (*Catalog, error) {
 		renamed: map[tokens.Type]tokens.Type{},
 	}
 	for token, r := range merged.Resources {
-		c.Entries[token] = &Entry{Type: token, Rules: Chain(r.Rules), Identity: r.Identity}
+		c.Entries[token] = &Entry{Type: token, Rules: Chain(r.Rules), Identity: r.Identity, Origin: r.Origin}
 		for _, former := range r.Formerly {
 			c.renamed[former] = token
 		}
@@ -59,7 +61,7 @@ func merge(into *migrate.Set, set migrate.Set) error {
 	into.Config = append(into.Config, set.Config...)
 	for token, r := range set.Resources {
 		have := into.Resources[token]
-		have.Rules = append(have.Rules, r.Rules...)
+		have.Rules, have.Origin = append(have.Rules, r.Rules...), cmp.Or(have.Origin, r.Origin)
 		for _, former := range r.Formerly {
 			if !slices.Contains(have.Formerly, former) {
 				have.Formerly = append(have.Formerly, former)
@@ -94,4 +96,14 @@ func (c *Catalog) Lookup(token tokens.Type) Entry {
 		return *entry
 	}
 	return Entry{Type: token}
+}
+
+// Keeps reports whether any rule keeps an old name.
+func (c *Catalog) Keeps() bool {
+	for _, entry := range c.Entries {
+		if entry.Rules.Keeps() {
+			return true
+		}
+	}
+	return c.Config.Keeps()
 }

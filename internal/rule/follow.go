@@ -25,9 +25,10 @@ func (c Chain) Follow(path Path, fired []Change) []Path {
 }
 
 // final is where the value of a change is once every rule has run.
-func (c Chain) final(change Change) Path { return c[change.index+1:].move(change.To) }
+func (c Chain) final(change Change) Path { return c[change.index+1:].Move(change.To) }
 
-func (c Chain) move(path Path) Path {
+// Move is where the rules take the value at path, whatever their conditions.
+func (c Chain) Move(path Path) Path {
 	for i := range c {
 		path = c[i].follow(path)
 	}
@@ -58,4 +59,25 @@ func (c Chain) Touched(path Path, changes []Change) bool {
 // MovesTo reports whether a rename puts values at path or inside it.
 func (c Chain) MovesTo(path Path) bool {
 	return slices.ContainsFunc(c, func(r Rule) bool { return r.Kind == Rename && Overlap(r.To, path) })
+}
+
+// Target is where the value that a rule writes is once every rule has run. There is none if the rule
+// writes nothing, or if the value may be gone by then.
+func (c Chain) Target(index int) (Path, bool) {
+	r := &c[index]
+	path := r.Path
+	if r.Kind == Rename {
+		path = r.To
+	}
+	// A rule for one old version may prepare what an upgrader then moves.
+	if path == nil || r.Kind == Drop || c[index:index+1].NeedsVersion() {
+		return nil, false
+	}
+	for _, later := range c[index+1:] {
+		if later.Kind == Func || later.Kind == Drop && Within(path, later.Path) {
+			return nil, false
+		}
+		path = later.follow(path)
+	}
+	return path, true
 }

@@ -57,7 +57,7 @@ func (c Chain) addOldNames(m resource.PropertyMap, side Side, wanted func(index 
 		}
 		for _, at := range older.expand(nil, r.Path) {
 			v := older.copyOf(at)
-			home := slices.Concat(c[i+1:].moveParent(at), at[len(at)-1:])
+			home := slices.Concat(c[i+1:].MoveParent(at), at[len(at)-1:])
 			if _, blocker := result.obstacle(home); !value.IsNull(v) && blocker == nil {
 				n := newNode(v)
 				n.raw.ignored = true
@@ -68,10 +68,10 @@ func (c Chain) addOldNames(m resource.PropertyMap, side Side, wanted func(index 
 	return result.close()
 }
 
-// moveParent is where the object that holds path ends up.
-func (c Chain) moveParent(path Path) Path {
+// MoveParent is where the object that holds path ends up.
+func (c Chain) MoveParent(path Path) Path {
 	const anyField = "\x00"
-	moved := c.move(slices.Concat(path[:len(path)-1], Path{anyField}))
+	moved := c.Move(slices.Concat(path[:len(path)-1], Path{anyField}))
 	return moved[:len(moved)-1]
 }
 

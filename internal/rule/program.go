@@ -88,7 +88,7 @@ func (c Chain) isLive(index int) bool {
 		switch {
 		case c[i].Keep == KeepNothing:
 		case i > index && Within(r.Path, c[i].Path),
-			i < index && Within(r.Path, c[i+1:index].move(c[i].To)):
+			i < index && Within(r.Path, c[i+1:index].Move(c[i].To)):
 			return true
 		}
 	}

@@ -10,17 +10,34 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
+	"github.com/stateshim/stateshim/internal/catalog"
 	"github.com/stateshim/stateshim/migrate"
 )
 
 // Settings configure one shim.
 type Settings struct {
-	Sets           []migrate.Set
+	Sets []migrate.Set
+	// Err is a mistake that an option found.
+	Err error
+	// Verify checks the merged rules at start-up.
+	Verify         func(*catalog.Catalog) error
 	Upgrader       Upgrader
 	VersionUpdates bool
 	Timeout        time.Duration
 	// Log takes the shim's messages in place of the engine.
 	Log func(severity diag.Severity, urn resource.URN, message string)
+}
+
+// Catalog validates and merges the rules.
+func (s *Settings) Catalog() (*catalog.Catalog, error) {
+	if s.Err != nil {
+		return nil, s.Err
+	}
+	rules, err := catalog.New(s.Sets...)
+	if err == nil && s.Verify != nil {
+		err = s.Verify(rules)
+	}
+	return rules, err
 }
 
 // Upgrader has the methods of shim.Upgrader.

@@ -1,0 +1,12 @@
+// Command stateshim migrates Pulumi state across provider upgrades.
+package main
+
+import (
+	"os"
+
+	"github.com/stateshim/stateshim/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func run(stdin string, args ...string) (code int, stdout, stderr string) {
+	var out, errs strings.Builder
+	code = Main(args, strings.NewReader(stdin), &out, &errs)
+	return code, out.String(), errs.String()
+}
+
+func TestExitCodesAndStreams(t *testing.T) {
+	for _, c := range []struct {
+		args string
+		code int
+		says string
+	}{
+		{"--version", 0, "stateshim version "},
+		{"migrate --help", 0, "Examples:"},
+		{"completion bash", 0, "__start_stateshim"},
+		{"migrat", 2, "Did you mean"},
+		{"migrate --nope", 2, "unknown flag"},
+		{"migrate --in x", 2, "needs --rules"},
+		{"migrate --rules - --in -", 2, "both be stdin"},
+		{"migrate --rules r --in x --out=", 2, "--out is empty"},
+		{"migrate --rules r --in x --out - --json", 2, "both need stdout"},
+		{"migrate --rules absent.yaml --in x", 1, "absent.yaml"},
+		{"migrate --rules testdata/rules.yaml --in -", 1, "standard input is empty"},
+	} {
+		t.Run(c.args, func(t *testing.T) {
+			code, used, silent := run("", strings.Fields(c.args)...)
+			if c.code != 0 {
+				used, silent = silent, used
+			}
+			assert.Equal(t, c.code, code)
+			assert.Contains(t, used, c.says)
+			assert.Empty(t, silent)
+		})
+	}
+}
+
+func TestCommandDoesNotLinkTerraform(t *testing.T) {
+	packages, err := exec.Command("go", "list", "-deps", "../../cmd/stateshim").Output()
+	require.NoError(t, err)
+	assert.NotContains(t, string(packages), "terraform")
+}
+
+func TestProgressIsErased(t *testing.T) {
+	var screen strings.Builder
+	ticks := make(chan time.Time)
+	stop := draw(&screen, ticks, func() string { return "1 of 2" })
+	ticks <- time.Time{}
+	stop()
+	assert.Equal(t, "\r1 of 2\r      \r", screen.String())
+}

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/tests/cloud"
 )
 
@@ -69,10 +68,7 @@ func servicePrincipalPassword() history {
 			},
 		}
 	}
-	return history{
-		name: "service_principal_password", old: release(""), new: release(PrincipalPrefix),
-		rules: []migrate.Rule{migrate.Rewrite("servicePrincipalId", "("+uuidPattern+")", PrincipalPrefix+"$1")},
-	}
+	return history{name: "service_principal_password", old: release(""), new: release(PrincipalPrefix)}
 }
 
 // roleAssignment holds any string in a replacing input that nothing validates.

@@ -23,8 +23,12 @@ type Plugin struct {
 	ZeroDefaultVersion bool
 	// Shim adopts stateshim. The fields below need it.
 	Shim bool
-	// Rules declares [Rules].
+	// Rules declares the release's own rule file.
 	Rules bool
+	// GoRules declares a few of the same rules in Go.
+	GoRules bool
+	// RuleFile is the text of another rule file to declare.
+	RuleFile string
 	// VersionUpdates persists schema versions that moved with nothing visible.
 	VersionUpdates bool
 }

@@ -13,9 +13,12 @@ const Shout = Name + ":index/getShout:getShout"
 
 // Provider returns a release as a bridged SDKv2 provider.
 func Provider(release Release, c cloud.Cloud) info.Provider {
+	settings, settingsInfo := config(release)
 	upstream := &schema.Provider{
-		ResourcesMap:   map[string]*schema.Resource{},
-		DataSourcesMap: map[string]*schema.Resource{Name + "_shout": sdkShout()},
+		Schema:               sdkSchema(settings),
+		ConfigureContextFunc: sdkConfigure(settings, c),
+		ResourcesMap:         map[string]*schema.Resource{},
+		DataSourcesMap:       map[string]*schema.Resource{Name + "_shout": sdkShout()},
 	}
 	resources := map[string]*info.Resource{}
 	for _, h := range histories() {
@@ -23,9 +26,9 @@ func Provider(release Release, c cloud.Cloud) info.Provider {
 		if s == nil {
 			continue
 		}
-		name := Name + "_" + h.name
+		name := Name + "_" + h.nameAt(release)
 		upstream.ResourcesMap[name] = sdkResource(backend{s, h.name, c})
-		resources[name] = &info.Resource{Tok: Token(h.name)}
+		resources[name] = &info.Resource{Tok: Token(h.nameAt(release))}
 		if s.bridge != nil {
 			s.bridge(resources[name])
 		}
@@ -34,6 +37,7 @@ func Provider(release Release, c cloud.Cloud) info.Provider {
 		P:           sdkv2.NewProvider(upstream),
 		Name:        Name,
 		Version:     string(release),
+		Config:      settingsInfo,
 		Resources:   resources,
 		DataSources: map[string]*info.DataSource{Name + "_shout": {Tok: Shout}},
 	}

@@ -70,6 +70,12 @@ func sdkShout() *schema.Resource {
 	}
 }
 
+func sdkConfigure(all attributes, c cloud.Cloud) schema.ConfigureContextFunc {
+	return func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
+		return nil, diag.FromErr(signIn(c, sdkGet(d, all)))
+	}
+}
+
 func sdkCall(f func(*schema.ResourceData) error) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
 	return func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics { return diag.FromErr(f(d)) }
 }
@@ -100,13 +106,17 @@ func sdkSchema(all attributes) map[string]*schema.Schema {
 	for name, a := range all {
 		s := &schema.Schema{
 			Required: a.required, Optional: !a.required && !a.computed, Computed: a.computed,
-			ForceNew: a.forceNew, Sensitive: a.sensitive, MaxItems: a.maxItems,
+			ForceNew: a.forceNew, Sensitive: a.sensitive, MaxItems: a.maxItems, Default: a.fallback,
 		}
 		switch a.kind {
 		case text:
 			s.Type = schema.TypeString
 		case integer:
 			s.Type = schema.TypeInt
+		case decimal:
+			s.Type = schema.TypeFloat
+		case boolean:
+			s.Type = schema.TypeBool
 		case textList:
 			s.Type, s.Elem = schema.TypeList, &schema.Schema{Type: schema.TypeString}
 		case textMap:

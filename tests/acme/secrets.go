@@ -1,7 +1,6 @@
 package acme
 
 import (
-	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/tests/cloud"
 )
 
@@ -41,8 +40,5 @@ func database() history {
 			},
 		}
 	}
-	return history{
-		name: "database", old: release("password", "dsn"), new: release("admin_password", "connection_string"),
-		rules: []migrate.Rule{migrate.Rename("password", "adminPassword"), migrate.Rename("dsn", "connectionString")},
-	}
+	return history{name: "database", old: release("password", "dsn"), new: release("admin_password", "connection_string")}
 }

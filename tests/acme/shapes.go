@@ -3,7 +3,6 @@ package acme
 import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 
-	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/tests/cloud"
 )
 
@@ -29,10 +28,7 @@ func customDomain() history {
 			bridge: func(r *info.Resource) { r.Fields = map[string]*info.Schema{"verification": {MaxItemsOne: &one}} },
 		}
 	}
-	return history{
-		name: "custom_domain", old: release(true), new: release(false),
-		rules: []migrate.Rule{migrate.Rename("verification", "verifications"), migrate.Wrap("verifications")},
-	}
+	return history{name: "custom_domain", old: release(true), new: release(false)}
 }
 
 // gateway's replacing input throttle becomes the list throttles.
@@ -45,10 +41,7 @@ func gateway() history {
 			}},
 		})}
 	}
-	return history{
-		name: "gateway", old: release(1), new: release(0),
-		rules: []migrate.Rule{migrate.Rename("throttle", "throttles"), migrate.Wrap("throttles")},
-	}
+	return history{name: "gateway", old: release(1), new: release(0)}
 }
 
 // certificate has no Update, and its list subjects becomes the object subject.
@@ -60,8 +53,5 @@ func certificate() history {
 			}},
 		})}
 	}
-	return history{
-		name: "certificate", old: release(0), new: release(1),
-		rules: []migrate.Rule{migrate.Unwrap("subjects"), migrate.Rename("subjects", "subject")},
-	}
+	return history{name: "certificate", old: release(0), new: release(1)}
 }

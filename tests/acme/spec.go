@@ -11,7 +11,6 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
-	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/tests/cloud"
 )
 
@@ -36,8 +35,8 @@ type history struct {
 	name string
 	// old or new is nil if that release lacks the type.
 	old, new *spec
-	// rules is what the new release declares when it declares anything.
-	rules []migrate.Rule
+	// formerly is the old release's upstream name, if it differs.
+	formerly string
 }
 
 func histories() []history {
@@ -47,6 +46,10 @@ func histories() []history {
 		widget(), queue(), script(),
 		apiKey(), database(),
 		dnsRecord(), network(), bucket(),
+		limiter(), zone(), archive(), portal(),
+		instance(), application(), addressRecord(), volume(),
+		disk(), passphrase(), firewall(), managedZone(),
+		ruleset(), tunnel(),
 	}
 }
 
@@ -55,6 +58,13 @@ func (h history) at(release Release) *spec {
 		return h.old
 	}
 	return h.new
+}
+
+func (h history) nameAt(release Release) string {
+	if release == Old && h.formerly != "" {
+		return h.formerly
+	}
+	return h.name
 }
 
 // A spec is a resource type in one release.
@@ -97,6 +107,8 @@ type kind int
 const (
 	text kind = iota
 	integer
+	decimal
+	boolean
 	textList
 	textMap
 	blocks
@@ -110,6 +122,8 @@ type attribute struct {
 	block    attributes
 	maxItems int
 	validate func(string) error
+	// fallback is upstream's default.
+	fallback any
 }
 
 // named returns the attributes with the name that most resources have.
@@ -132,15 +146,4 @@ func Token(name string) tokens.Type {
 		title += strings.ToUpper(word[:1]) + word[1:]
 	}
 	return tokens.Type(path.Join(Name+":index", name[:1]+title[1:]+":"+title))
-}
-
-// Rules returns what the new release declares, for the runs in which it declares rules at all.
-func Rules() migrate.Set {
-	set := migrate.Set{Provider: Name, Since: string(New), Resources: map[tokens.Type]migrate.Resource{}}
-	for _, h := range histories() {
-		if len(h.rules) > 0 {
-			set.Resources[Token(h.name)] = migrate.Resource{Rules: h.rules}
-		}
-	}
-	return set
 }

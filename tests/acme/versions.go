@@ -55,3 +55,25 @@ func queue() history {
 		upgraders: []upgrader{{from: 0, prior: same, upgrade: func(cloud.Object) error { return nil }}},
 	}}
 }
+
+// ruleset's upstream restarts its numbering.
+func ruleset() history {
+	same := named(attributes{"description": {}})
+	return history{name: "ruleset", old: &spec{attributes: same, version: 3}, new: &spec{attributes: same}}
+}
+
+// tunnel's stored state has the current shape at version 0, where upstream's upgrader expects another.
+func tunnel() history {
+	same := named(attributes{"origin": {}})
+	return history{name: "tunnel", old: &spec{attributes: same, timeouts: true}, new: &spec{
+		attributes: same, timeouts: true, version: 1,
+		upgraders: []upgrader{{from: 0, prior: named(attributes{"origin": {kind: textList}}), upgrade: func(state cloud.Object) error {
+			origins, ok := state["origin"].([]any)
+			if !ok || len(origins) == 0 {
+				return fmt.Errorf("origin is a %T, and version 0 had a list", state["origin"])
+			}
+			state["origin"] = origins[0]
+			return nil
+		}}},
+	}}
+}

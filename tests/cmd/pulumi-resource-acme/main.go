@@ -28,12 +28,5 @@ func main() {
 		tfbridge.Main(acme.Name, info.Version, info, schema)
 		return
 	}
-	var options []provider.Option
-	if plugin.Rules {
-		options = append(options, provider.WithRules(acme.Rules()))
-	}
-	if plugin.VersionUpdates {
-		options = append(options, provider.WithVersionUpdates())
-	}
-	provider.Main(acme.Name, info.Version, info, schema, options...)
+	provider.Main(acme.Name, info.Version, info, schema, plugin.Options()...)
 }

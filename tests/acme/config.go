@@ -1,0 +1,37 @@
+package acme
+
+import (
+	"path/filepath"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
+
+	"github.com/stateshim/stateshim/tests/cloud"
+)
+
+// config is a release's provider config. The old one kept upstream's spelling of assume_role, and
+// called api_token token. Neither marks the token sensitive, so only the program makes it secret.
+func config(release Release) (attributes, map[string]*info.Schema) {
+	replaces := true
+	role, token := &info.Schema{ForcesProviderReplace: &replaces}, "api_token"
+	if release == Old {
+		token = "token"
+		role.Name = "assume_role"
+		role.Elem = &info.Schema{Fields: map[string]*info.Schema{"role_arn": {Name: "role_arn"}}}
+	}
+	return attributes{
+		token:         {},
+		"assume_role": {kind: blocks, maxItems: 1, block: attributes{"role_arn": {}}},
+	}, map[string]*info.Schema{"assume_role": role}
+}
+
+// SignIns is the log of the config that reached upstream, where there was any.
+func SignIns(c cloud.Cloud) cloud.Log[cloud.Object] {
+	return cloud.Log[cloud.Object]{Path: filepath.Join(c.Dir, "sign-ins.log")}
+}
+
+func signIn(c cloud.Cloud, settings cloud.Object) error {
+	if len(settings) == 0 {
+		return nil
+	}
+	return SignIns(c).Append(settings)
+}

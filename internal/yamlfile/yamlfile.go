@@ -58,13 +58,13 @@ func Open(name string, data []byte) (*File, Node, error) {
 		}
 	}
 	if !errors.Is(err, io.EOF) {
-		return nil, Node{}, syntaxError(name, err)
+		return nil, Node{}, syntaxError(name, data, err)
 	}
 	f := &File{name: name, visits: 10*len(data) + 1_000_000}
 	return f, Node{file: f}.child(document.Content[0]), nil
 }
 
-func syntaxError(name string, err error) error {
+func syntaxError(name string, data []byte, err error) error {
 	message, where := err.Error(), name
 	if m := libraryError.FindStringSubmatch(message); m != nil {
 		if message = message[len(m[0]):]; m[1] != "" {
@@ -74,6 +74,10 @@ func syntaxError(name string, err error) error {
 	switch {
 	case strings.Contains(message, "max depth"):
 		return fmt.Errorf("%s: values nest deeper than the limit of %d", where, limit.Nesting)
+	case bytes.Contains(data, []byte("\u00a0")):
+		return fmt.Errorf("%s: not valid YAML: %s; the file has no-break spaces, so replace them with ordinary ones", where, message)
+	case bytes.Contains(data, []byte("```")):
+		return fmt.Errorf("%s: not valid YAML: %s; remove the ``` lines around it", where, message)
 	case strings.Contains(message, "UTF-"), strings.Contains(message, "control characters"):
 		return fmt.Errorf("%s: %s; save the file as UTF-8", where, message)
 	}

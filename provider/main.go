@@ -33,6 +33,21 @@ func Main(pkg, version string, info tfbridge.ProviderInfo, schema []byte, opts .
 	serve(ctx, bridge.Provider{Name: pkg, Version: version, Info: info, Metadata: pfbridge.ProviderMetadata{PackageSchema: schema}}, opts)
 }
 
+// MainPF replaces Main of the bridge's package pf/tfbridge, for a provider written on the Plugin Framework.
+func MainPF(ctx context.Context, pkg string, info tfbridge.ProviderInfo, meta pfbridge.ProviderMetadata, opts ...Option) {
+	answerFlags(info.Version, info)
+	serve(ctx, bridge.Provider{Name: pkg, Version: info.Version, Info: info, Metadata: meta}, opts)
+}
+
+// MainWithMuxer replaces MainWithMuxer of the bridge's package pf/tfbridge, for a provider that has
+// resources of both kinds.
+func MainWithMuxer(ctx context.Context, pkg string, info tfbridge.ProviderInfo, schema []byte, opts ...Option) {
+	if len(info.MuxWith) > 0 {
+		cmdutil.ExitError("the bridge does not support ProviderInfo.MuxWith in a muxed provider")
+	}
+	MainPF(ctx, pkg, info, pfbridge.ProviderMetadata{PackageSchema: schema}, opts...)
+}
+
 func serve(ctx context.Context, p bridge.Provider, opts []Option) {
 	err := plugin.Main(p.Name, func(host *plugin.HostClient) (pulumirpc.ResourceProviderServer, error) {
 		return p.NewShimmedServer(ctx, host, opts...)

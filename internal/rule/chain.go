@@ -125,7 +125,12 @@ func (c Chain) apply(m resource.PropertyMap, setup pass, config bool) (Result, e
 // conflicts lists the renames whose two names held different values. Later rules may still reshape
 // the old one, so the chain runs once more with the old value winning, and the results are compared.
 func (c Chain) conflicts(m resource.PropertyMap, setup pass, config bool, result Result) []Change {
-	contested := slices.DeleteFunc(slices.Clone(result.Changes), func(change Change) bool { return !change.contested })
+	var contested []Change
+	for _, change := range result.Changes {
+		if change.contested {
+			contested = append(contested, change)
+		}
+	}
 	if len(contested) == 0 {
 		return nil
 	}
@@ -146,7 +151,8 @@ func (c Chain) conflicts(m resource.PropertyMap, setup pass, config bool, result
 func Summary(changes []Change) []string {
 	var lines []string
 	for i, change := range changes {
-		if i > 0 && changes[i-1].Rule == change.Rule {
+		movesNothing := change.Rule.Kind == Rename && change.before.IsNull()
+		if movesNothing || i > 0 && changes[i-1].Rule == change.Rule && !changes[i-1].before.IsNull() {
 			continue
 		}
 		if line := change.Rule.String(); !slices.Contains(lines, line) {

@@ -66,7 +66,8 @@ func (n *node) shareDelta() {
 	for i, item := range n.items {
 		item.raw.delta = member(elements, resource.PropertyKey(strconv.Itoa(i)))
 	}
-	for kind, childrenKey := range map[resource.PropertyKey]resource.PropertyKey{"obj": "ps", "map": "el"} {
+	for _, keys := range [][2]resource.PropertyKey{{"obj", "ps"}, {"map", "el"}} {
+		kind, childrenKey := keys[0], keys[1]
 		if raw.body == nil && member(raw.delta, kind).IsObject() {
 			raw.kind, raw.body = kind, members(member(raw.delta, kind))
 			ignored, _ := raw.body["ignored"].V.([]resource.PropertyValue)

@@ -38,10 +38,21 @@ func (c Chain) addOldNames(m resource.PropertyMap, side Side, wanted func(index 
 	if !c.Keeps() || len(m) == 0 {
 		return m
 	}
+	// Only the properties that kept values pass through need undoing.
+	var roots []resource.PropertyKey
+	for i := range c {
+		if wanted(i) || c[i].Kind == Rename && slices.Contains(roots, Root(c[i].Path)) {
+			roots = append(roots, Root(c[i].Path), Root(c[i].To))
+		}
+	}
+	if roots == nil {
+		return m
+	}
+	concerns := func(path Path) bool { return Root(path) == Wildcard || slices.Contains(roots, Root(path)) }
 	past, result := &pass{document: newDocument(m)}, newDocument(m)
 	for i := len(c) - 1; i >= 0; i-- {
 		r := &c[i]
-		if !r.AppliesTo(side) {
+		if !r.AppliesTo(side) || !concerns(r.Path) && !concerns(r.To) {
 			continue
 		}
 		past.undo(r)
@@ -49,9 +60,10 @@ func (c Chain) addOldNames(m resource.PropertyMap, side Side, wanted func(index 
 			continue
 		}
 		// Earlier rules may have reshaped the value while it had its old name.
-		older := &pass{document: newDocument(past.close())}
+		older := past
 		for j := i - 1; j >= 0; j-- {
 			if c[j].AppliesTo(side) && Within(c[j].Path, r.Path) && c[j].Keep == KeepNothing {
+				older = &pass{document: newDocument(older.close())}
 				older.undo(&c[j])
 			}
 		}

@@ -59,7 +59,7 @@ func (p *pass) run(rules []Rule) error {
 func (p *pass) runRule(index int, r *Rule) error {
 	// Conditions are judged before the rule changes anything, so the order of elements cannot matter.
 	var places []Path
-	general := map[int]bool{} // the verdicts of conditions that are the same in every place
+	general := make([]verdict, len(r.When)) // the verdicts of conditions that are the same in every place
 	for _, at := range p.expand(nil, r.Path) {
 		n, _ := p.find(at)
 		needsValue := r.Kind != Default && r.Kind != Set && !r.rewritesID()
@@ -85,14 +85,16 @@ func (p *pass) runRule(index int, r *Rule) error {
 	return nil
 }
 
-func (p *pass) allHold(r *Rule, at Path, general map[int]bool) bool {
+type verdict struct{ holds, known bool }
+
+func (p *pass) allHold(r *Rule, at Path, general []verdict) bool {
 	for i := range r.When {
 		c := &r.When[i]
-		holds, known := general[i]
+		holds, known := general[i].holds, general[i].known
 		if !known {
 			holds = p.holds(c, r.Path, at)
 			if bound, _ := bind(c.Path, r.Path, r.Path); wildcards(bound) == 0 {
-				general[i] = holds
+				general[i] = verdict{holds, true}
 			}
 		}
 		if !holds {

@@ -123,6 +123,9 @@ func convert(v resource.PropertyValue, to string) (converted resource.PropertyVa
 }
 
 func parseNumber(text string) (converted resource.PropertyValue, problem string) {
+	if whole, err := strconv.ParseInt(text, 10, 53); err == nil {
+		return resource.NewProperty(float64(whole)), ""
+	}
 	const longest = 1000
 	if len(text) > longest || !decimal.MatchString(text) {
 		return converted, "it is not a decimal number"

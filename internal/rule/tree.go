@@ -27,8 +27,13 @@ type node struct {
 }
 
 func newNode(v resource.PropertyValue) *node {
-	inner, secret := value.Unwrap(v)
-	return &node{value: inner, stored: v, secret: secret}
+	return new(node).hold(v)
+}
+
+func (n *node) hold(v resource.PropertyValue) *node {
+	n.value, n.secret = value.Unwrap(v)
+	n.stored = v
+	return n
 }
 
 func newObject() *node {
@@ -52,18 +57,22 @@ func (n *node) open() {
 		return
 	case n.value.IsObject():
 		n.fields = make(map[string]*node, len(n.value.ObjectValue()))
+		children := make([]node, len(n.value.ObjectValue())) // one allocation for all
 		for key, field := range n.value.ObjectValue() {
-			n.fields[string(key)] = newNode(field)
+			n.fields[string(key)] = children[len(n.fields)].hold(field)
 		}
 	case n.value.IsArray():
 		n.items = make([]*node, len(n.value.ArrayValue()))
+		children := make([]node, len(n.items))
 		for i, item := range n.value.ArrayValue() {
-			n.items[i] = newNode(item)
+			n.items[i] = children[i].hold(item)
 		}
 	default:
 		return
 	}
-	n.shareDelta()
+	if !n.raw.delta.IsNull() {
+		n.shareDelta()
+	}
 }
 
 func (n *node) child(step any) *node {
@@ -144,6 +153,9 @@ func (n *node) defaults() []resource.PropertyValue {
 // was there.
 func (n *node) setDefaulted(key string, defaulted bool) (was bool) {
 	name := resource.NewProperty(key)
+	if !defaulted && len(n.defaults()) == 0 {
+		return false
+	}
 	names := slices.DeleteFunc(slices.Clone(n.defaults()), name.DeepEquals)
 	was = len(names) != len(n.defaults())
 	if defaulted {

@@ -1,6 +1,7 @@
 package acme
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -68,7 +69,13 @@ func (b backend) delete(id string) error {
 	return b.cloud.Delete(b.kind, key)
 }
 
-func (b backend) upgrade(u upgrader, state cloud.Object) error {
+// A client is what configuring the provider gives its resources.
+type client struct{}
+
+func (b backend) upgrade(u upgrader, state cloud.Object, configured any) error {
+	if u.needsClient && configured != (client{}) {
+		return errors.New("the provider is not configured")
+	}
 	if err := Upgrades(b.cloud).Append(Upgrade{b.kind, fmt.Sprint(state["id"]), u.from}); err != nil {
 		return err
 	}

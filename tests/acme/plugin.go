@@ -18,6 +18,7 @@ const (
 
 // A Plugin is one way to build the provider. A single binary plays them all, because linking is slow.
 type Plugin struct {
+	Kind    Kind
 	Release Release
 	// ZeroDefaultVersion is the bridge's EnableZeroDefaultSchemaVersion.
 	ZeroDefaultVersion bool

@@ -51,8 +51,8 @@ func sdkResource(b backend) *schema.Resource {
 		r.StateUpgraders = append(r.StateUpgraders, schema.StateUpgrader{
 			Version: u.from,
 			Type:    prior.CoreConfigSchema().ImpliedType(),
-			Upgrade: func(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
-				return state, b.upgrade(u, state)
+			Upgrade: func(_ context.Context, state map[string]any, meta any) (map[string]any, error) {
+				return state, b.upgrade(u, state, meta)
 			},
 		})
 	}
@@ -72,7 +72,7 @@ func sdkShout() *schema.Resource {
 
 func sdkConfigure(all attributes, c cloud.Cloud) schema.ConfigureContextFunc {
 	return func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
-		return nil, diag.FromErr(signIn(c, sdkGet(d, all)))
+		return client{}, diag.FromErr(signIn(c, sdkGet(d, all)))
 	}
 }
 
@@ -84,10 +84,31 @@ func sdkGet(d *schema.ResourceData, all attributes) cloud.Object {
 	object := cloud.Object{}
 	for name := range all {
 		if value, ok := d.GetOk(name); ok {
-			object[name] = value
+			object[name] = withoutSets(value)
 		}
 	}
 	return object
+}
+
+// withoutSets turns the SDK's sets into lists, which JSON can hold.
+func withoutSets(value any) any {
+	switch typed := value.(type) {
+	case *schema.Set:
+		return withoutSets(typed.List())
+	case []any:
+		items := make([]any, len(typed))
+		for i, item := range typed {
+			items[i] = withoutSets(item)
+		}
+		return items
+	case map[string]any:
+		fields := make(map[string]any, len(typed))
+		for name, field := range typed {
+			fields[name] = withoutSets(field)
+		}
+		return fields
+	}
+	return value
 }
 
 func sdkSet(d *schema.ResourceData, all attributes, object cloud.Object) error {
@@ -119,6 +140,10 @@ func sdkSchema(all attributes) map[string]*schema.Schema {
 			s.Type = schema.TypeBool
 		case textList:
 			s.Type, s.Elem = schema.TypeList, &schema.Schema{Type: schema.TypeString}
+		case textSet:
+			s.Type, s.Elem = schema.TypeSet, &schema.Schema{Type: schema.TypeString}
+		case blockSet:
+			s.Type, s.Elem = schema.TypeSet, &schema.Resource{Schema: sdkSchema(a.block)}
 		case textMap:
 			s.Type, s.Elem = schema.TypeMap, &schema.Schema{Type: schema.TypeString}
 		case blocks:

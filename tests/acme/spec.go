@@ -1,6 +1,6 @@
 // Package acme is an example provider in two releases, with one resource type for each way in which
 // an upgrade can change state. Resources are declared once, as specs that name no Terraform SDK;
-// [Provider] serves them through the real SDK and the real bridge, against a fake cloud.
+// [ProviderOf] serves them through the real SDKs and the real bridge, against a fake cloud.
 package acme
 
 import (
@@ -50,6 +50,7 @@ func histories() []history {
 		instance(), application(), addressRecord(), volume(),
 		disk(), passphrase(), firewall(), managedZone(),
 		ruleset(), tunnel(),
+		ledger(), mailbox(), policy(), job(), cursor(), lease(),
 	}
 }
 
@@ -75,6 +76,8 @@ type spec struct {
 	noUpdate   bool
 	// timeouts gives state a __meta even at schema version 0.
 	timeouts bool
+	// private keeps private state, where the Plugin Framework serves the type.
+	private bool
 	// key names a new object in the cloud. By default it is the name attribute.
 	key func(cloud.Object) string
 	// idPrefix followed by the key is the ID. An ID without it is refused.
@@ -91,6 +94,8 @@ type upgrader struct {
 	from    int
 	prior   attributes
 	upgrade func(state cloud.Object) error
+	// needsClient makes it fail on a provider that is not configured.
+	needsClient bool
 }
 
 type attributes map[string]attribute
@@ -110,15 +115,17 @@ const (
 	decimal
 	boolean
 	textList
+	textSet
 	textMap
 	blocks
+	blockSet
 )
 
 // An attribute is by default an optional string.
 type attribute struct {
 	kind                                    kind
 	required, computed, forceNew, sensitive bool
-	// block and maxItems describe the kind blocks.
+	// block and maxItems describe the kinds blocks and blockSet.
 	block    attributes
 	maxItems int
 	validate func(string) error

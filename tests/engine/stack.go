@@ -94,16 +94,32 @@ func (s *Stack) Install(plugin acme.Plugin) error {
 	if err != nil {
 		return err
 	}
-	dir := s.path(homeDir, "plugins", fmt.Sprintf("resource-%s-v%s", acme.Name, plugin.Release))
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	schema, err := s.toolchain.SchemaOf(plugin.Kind, plugin.Release)
+	if err != nil {
+		return err
+	}
+	path := s.pluginPath(plugin.Release)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	s.plugins[plugin.Release] = plugin
 	script := fmt.Sprintf("#!/bin/sh\nexport %s=%s %s=%s\nexec %s \"$@\"\n",
 		acme.PluginVariable, quote(string(settings)),
-		acme.SchemaVariable, quote(s.toolchain.Schema(plugin.Release)),
+		acme.SchemaVariable, quote(schema),
 		quote(s.toolchain.plugin()))
-	return writeExecutable(filepath.Join(dir, "pulumi-resource-"+acme.Name), script)
+	return writeExecutable(path, script)
+}
+
+// PluginCommand returns a command for the installed plugin of a release, not yet started, with the
+// environment that the engine would give it.
+func (s *Stack) PluginCommand(release acme.Release, args ...string) *exec.Cmd {
+	cmd, pulumi := exec.Command(s.pluginPath(release), args...), s.Command()
+	cmd.Dir, cmd.Env = pulumi.Dir, pulumi.Env
+	return cmd
+}
+
+func (s *Stack) pluginPath(release acme.Release) string {
+	return s.path(homeDir, "plugins", fmt.Sprintf("resource-%s-v%s", acme.Name, release), "pulumi-resource-"+acme.Name)
 }
 
 // Command returns a pulumi command for the stack, not yet started. Nothing that the caller's

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfgen"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
@@ -33,6 +34,8 @@ type Toolchain struct {
 	// Bin is the repository's bin directory.
 	Bin string
 	dir string
+	// schemas holds a func() error for each file, which writes it once.
+	schemas sync.Map
 }
 
 // Prepare builds the plugin and generates its schemas. The working directory must be in the tests
@@ -57,9 +60,9 @@ func Prepare() (*Toolchain, error) {
 		return nil, err
 	}
 	for _, release := range acme.Releases() {
-		if err := t.writeSchema(release); err != nil {
+		if _, err := t.SchemaOf(acme.SDKv2, release); err != nil {
 			t.Close()
-			return nil, fmt.Errorf("generating the schema of %s: %w", release, err)
+			return nil, err
 		}
 	}
 	return t, nil
@@ -68,9 +71,21 @@ func Prepare() (*Toolchain, error) {
 // Close removes every stack.
 func (t *Toolchain) Close() { _ = os.RemoveAll(t.dir) }
 
-// Schema is the file with a release's Pulumi schema.
-func (t *Toolchain) Schema(release acme.Release) string {
-	return filepath.Join(t.dir, "schema-"+string(release)+".json")
+// Schema is the file with a release's Pulumi schema, for the kind SDKv2.
+func (t *Toolchain) Schema(release acme.Release) string { return t.schemaPath(acme.SDKv2, release) }
+
+// SchemaOf is the file with the Pulumi schema of any kind, generated on first use.
+func (t *Toolchain) SchemaOf(kind acme.Kind, release acme.Release) (string, error) {
+	path := t.schemaPath(kind, release)
+	write, _ := t.schemas.LoadOrStore(path, sync.OnceValue(func() error { return t.writeSchema(kind, release) }))
+	if err := write.(func() error)(); err != nil {
+		return "", fmt.Errorf("generating the schema of %s %s: %w", kind, release, err)
+	}
+	return path, nil
+}
+
+func (t *Toolchain) schemaPath(kind acme.Kind, release acme.Release) string {
+	return filepath.Join(t.dir, fmt.Sprintf("schema-%s-%s.json", kind, release))
 }
 
 // plugin is outside Bin itself: the engine prefers a plugin beside it to any installed version.
@@ -78,9 +93,9 @@ func (t *Toolchain) plugin() string {
 	return filepath.Join(t.Bin, acme.Name, "pulumi-resource-"+acme.Name)
 }
 
-func (t *Toolchain) writeSchema(release acme.Release) error {
+func (t *Toolchain) writeSchema(kind acme.Kind, release acme.Release) error {
 	result, err := tfgen.GenerateSchemaWithOptions(tfgen.GenerateSchemaOptions{
-		ProviderInfo:    acme.Provider(release, cloud.Cloud{}),
+		ProviderInfo:    acme.ProviderOf(kind, release, cloud.Cloud{}),
 		DiagnosticsSink: diag.DefaultSink(io.Discard, io.Discard, diag.FormatOptions{Color: colors.Never}),
 		XInMemoryDocs:   true,
 	})
@@ -88,7 +103,7 @@ func (t *Toolchain) writeSchema(release acme.Release) error {
 		return err
 	}
 	result.PackageSpec.Version = string(release)
-	return writeJSON(t.Schema(release), result.PackageSpec)
+	return writeJSON(t.schemaPath(kind, release), result.PackageSpec)
 }
 
 func writeJSON(path string, v any) error {

@@ -1,11 +1,13 @@
-// Command pulumi-resource-acme is the example provider's plugin. Its environment says which release
-// it is and whether it has adopted the shim; see [acme.Plugin].
+// Command pulumi-resource-acme is the example provider's plugin. Its environment says which kind and
+// release it is and whether it has adopted the shim; see [acme.Plugin].
 package main
 
 import (
+	"context"
 	"log"
 	"os"
 
+	pfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 
 	"github.com/stateshim/stateshim/provider"
@@ -22,11 +24,21 @@ func main() {
 	if err != nil {
 		log.Fatalf("%s: %v", acme.SchemaVariable, err)
 	}
-	info := acme.Provider(plugin.Release, cloud.Cloud{Dir: os.Getenv(acme.CloudVariable)})
+	info := acme.ProviderOf(plugin.Kind, plugin.Release, cloud.Cloud{Dir: os.Getenv(acme.CloudVariable)})
 	info.EnableZeroDefaultSchemaVersion = plugin.ZeroDefaultVersion
-	if !plugin.Shim {
+	ctx, meta := context.Background(), pfbridge.ProviderMetadata{PackageSchema: schema}
+	switch {
+	case plugin.Kind == acme.Framework && plugin.Shim:
+		provider.MainPF(ctx, acme.Name, info, meta, plugin.Options()...)
+	case plugin.Kind == acme.Framework:
+		pfbridge.Main(ctx, acme.Name, info, meta)
+	case plugin.Kind == acme.Muxed && plugin.Shim:
+		provider.MainWithMuxer(ctx, acme.Name, info, schema, plugin.Options()...)
+	case plugin.Kind == acme.Muxed:
+		pfbridge.MainWithMuxer(ctx, acme.Name, info, schema)
+	case plugin.Shim:
+		provider.Main(acme.Name, info.Version, info, schema, plugin.Options()...)
+	default:
 		tfbridge.Main(acme.Name, info.Version, info, schema)
-		return
 	}
-	provider.Main(acme.Name, info.Version, info, schema, plugin.Options()...)
 }

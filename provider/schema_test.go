@@ -4,16 +4,16 @@ import (
 	"encoding/json"
 	"testing"
 
-	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/provider"
 )
 
-func domainSchema(t *testing.T) *schema.PackageSpec {
+func domainSchema(t *testing.T) *pschema.PackageSpec {
 	t.Helper()
 	const properties = `{"checks": {"type": "array", "items": {"$ref": "#/types/a:index%2Fcheck:Check"}}, "name": {"type": "string"}}`
-	var spec schema.PackageSpec
+	var spec pschema.PackageSpec
 	require.NoError(t, json.Unmarshal([]byte(`{
 		"name": "a",
 		"types": {"a:index/check:Check": {"type": "object", "properties": {"period": {"type": "string"}}}},
@@ -35,12 +35,12 @@ func TestPostProcessSchemaAddsTheOldShape(t *testing.T) {
 	require.NoError(t, provider.PostProcessSchema(spec, rules))
 
 	domain := spec.Resources["a:index:Domain"]
-	old := schema.PropertySpec{TypeSpec: schema.TypeSpec{Ref: "#/types/a:index/check:CheckLegacy"}, DeprecationMessage: "Use checks instead."}
+	old := pschema.PropertySpec{TypeSpec: pschema.TypeSpec{Ref: "#/types/a:index/check:CheckLegacy"}, DeprecationMessage: "Use checks instead."}
 	require.Equal(t, old, domain.Properties["check"])
 	require.Equal(t, old, domain.InputProperties["check"])
 	require.Equal(t, []string{"checks", "check"}, domain.Required)
 	require.Equal(t, []string{"name"}, domain.RequiredInputs, "an old program sets only the old name")
-	require.Equal(t, map[string]schema.PropertySpec{"seconds": {TypeSpec: schema.TypeSpec{Type: "number"}}}, spec.Types["a:index/check:CheckLegacy"].Properties)
+	require.Equal(t, map[string]pschema.PropertySpec{"seconds": {TypeSpec: pschema.TypeSpec{Type: "number"}}}, spec.Types["a:index/check:CheckLegacy"].Properties)
 	require.Equal(t, domainSchema(t).Types["a:index/check:Check"], spec.Types["a:index/check:Check"])
 
 	once, err := json.Marshal(spec)

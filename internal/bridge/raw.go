@@ -55,6 +55,19 @@ func rawState(stored, state resource.PropertyMap, current *shape, written values
 	return raw, err
 }
 
+// dropForeign removes attributes that neither schema has, such as outputs that a hook added. The
+// Plugin Framework refuses an upgrader's result that still holds them.
+func (raw attributes) dropForeign(current *shape, written valueshim.Type) {
+	if written == nil || !written.IsObjectType() {
+		return
+	}
+	for name := range raw {
+		if _, has := written.AttributeType(name); !has && current.fields().byName[name] == nil {
+			delete(raw, name)
+		}
+	}
+}
+
 var errCorruptDelta = &rule.Error{
 	Problem: value.DeltaKey + " does not fit the outputs beside it",
 	Fix:     "If the state was edited by hand, remove that key from this resource.",

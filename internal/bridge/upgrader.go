@@ -197,8 +197,12 @@ func (res *upstream) rebuild(
 	if err != nil {
 		return nil, err
 	}
-	if _, isSDK := res.framework.(*sdkResource); isSDK && raw[value.IDKey] == nil {
+	_, isSDK := res.framework.(*sdkResource)
+	if isSDK && raw[value.IDKey] == nil {
 		raw[value.IDKey], _ = json.Marshal(id) // a string
+	}
+	if !isSDK && !stored.HasValue(value.DeltaKey) {
+		raw.dropForeign(res.shape, written)
 	}
 	text, err := json.Marshal(raw)
 	if err != nil {

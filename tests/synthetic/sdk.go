@@ -1,0 +1,34 @@
+package synthetic
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+)
+
+func (r *Resource) sdkProvider() *schema.Provider {
+	write := func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+		r.Writes++
+		return nil
+	}
+	res := &schema.Resource{
+		Schema: r.Versions[r.version()].Attributes, SchemaVersion: r.version(),
+		CreateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			d.SetId(ID)
+			return nil
+		},
+		ReadContext: schema.NoopContext, UpdateContext: write, DeleteContext: write,
+	}
+	for from, next := range r.Versions[1:] {
+		res.StateUpgraders = append(res.StateUpgraders, schema.StateUpgrader{
+			Version: from,
+			Type:    (&schema.Resource{Schema: r.Versions[from].Attributes}).CoreConfigSchema().ImpliedType(),
+			Upgrade: func(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
+				next.Upgrade(state)
+				return state, nil
+			},
+		})
+	}
+	return &schema.Provider{ResourcesMap: map[string]*schema.Resource{TypeName: res}}
+}

@@ -1,0 +1,98 @@
+// Package synthetic bridges one resource, described once, as any kind of provider. Its cloud echoes
+// whatever is planned.
+package synthetic
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	pfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
+	sdkv2 "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/sdk-v2"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/unstable/metadata"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/contract"
+)
+
+// The resource's names, and the ID that Create gives it.
+const (
+	TypeName = "synthetic_thing"
+	Token    = "synthetic:index/thing:Thing"
+	ID       = "thing-1"
+)
+
+// A Kind says what the resource is written on, and whether its provider is muxed.
+type Kind struct{ Framework, Muxed bool }
+
+// Kinds lists them all.
+var Kinds = []Kind{{}, {Framework: true}, {Muxed: true}, {Framework: true, Muxed: true}}
+
+func (k Kind) String() string {
+	name := "sdkv2"
+	if k.Framework {
+		name = "framework"
+	}
+	if k.Muxed {
+		return "muxed-" + name
+	}
+	return name
+}
+
+// Attributes are a schema in the terms of SDKv2. All are optional.
+type Attributes = map[string]*schema.Schema
+
+// A Version is one schema version of the resource.
+type Version struct {
+	Attributes Attributes
+	// Upgrade edits the JSON state of the version before into this one's.
+	Upgrade func(state map[string]any)
+}
+
+// A Resource is a history of versions, of which the last is current.
+type Resource struct {
+	Versions []Version
+	// Writes counts the updates and deletes that reach the cloud.
+	Writes int
+}
+
+func (r *Resource) version() int { return len(r.Versions) - 1 }
+
+// Bridge returns a provider that has the resource.
+func (r *Resource) Bridge(kind Kind) info.Provider {
+	// The Plugin Framework states MaxItems only in validators.
+	fields := map[string]*info.Schema{}
+	for name, attribute := range r.Versions[r.version()].Attributes {
+		if one := attribute.MaxItems == 1; one && kind.Framework {
+			fields[name] = &info.Schema{MaxItemsOne: &one}
+		}
+	}
+	p := info.Provider{
+		Name: "synthetic", Version: "1.0.0", MetadataInfo: info.NewProviderMetadata(nil),
+		Resources: map[string]*info.Resource{TypeName: {Tok: Token, Fields: fields}},
+	}
+	sdk, framework := &schema.Provider{}, frameworkProvider{}
+	if kind.Framework {
+		framework.resource = r
+	} else {
+		sdk = r.sdkProvider()
+	}
+	switch {
+	case kind.Muxed:
+		p.P = pfbridge.MuxShimWithPF(context.Background(), sdkv2.NewProvider(sdk), framework)
+	case kind.Framework:
+		p.P = pfbridge.ShimProvider(framework)
+	default:
+		p.P = sdkv2.NewProvider(sdk)
+	}
+	RecordDispatch(&p)
+	return p
+}
+
+// RecordDispatch gives a muxed provider its dispatch table, as tfgen would. Others need none.
+func RecordDispatch(p *info.Provider) {
+	// The types of the mux and of its table are internal to the bridge.
+	if resolve := reflect.ValueOf(p.P).MethodByName("ResolveDispatch"); resolve.IsValid() {
+		table := resolve.Call([]reflect.Value{reflect.ValueOf(p)})[0]
+		contract.AssertNoErrorf(metadata.Set(p.GetMetadata(), "mux", table.Interface()), "recording the dispatch table")
+	}
+}

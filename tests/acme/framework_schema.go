@@ -81,9 +81,11 @@ func frameworkAttribute(a attribute) schema.Attribute {
 			ElementType: types.StringType, Required: a.required, Optional: optional, Computed: a.computed, Sensitive: a.sensitive,
 			PlanModifiers: modifiers(a, mapplanmodifier.RequiresReplace, mapplanmodifier.UseStateForUnknown),
 		}
-	case blocks: // the framework has no computed blocks
+	case blocks:
+		// The framework has no computed blocks. This is also optional, because under MaxItemsOne the
+		// bridge configures an absent value as an empty list.
 		return schema.ListNestedAttribute{
-			NestedObject: schema.NestedAttributeObject{Attributes: frameworkObject(a.block).Attributes}, Computed: true,
+			NestedObject: schema.NestedAttributeObject{Attributes: frameworkObject(a.block).Attributes}, Optional: true, Computed: true,
 			PlanModifiers: modifiers(a, listplanmodifier.RequiresReplace, listplanmodifier.UseStateForUnknown),
 		}
 	}

@@ -45,8 +45,10 @@ type fixture struct {
 var empty = fixture{stack: sync.OnceValues(func() (*engine.Stack, error) { return toolchain.NewStack() })}
 
 // deployed is a program as the old release deployed it.
-func deployed(sources ...programs.Source) fixture {
-	f := empty
+func deployed(sources ...programs.Source) fixture { return empty.deploying(sources...) }
+
+// deploying derives a fixture by deploying a program with the old release.
+func (f fixture) deploying(sources ...programs.Source) fixture {
 	f.program = programs.Join(sources...)
 	return f.then(func(s *engine.Stack) error {
 		if err := s.Write(f.program(acme.Old)); err != nil {

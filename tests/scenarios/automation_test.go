@@ -1,0 +1,106 @@
+package scenarios
+
+import (
+	"errors"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/auto"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/stateshim/stateshim/tests/acme"
+)
+
+// These types are what a generated SDK has for a custom domain.
+type (
+	verification struct {
+		Methods []struct {
+			Record string `pulumi:"record"`
+		} `pulumi:"methods"`
+	}
+	verificationsOutput struct{ *pulumi.OutputState }
+	customDomain        struct {
+		pulumi.CustomResourceState
+		Verifications verificationsOutput `pulumi:"verifications"`
+	}
+)
+
+func (verificationsOutput) ElementType() reflect.Type { return reflect.TypeFor[[]verification]() }
+
+func init() { pulumi.RegisterOutputType(verificationsOutput{}) }
+
+var errNoVerifications = errors.New("the domain has no verifications")
+
+// domainInGo declares a domain. On the new release it exports the record, and sends it to seen.
+func domainInGo(release acme.Release, seen chan<- string) pulumi.RunFunc {
+	return func(ctx *pulumi.Context) error {
+		var domain customDomain
+		err := ctx.RegisterResource(string(acme.Token("custom_domain")), "domain",
+			pulumi.Map{"name": pulumi.String("shop.test")}, &domain, pulumi.Version(string(release)))
+		if err != nil || release == acme.Old {
+			return err
+		}
+		ctx.Export("record", domain.Verifications.ApplyT(func(all []verification) (string, error) {
+			if len(all) == 0 {
+				return "", errNoVerifications
+			}
+			seen <- all[0].Methods[0].Record
+			return all[0].Methods[0].Record, nil
+		}))
+		return nil
+	}
+}
+
+// automate selects the stack through the Automation API.
+func automate(s stack) auto.Stack {
+	s.t.Helper()
+	cli, err := auto.NewPulumiCommand(&auto.PulumiCommandOptions{Root: filepath.Dir(toolchain.Bin)})
+	require.NoError(s.t, err)
+	cmd, env := s.Command(), map[string]string{}
+	for _, entry := range cmd.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		env[name] = value
+	}
+	project := workspace.Project{Name: "shop", Runtime: workspace.NewProjectRuntimeInfo("go", nil)}
+	space, err := auto.NewLocalWorkspace(s.t.Context(), auto.Pulumi(cli), auto.WorkDir(cmd.Dir), auto.EnvVars(env), auto.Project(project))
+	require.NoError(s.t, err)
+	selected, err := auto.SelectStack(s.t.Context(), env["PULUMI_STACK"], space)
+	require.NoError(s.t, err)
+	return selected
+}
+
+func TestGoProgramThroughTheAutomationAPI(t *testing.T) {
+	t.Parallel()
+	ctx, seen := t.Context(), make(chan string, 8)
+	s := emptyOf(acme.Muxed).open(t, bareOf(acme.Muxed))
+	automated := automate(s)
+	automated.Workspace().SetProgram(domainInGo(acme.Old, seen))
+	_, err := automated.Up(ctx)
+	require.NoError(t, err)
+	mark, err := s.Cloud.Calls().Mark()
+	require.NoError(t, err)
+
+	automated.Workspace().SetProgram(domainInGo(acme.New, seen))
+	_, err = automated.Up(ctx)
+	require.ErrorContains(t, err, errNoVerifications.Error(), "without the shim")
+
+	s.install(shimmedOf(acme.Muxed))
+	preview, err := automated.Preview(ctx)
+	require.NoError(t, err)
+	assert.Equal(t, 1, preview.ChangeSummary[apitype.OpUpdate])
+	require.Len(t, seen, 1)
+	assert.Equal(t, "verify.shop.test", <-seen)
+
+	up, err := automated.Up(ctx)
+	require.NoError(t, err)
+	assert.Equal(t, "verify.shop.test", up.Outputs["record"].Value)
+	calls, err := s.Cloud.Calls().Since(mark)
+	require.NoError(t, err)
+	assert.Empty(t, calls)
+}

@@ -251,7 +251,11 @@ func (res *upstream) explain(err error, state resource.PropertyMap, version int)
 		err = fmt.Errorf("the provider cannot read it: %w", err)
 	}
 	if len(misfits) > 0 {
-		return fmt.Errorf("%w; outputs with another type than the schema's: %v", err, misfits)
+		err = fmt.Errorf("%w; outputs with another type than the schema's: %v", err, misfits)
+	}
+	if state[value.MetaKey].IsNull() && version > 0 {
+		return &rule.Error{Problem: err.Error(), Fix: "It has no schema version, so it counts as current and no upgrader ran. " +
+			"If it is older, the provider needs EnableZeroDefaultSchemaVersion or a `schemaVersion` rule."}
 	}
 	return err
 }

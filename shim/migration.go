@@ -32,8 +32,9 @@ type migration struct {
 	storedOutputs resource.PropertyMap
 	weight        int
 
-	id      string               // the ID that the provider is given
-	outputs resource.PropertyMap // without kept names
+	id        string               // the ID that the provider is given
+	presentID string               // the ID that a Read would give
+	outputs   resource.PropertyMap // without kept names
 	// touched means that the provider must be given other outputs than are stored.
 	touched bool
 	// reasons says why the state is stale; it is empty if it is not.
@@ -134,6 +135,7 @@ func (c *call) migrateOutputs(ctx context.Context, m *migration) error {
 			}
 		}
 	}
+	m.presentID = presentID
 	c.ids.add(m.stored.id, presentID)
 	// Upstream may undo what a rule did. Storing that again and again would never end.
 	if len(reasons) > 0 && (persist || len(value.ChangedKeys(m.storedOutputs, rules.WithKept(m.outputs))) > 0) {

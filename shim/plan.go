@@ -32,11 +32,15 @@ type plan struct {
 func (p *plan) stale() bool { return len(p.reasons) > 0 }
 
 func (c *call) plan(req *pulumirpc.DiffRequest) (*plan, error) {
+	return c.planWith(req, c.memory.recall(c.urn))
+}
+
+func (c *call) planWith(req *pulumirpc.DiffRequest, noted notes) (*plan, error) {
 	m, err := c.migrate(storedState{req.GetId(), req.GetOldInputs(), req.GetOlds()})
 	if err != nil {
 		return nil, err
 	}
-	noted := c.memory.recall(c.urn)
+	c.migrated = m
 	p := &plan{migration: m, req: req}
 	if c.providerURN() != c.urn {
 		p.req = wire.Copy(req)

@@ -36,6 +36,7 @@ func (s *shim) attach(address string) {
 		return
 	}
 	s.memory.clear()
+	s.member.Reset()
 	s.cancelMu.Lock()
 	defer s.cancelMu.Unlock()
 	s.cancelled = make(chan struct{})
@@ -87,6 +88,12 @@ func (e *engineLog) connect(address string) bool {
 	}
 	e.address, e.conn = address, nil
 	return true
+}
+
+func (e *engineLog) known() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.address != ""
 }
 
 func (e *engineLog) client() pulumirpc.EngineClient {

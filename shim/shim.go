@@ -16,6 +16,7 @@
 package shim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/stateshim/stateshim/internal/catalog"
+	"github.com/stateshim/stateshim/internal/guard"
 	"github.com/stateshim/stateshim/internal/settings"
 )
 
@@ -77,6 +79,9 @@ type shim struct {
 	ids          idChanges
 	memory       memory
 
+	member           *guard.Member
+	providerResource atomic.Pointer[resource.URN]
+
 	cancelMu  sync.Mutex
 	cancelled chan struct{}
 }
@@ -101,6 +106,7 @@ func newShim(opts []Option) (*shim, error) {
 			return nil, fmt.Errorf("STATESHIM_DISABLE has %q; set it to migrate, guard, or migrate,guard", part)
 		}
 	}
+	s.member = cmp.Or(s.Guard, &guard.Group{}).Join()
 	var err error
 	if s.catalog, err = s.Catalog(); err != nil {
 		return nil, fmt.Errorf("stateshim: %w", err)
@@ -124,8 +130,9 @@ type call struct {
 	ctx  context.Context
 	next downstream
 	// For a call about a resource:
-	urn   resource.URN // as the engine knows it
-	entry catalog.Entry
+	urn      resource.URN // as the engine knows it
+	entry    catalog.Entry
+	migrated *migration // the last that the call made or recalled
 }
 
 func (s *shim) intercept(
@@ -145,10 +152,18 @@ func (s *shim) intercept(
 	case pulumirpc.ResourceProvider_Cancel_FullMethodName:
 		s.cancel()
 	}
-	if !s.migrating {
-		return handler(ctx, req)
+	if s.guarding {
+		return c.guarded(req)
 	}
-	switch method {
+	return c.serve(req)
+}
+
+// serve migrates a request and delegates it.
+func (c *call) serve(req any) (any, error) {
+	if !c.migrating {
+		return c.next.handler(c.ctx, req)
+	}
+	switch c.next.method {
 	case pulumirpc.ResourceProvider_GetSchema_FullMethodName:
 		return c.getSchema(req.(*pulumirpc.GetSchemaRequest))
 	case pulumirpc.ResourceProvider_CheckConfig_FullMethodName:
@@ -172,10 +187,10 @@ func (s *shim) intercept(
 	case pulumirpc.ResourceProvider_Invoke_FullMethodName:
 		return c.next.invoke(req.(*pulumirpc.InvokeRequest))
 	case pulumirpc.ResourceProvider_Construct_FullMethodName:
-		if s.marksSecrets.Load() {
+		if c.marksSecrets.Load() {
 			// The engine's own refusal, which it no longer knows to make.
 			return nil, errors.New("plugins that can construct components must support secrets")
 		}
 	}
-	return handler(ctx, req)
+	return c.next.handler(c.ctx, req)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/stateshim/stateshim/internal/catalog"
+	"github.com/stateshim/stateshim/internal/guard"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -24,6 +25,10 @@ type Settings struct {
 	Upgrader       Upgrader
 	VersionUpdates bool
 	Timeout        time.Duration
+	// Guard is shared by the shims whose delete guards see each other's resources, as far as they have
+	// the same GuardScope and config.
+	Guard      *guard.Group
+	GuardScope string
 	// Log takes the shim's messages in place of the engine.
 	Log func(severity diag.Severity, urn resource.URN, message string)
 }

@@ -147,6 +147,9 @@ func (c *call) keptNotice(s guard.Survivor) string {
 		describe(c.urn), c.other(s), s.Why)
 	own := c.providerResource.Load()
 	switch {
+	case s.URN != c.urn && c.member.IsDeclared(c.urn):
+		// The engine refuses an alias to a name that the program still uses.
+		return notice + "The object has moved from one resource to another; name resources after what they hold, not by position."
 	case s.URN != c.urn:
 		return notice + fmt.Sprintf("A rename needs no create and no delete if %q has the option `aliases: [%q]`.", s.URN.Name(), c.urn)
 	case own != nil && own.IsValid() && s.Provider.IsValid() && *own != s.Provider:

@@ -93,6 +93,17 @@ func (c *call) survivors(doomed guard.Resource) ([]guard.Survivor, error) {
 	survivors := slices.DeleteFunc(c.member.Find(c.keys(doomed, m)), func(s guard.Survivor) bool {
 		return s.URN == doomed.URN && !s.Created && !c.engine.known() && proto.Equal(s.Outputs, doomed.Outputs)
 	})
+	// The likeliest first, since not all are asked about.
+	rank := func(s guard.Survivor) int {
+		switch {
+		case proto.Equal(s.Inputs, doomed.Inputs):
+			return 0
+		case s.Created:
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(survivors, func(a, b guard.Survivor) int { return rank(a) - rank(b) })
 	for i := range survivors {
 		s := &survivors[i]
 		if provider := c.providerResource.Load(); provider != nil {
@@ -104,11 +115,13 @@ func (c *call) survivors(doomed guard.Resource) ([]guard.Survivor, error) {
 		}
 		inputs, _ := wire.Decode(doomed.Inputs) // only for their secrets
 		outputs, _ := wire.Decode(doomed.Outputs)
-		s.Why = value.SecretsOf(inputs, outputs).Redact(fmt.Sprintf("the same ID, %q", doomed.ID))
+		others, _ := wire.Decode(s.Inputs)
+		secrets := value.SecretsOf(inputs, outputs, others)
+		s.Why = fmt.Sprintf("the same ID, %q", secrets.Redact(doomed.ID))
 		var err error
 		if s.Same, err = c.becomes(doomed, s.Resource); err != nil {
 			return nil, fmt.Errorf("cannot tell whether %s is the same object as %s, so it was not deleted: %s. "+
-				"To delete it regardless, set STATESHIM_DISABLE=guard", describe(c.urn), c.other(*s), status.Convert(err).Message())
+				"To delete it regardless, set STATESHIM_DISABLE=guard", describe(c.urn), c.other(*s), secrets.Redact(status.Convert(err).Message()))
 		}
 		if s.Same {
 			return survivors[i : i+1], nil

@@ -138,6 +138,13 @@ func (m *Member) IsLive(urn resource.URN) bool {
 	return m.live[urn] != nil
 }
 
+// IsDeclared reports whether the program is known to have a resource, live or about to be replaced.
+func (m *Member) IsDeclared(urn resource.URN) bool {
+	m.group.mu.Lock()
+	defer m.group.mu.Unlock()
+	return m.live[urn] != nil || m.checked[urn]
+}
+
 // Deleted notes that the object of a resource is gone, unless that was an older one.
 func (m *Member) Deleted(urn resource.URN, id string) {
 	m.group.mu.Lock()

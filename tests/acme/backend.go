@@ -3,6 +3,7 @@ package acme
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -37,7 +38,22 @@ func (b backend) create(object cloud.Object) (string, error) {
 		b.compute(object, key)
 	}
 	b.reshape(object)
-	return b.idPrefix + key, b.cloud.Create(b.kind, key, object)
+	id := b.idPrefix + key
+	if b.id != nil {
+		id = b.id(object)
+	}
+	if b.adopts {
+		return id, b.cloud.Put(b.kind, key, object)
+	}
+	return id, b.cloud.Create(b.kind, key, object)
+}
+
+// locate returns the ID under which read and delete find a resource's object.
+func (b backend) locate(id string, state cloud.Object) string {
+	if b.id != nil {
+		return b.key(state)
+	}
+	return id
 }
 
 func (b backend) read(id string) (cloud.Object, error) {
@@ -62,11 +78,17 @@ func (b backend) update(id string, object cloud.Object) error {
 }
 
 func (b backend) delete(id string) error {
+	if os.Getenv(CrashVariable) != "" {
+		os.Exit(1)
+	}
 	key, err := b.parse(id)
 	if err != nil {
 		return err
 	}
-	return b.cloud.Delete(b.kind, key)
+	if err = b.cloud.Delete(b.kind, key); b.adopts && errors.Is(err, cloud.ErrNotFound) {
+		return nil
+	}
+	return err
 }
 
 // A client is what configuring the provider gives its resources.

@@ -85,7 +85,7 @@ func (r *frameworkResource) Create(ctx context.Context, req resource.CreateReque
 
 func (r *frameworkResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	id, _ := frameworkGet(req.State.Raw)["id"].(string)
-	object, err := r.read(id)
+	object, err := r.read(r.locate(id, frameworkGet(req.State.Raw)))
 	if errors.Is(err, cloud.ErrNotFound) {
 		resp.State.RemoveResource(ctx)
 		return
@@ -114,7 +114,7 @@ func (r *frameworkResource) Update(ctx context.Context, req resource.UpdateReque
 
 func (r *frameworkResource) Delete(_ context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	id, _ := frameworkGet(req.State.Raw)["id"].(string)
-	report(&resp.Diagnostics, r.delete(id))
+	report(&resp.Diagnostics, r.delete(r.locate(id, frameworkGet(req.State.Raw))))
 }
 
 func (*frameworkResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

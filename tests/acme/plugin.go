@@ -14,6 +14,8 @@ const (
 	SchemaVariable = "ACME_SCHEMA"
 	// CloudVariable names the cloud's directory.
 	CloudVariable = "ACME_CLOUD"
+	// CrashVariable, if set, makes the process exit at its first Delete, before the cloud hears of it.
+	CrashVariable = "ACME_CRASH_AT_DELETE"
 )
 
 // A Plugin is one way to build the provider. A single binary plays them all, because linking is slow.
@@ -26,7 +28,7 @@ type Plugin struct {
 	Shim bool
 	// Rules declares the release's own rule file.
 	Rules bool
-	// GoRules declares a few of the same rules in Go.
+	// GoRules declares a few of the same rules in Go, and the identity of a protection.
 	GoRules bool
 	// RuleFile is the text of another rule file to declare.
 	RuleFile string

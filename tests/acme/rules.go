@@ -44,5 +44,6 @@ func goRules() migrate.Set {
 			migrate.Rename("password", "adminPassword"),
 			migrate.Func("rename dsn", renameDSN),
 		}},
+		Token("protection"): {Identity: migrate.Identity{Paths: []string{"name"}}},
 	}}
 }

@@ -15,6 +15,8 @@ resources:
   acme:index/archive:Archive:
     rules:
       - convert: {path: retention.period, to: string}
+  acme:index/attachment:Attachment:
+    identity: {paths: [role, policy]}
   acme:index/certificate:Certificate:
     rules:
       - unwrap: subjects
@@ -47,6 +49,8 @@ resources:
     rules:
       - refresh: true
         when: {is: {zoneId: number}}
+  acme:index/membership:Membership:
+    identity: {paths: [user], ignoreCase: true}
   acme:index/passphrase:Passphrase:
     rules:
       - default: {path: numeric, from: number}

@@ -29,7 +29,7 @@ func sdkResource(b backend) *schema.Resource {
 			return sdkSet(d, b.attributes, object)
 		}),
 		ReadContext: sdkCall(func(d *schema.ResourceData) error {
-			object, err := b.read(d.Id())
+			object, err := b.read(b.locate(d.Id(), sdkGet(d, b.attributes)))
 			if errors.Is(err, cloud.ErrNotFound) {
 				d.SetId("")
 				return nil
@@ -38,7 +38,7 @@ func sdkResource(b backend) *schema.Resource {
 			}
 			return sdkSet(d, b.attributes, object)
 		}),
-		DeleteContext: sdkCall(func(d *schema.ResourceData) error { return b.delete(d.Id()) }),
+		DeleteContext: sdkCall(func(d *schema.ResourceData) error { return b.delete(b.locate(d.Id(), sdkGet(d, b.attributes))) }),
 	}
 	if b.timeouts {
 		r.Timeouts = &schema.ResourceTimeout{Create: schema.DefaultTimeout(time.Minute)}

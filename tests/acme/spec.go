@@ -40,7 +40,7 @@ type history struct {
 }
 
 func histories() []history {
-	return []history{
+	return append([]history{
 		customDomain(), gateway(), certificate(),
 		servicePrincipal(), servicePrincipalPassword(), roleAssignment(),
 		widget(), queue(), script(),
@@ -51,7 +51,7 @@ func histories() []history {
 		disk(), passphrase(), firewall(), managedZone(),
 		ruleset(), tunnel(),
 		ledger(), mailbox(), policy(), job(), cursor(), lease(),
-	}
+	}, adopters()...)
 }
 
 func (h history) at(release Release) *spec {
@@ -82,6 +82,10 @@ type spec struct {
 	key func(cloud.Object) string
 	// idPrefix followed by the key is the ID. An ID without it is refused.
 	idPrefix string
+	// id makes an ID that does not give the key, which then comes from state. Such a type has no Update.
+	id func(cloud.Object) string
+	// adopts makes Create overwrite an existing object, and Delete accept a missing one.
+	adopts bool
 	// compute fills in computed attributes on Create.
 	compute func(object cloud.Object, key string)
 	// load reshapes an object that any release may have written into this release's attributes.

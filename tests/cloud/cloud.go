@@ -51,6 +51,11 @@ func (c Cloud) Create(kind, key string, object Object) error {
 	return c.call(Call{Create, kind, key}, func() error { return c.write(kind, key, object, os.O_CREATE|os.O_EXCL) })
 }
 
+// Put is a Create that overwrites an existing object.
+func (c Cloud) Put(kind, key string, object Object) error {
+	return c.call(Call{Create, kind, key}, func() error { return c.write(kind, key, object, os.O_CREATE|os.O_TRUNC) })
+}
+
 // Read returns an object, or fails with [ErrNotFound].
 func (c Cloud) Read(kind, key string) (object Object, err error) {
 	err = c.call(Call{Read, kind, key}, func() (err error) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/tidwall/gjson"
@@ -16,7 +17,8 @@ import (
 	"github.com/stateshim/stateshim/internal/limit"
 )
 
-// An Export is a stack's state. Its resources may be edited and reordered, but not added or removed.
+// An Export is a stack's state. Its resources may be edited, reordered and, if there are any, added to.
+// They may not be removed.
 type Export struct {
 	Resources []*Resource
 	// Pending holds the resource of each operation that was interrupted.
@@ -24,6 +26,10 @@ type Export struct {
 
 	text  string
 	slots []slot
+	// snippets holds the `references` object of each snippet. Only their text is set.
+	snippets []*Resource
+	// stored is how many of Resources have a slot.
+	stored int
 }
 
 // A slot is the place in the text of an element of Resources or Pending.
@@ -65,6 +71,8 @@ func (e *Export) index() error {
 	if err := e.indexList(&e.Pending, deployment, "pending_operations", "resource"); err != nil {
 		return err
 	}
+	e.stored = len(e.Resources)
+	e.indexSnippets(deployment["snippets"])
 	slices.SortFunc(e.slots, func(a, b slot) int { return a.start - b.start })
 	return nil
 }
@@ -134,6 +142,12 @@ func (e *Export) Write(w io.Writer) error {
 		_, _ = out.WriteString(e.text[done:s.start])
 		_, _ = out.WriteString((*s.list)[s.index].text)
 		done = s.end
+		if s.list == &e.Resources && s.index == e.stored-1 {
+			space := e.text[len(strings.TrimRight(e.text[:s.start], " \t\r\n")):s.start]
+			for _, added := range e.Resources[e.stored:] {
+				_, _ = out.WriteString("," + space + added.text)
+			}
+		}
 	}
 	_, _ = out.WriteString(e.text[done:])
 	return out.Flush()

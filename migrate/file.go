@@ -22,7 +22,7 @@ func Parse(name string, data []byte) (Set, error) {
 		return Set{}, err
 	}
 	root.CheckVersion(fileVersion)
-	top := root.Fields("version", "provider", "config", "resources", "$schema")
+	top := root.Fields("version", "provider", "config", "resources", "accept", "$schema")
 	set := Set{Config: parseRules(top.Get("config")), Resources: map[tokens.Type]Resource{}}
 	if top.Get("provider").Present() {
 		provider := top.Get("provider").Fields("name", "since")
@@ -33,6 +33,14 @@ func Parse(name string, data []byte) (Set, error) {
 	}
 	for _, entry := range top.Get("resources").Entries() {
 		set.Resources[tokens.Type(entry.Key.Text())] = parseResource(entry)
+	}
+	for _, item := range top.Get("accept").List() {
+		f := item.Fields("type", "path", "reason")
+		a := Acceptance{Type: f.Need("type").Text(), Path: f.Get("path").Text(), Reason: f.Need("reason").Text()}
+		if strings.Trim(a.Reason, ". ") == "" {
+			item.Fail("the reason is empty; say why this change needs no rule")
+		}
+		set.Accepted = append(set.Accepted, a)
 	}
 	if file.Err() != nil {
 		return Set{}, file.Err()

@@ -31,6 +31,15 @@ type Set struct {
 	// Config migrates provider config. These rules enter JSON inside strings.
 	Config    []Rule
 	Resources map[tokens.Type]Resource
+	// Accepted has the breaking changes that `stateshim derive --check` lets through. The shim ignores it.
+	Accepted []Acceptance
+}
+
+// An Acceptance is a breaking change that needs no rule.
+type Acceptance struct {
+	Type   string // a type token, or "config"
+	Path   string // as derive reports it; empty for the type itself
+	Reason string
 }
 
 // A Resource is what is declared for one resource type.

@@ -26,10 +26,14 @@ func (p Provider) NewShimmedServer(
 	if err != nil {
 		return nil, err
 	}
-	verify := func(s *settings.Settings) {
+	return shim.Wrap(server, slices.Concat(p.ShimOptions(upgrader), opts)...)
+}
+
+// ShimOptions are the options that every bridged provider's shim has.
+func (p Provider) ShimOptions(upgrader *Upgrader) []shim.Option {
+	return []shim.Option{shim.WithUpgrader(upgrader), func(s *settings.Settings) {
 		s.Verify = func(rules *catalog.Catalog) error { return p.verify(upgrader, rules) }
-	}
-	return shim.Wrap(server, slices.Concat([]shim.Option{shim.WithUpgrader(upgrader), verify}, opts)...)
+	}}
 }
 
 // verify checks rules against the Pulumi schema. Decoding a large one would slow every start, so that

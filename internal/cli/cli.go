@@ -25,7 +25,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(migrateCommand(), mvCommand())
+	root.AddCommand(deriveCommand(), migrateCommand(), mvCommand())
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -9,9 +9,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/export"
 	"github.com/stateshim/stateshim/internal/input"
-	"github.com/stateshim/stateshim/internal/limit"
 	"github.com/stateshim/stateshim/internal/offline"
-	"github.com/stateshim/stateshim/migrate"
 )
 
 const stdoutPath = "-"
@@ -92,11 +90,7 @@ func (o *migrateOptions) run(cmd *cobra.Command) error {
 }
 
 func (o *migrateOptions) loadRules(cmd *cobra.Command) (*offline.Migrator, error) {
-	text, err := input.Read(o.rules, cmd.InOrStdin(), limit.RuleFile)
-	if err != nil {
-		return nil, err
-	}
-	set, err := migrate.Parse(input.Name(o.rules), text)
+	set, err := readRules(cmd, o.rules)
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,11 @@ func IsPluralOf(plural, singular string) bool {
 		(inflector.Pluralize(singular) == plural || inflector.Pluralize(Snake(singular)) == Snake(plural))
 }
 
+// Forms lists a name, its plural and its singular.
+func Forms(name string) []string {
+	return []string{name, inflector.Pluralize(Snake(name)), inflector.Singularize(Snake(name))}
+}
+
 // Nearest returns the candidate that is spelled most like name; empty if there are none.
 func Nearest[S ~string](name S, candidates iter.Seq[S]) S {
 	const longestCompared = 200

@@ -1,0 +1,110 @@
+// Package conformance proves in a provider's CI that an upgrade is safe. It needs no Pulumi CLI and no
+// credentials: it plays the engine in process, and lets no Create, Read, Update or Delete reach the provider.
+//
+// A provider adds one test function, which calls [Test] with the states that older versions wrote.
+// Each resource then gets these subtests:
+//
+//	migrates              migrating gives no error
+//	outputs-fit-schema    the migrated outputs have the new schema's types, and nothing is lost
+//	check-accepts-inputs  the migrated inputs fit the new schema and pass Check
+//	no-replacement        Diff asks for none
+//	no-cloud-call         the update, if there is one, changes only state
+//	idempotent            a second migration changes nothing
+//	secrets-stay-secret   in state, in logs and in errors
+//	bare-provider-reads   the provider without the shim reads the result
+//	current-untouched     the rules leave alone what the new provider writes
+//	references            inputs that hold a changed ID have a rewrite rule
+//
+// A failure gives the path, the smallest state that shows it, and the rule that would fix it.
+package conformance
+
+import (
+	"testing"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/stateshim/stateshim/internal/conform"
+	"github.com/stateshim/stateshim/migrate"
+	"github.com/stateshim/stateshim/shim"
+)
+
+// A Provider is the new version of a provider, with the options that it gives the shim.
+type Provider struct{ subject conform.Subject }
+
+// Bridged is a provider behind the Terraform bridge, of any kind.
+func Bridged(info tfbridge.ProviderInfo, schema []byte, opts ...shim.Option) Provider {
+	return Provider{conform.Bridged(info, schema, opts)}
+}
+
+// Native is any other provider, not yet wrapped. Its GetSchema must work.
+func Native(server pulumirpc.ResourceProviderServer, opts ...shim.Option) Provider {
+	return Provider{conform.Native(server, opts)}
+}
+
+// Configured has the provider configured first. By default it is not, since that may need credentials;
+// use this if its Check, Diff or upgraders need a configuration, and give one that stays offline.
+func (p Provider) Configured(config resource.PropertyMap) Provider {
+	p.subject.Config = config.Copy()
+	return p
+}
+
+// A Source gives states that an older version wrote.
+type Source struct{ load conform.Source }
+
+// Exports reads the output of `pulumi stack export` from the files that match a [filepath.Glob]
+// pattern. Encrypted secrets get stand-ins.
+func Exports(pattern string) Source { return Source{conform.Exports(pattern)} }
+
+// Recordings reads what providertest's upgrade tests have recorded under a directory, usually
+// testdata/recorded: each stack.json or state.json, and each grpc.json that has neither beside it.
+func Recordings(dir string) Source { return Source{conform.Recordings(dir)} }
+
+// A Generator says how [Generated] makes up states.
+type Generator struct {
+	// Seed picks the values. The same seed gives the same states.
+	Seed uint64
+	// PerType is the number of states for each resource type; 3 by default. The first sets every property.
+	PerType int
+	// SchemaVersions has the upstream schema version of each type in the old provider, which a Pulumi
+	// schema does not tell. A type that is not listed is labelled current, so its upgraders do not run.
+	SchemaVersions map[tokens.Type]int
+	// Adjust may correct a state, for an upgrader that parses values.
+	Adjust func(tokens.Type, *migrate.State)
+}
+
+// Generated makes up states that fit the old version's Pulumi schema. A made-up value may be one that
+// the provider never accepted, so only faults that come from a property's name or shape count.
+func Generated(oldSchema []byte, g Generator) Source {
+	return Source{conform.Generated(oldSchema, conform.Generator(g))}
+}
+
+// Test runs every check on every resource of the provider in the sources. It ends by logging the
+// resource types that have upgraders or rules but no tested state.
+func Test(t *testing.T, provider Provider, sources ...Source) {
+	t.Helper()
+	loaders := make([]conform.Source, len(sources))
+	for i, source := range sources {
+		loaders[i] = source.load
+	}
+	report, err := conform.Run(t.Context(), provider.subject, loaders...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, r := range report.Resources {
+		t.Run(r.Name, func(t *testing.T) {
+			for _, check := range conform.Checks {
+				t.Run(string(check), func(t *testing.T) {
+					if finding := r.Findings[check]; finding != nil {
+						t.Error(finding)
+					} else if reason := r.Skipped[check]; reason != "" {
+						t.Skip(reason)
+					}
+				})
+			}
+		})
+	}
+	t.Log(report.Summary())
+}

@@ -1,10 +1,11 @@
 VERSION_SYMBOL := github.com/pulumi/pulumi/sdk/v3/go/common/version.Version
 LINT_VERSION := v2.12.2
+ACTIONLINT_VERSION := v1.7.12
 
 .PHONY: test engine engine-oldest demo lint
 
 # The scenarios build the plugin themselves, out of sight of Go's test cache; hence -count=1.
-test: engine engine-oldest
+test: engine engine-oldest bin/actionlint
 	@echo "Running the unit tests. The first build takes several minutes."
 	go test ./...
 	@echo "Running the scenarios on the real engine."
@@ -46,3 +47,7 @@ bin/pulumi-language-yaml:
 bin/golangci-lint:
 	@echo "Building golangci-lint $(LINT_VERSION) into $@. This happens once, and takes a few minutes."
 	@GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+bin/actionlint:
+	@echo "Building actionlint $(ACTIONLINT_VERSION) into $@. This happens once."
+	@GOBIN="$(CURDIR)/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)

@@ -16,43 +16,55 @@ import (
 	"github.com/stateshim/stateshim/internal/value"
 )
 
+const unknowable = "; no rule can know the new value, so use `refresh`, `drop` or a Go function"
+
 // compareObjects lists the changes to an object's own properties, and the nested types to look into.
 func (g *graph) compareObjects(old, new object) []change {
 	added := map[string]string{} // by spelling, which is without case and underscores
 	for name := range new.properties {
-		if _, had := old.properties[name]; !had {
+		if _, had := old.properties[name]; !had && nameable(name) {
 			added[spelling(name)] = max(added[spelling(name)], name)
 		}
 	}
 	var changes []change
 	var gone []string
-	explained := map[string]bool{}
+	explained := map[string]Verdict{} // the new names that an old one has become
 	for _, name := range slices.Sorted(maps.Keys(old.properties)) {
 		path, was := rule.Path{name}, old.properties[name]
-		if value.IsReserved(name) || name == rule.Wildcard || name == "" {
-			continue // no path can name it
+		if !nameable(name) {
+			continue
 		}
 		if now, kept := new.properties[name]; kept {
 			changes = append(changes, g.compareTypes(path, path, was.TypeSpec, now.TypeSpec, false)...)
 			continue
 		}
 		heir := heirOf(name, added)
-		if heir == "" || explained[heir] {
+		if heir == "" || explained[heir] != "" {
 			gone = append(gone, name)
 			continue
 		}
 		inside := g.compareTypes(path, rule.Path{heir}, was.TypeSpec, new.properties[heir].TypeSpec, true)
 		move := change{kind: renamed, verdict: Certain, was: path, at: path, to: rule.Path{heir}, what: "is now " + heir}
+		// Moving a value that cannot take the new shape would put a misfit under the new name.
+		if slices.ContainsFunc(inside, func(c change) bool { return c.have != "" && c.verdict != Certain }) {
+			move.kind, move.verdict, move.have = opaque, Undecided, inside[0].have
+			move.what, inside = move.what+", of another kind"+unknowable, nil
+		}
 		if len(inside) > 0 && inside[0].kind == retyped && len(inside[0].at) == 1 {
 			move.have, move.want, move.what = inside[0].have, inside[0].want, fmt.Sprintf("is now %s, %s", heir, article(inside[0].want))
 			inside = inside[1:]
 		}
-		changes, explained[heir] = append(append(changes, move), inside...), true
+		changes, explained[heir] = append(append(changes, move), inside...), Certain
 	}
 	for _, name := range gone {
 		changes = append(changes, g.explainRemoval(name, old, new, explained))
 	}
 	return append(changes, additions(old, new, explained)...)
+}
+
+// nameable reports whether a path can name a property. In quotes, a last backslash escapes the closing one.
+func nameable(name string) bool {
+	return !value.IsReserved(name) && name != rule.Wildcard && name != "" && !strings.HasSuffix(name, `\`)
 }
 
 func spelling(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
@@ -67,11 +79,11 @@ func heirOf(name string, added map[string]string) string {
 	return ""
 }
 
-func additions(old, new object, explained map[string]bool) []change {
+func additions(old, new object, explained map[string]Verdict) []change {
 	var changes []change
 	for _, name := range slices.Sorted(maps.Keys(new.properties)) {
 		property, path := new.properties[name], rule.Path{name}
-		if _, had := old.properties[name]; had || explained[name] {
+		if _, had := old.properties[name]; had || explained[name] != "" {
 			continue
 		}
 		constant, err := json.Marshal(property.Default)
@@ -141,7 +153,7 @@ func (g *graph) compareTypes(was, at rule.Path, old, new schema.TypeSpec, flippe
 	}
 	if found.kind == opaque {
 		found.verdict = Undecided
-		found.what += "; no rule can know the new value, so use `refresh`, `drop` or a Go function"
+		found.what += unknowable
 	}
 	return append([]change{found}, inside...)
 }

@@ -3,6 +3,7 @@ package derive
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -75,12 +76,13 @@ func (c *Comparison) covers(rules *catalog.Catalog, f Finding) bool {
 func (c *Comparison) coversSide(chain rule.Chain, f Finding, side rule.Side) bool {
 	at := f.change.at
 	for i, r := range chain {
-		target, writes := chain.Target(i)
 		asks := slices.ContainsFunc(r.When, func(w rule.Condition) bool {
 			return w.Path != nil && (rule.Overlap(w.Path, at) || rule.Overlap(w.Path, f.change.was))
 		})
-		byValue := f.change.kind == required || f.change.kind == defaulted || f.change.kind == respelled || f.change.kind == opaque && f.change.have == ""
-		if r.Kind == rule.Refresh && asks || byValue && writes && rule.Within(target, at) {
+		if r.Kind == rule.Refresh && asks {
+			return true
+		}
+		if target, writes := chain.Target(i); writes && (r.Only == "" || r.Only == side) && f.change.settledBy(r.Kind, target, side) {
 			return true
 		}
 	}
@@ -97,18 +99,48 @@ func (c *Comparison) coversSide(chain rule.Chain, f Finding, side rule.Side) boo
 		}
 	}
 	result, err := tried.Apply(side, sample, rule.Context{})
-	return err == nil && len(result.Changes) > 0 && pschema.FirstMisfit(c.new, sideOf(c.new, f.Type, side).properties, result.Properties, true) == nil &&
-		(f.change.have != "" || f.change.kind != opaque || value.IsNull(value.Get(result.Properties, firstElements(at))))
+	if err != nil || len(result.Changes) == 0 || pschema.FirstMisfit(c.new, sideOf(c.new, f.Type, side).properties, result.Properties, true) != nil {
+		return false
+	}
+	switch migrated := resource.NewProperty(result.Properties); {
+	case f.change.kind == renamed && f.Verdict == Certain:
+		return holds(migrated, f.change.to) // losing the value would fit too
+	case f.change.kind == respelled, f.change.kind == opaque && f.change.have == "":
+		return !holds(migrated, at) // the sample fits whatever the rules do
+	}
+	return true
 }
 
-func firstElements(path rule.Path) rule.Path {
-	path = slices.Clone(path)
-	for i, step := range path {
-		if step == rule.Wildcard {
-			path[i] = 0
-		}
+// settledBy reports whether a rule that writes to target answers a change that no sample's shape shows.
+func (c change) settledBy(kind rule.Kind, target rule.Path, side rule.Side) bool {
+	mapsValues := kind == rule.Set || kind == rule.Rewrite
+	switch {
+	case !rule.Within(target, c.at):
+		return false
+	case c.kind == required:
+		return kind != rule.Default || side == rule.Outputs
+	case c.kind == respelled:
+		return mapsValues || kind == rule.Enum
+	case c.kind == opaque && c.have == "":
+		return mapsValues || len(target) > len(c.at)
 	}
-	return path
+	return c.kind == defaulted
+}
+
+// holds reports whether there is a value at a path, whose wildcards stand for any element.
+func holds(v resource.PropertyValue, path rule.Path) bool {
+	inRest := func(item resource.PropertyValue) bool { return holds(item, path[1:]) }
+	switch {
+	case len(path) == 0:
+		return !value.IsNull(v)
+	case v.IsArray():
+		return slices.ContainsFunc(v.ArrayValue(), inRest)
+	case !v.IsObject():
+		return false
+	case path[0] == rule.Wildcard:
+		return slices.ContainsFunc(slices.Collect(maps.Values(v.ObjectValue())), inRest)
+	}
+	return inRest(v.ObjectValue()[rule.Root(path)])
 }
 
 func sampleAt(spec *schema.PackageSpec, properties map[string]schema.PropertySpec, path rule.Path) (resource.PropertyMap, bool) {

@@ -162,6 +162,17 @@ func (c *Comparison) compareResource(g *graph, oldToken, token string) {
 				Rules: found.rules(), oldType: oldToken, sides: []rule.Side{side}, change: found,
 			}
 			_, onOtherSide := sideOf(c.old, oldToken, sides[1-i]).properties[found.root()]
+			if _, current := sideOf(c.new, token, sides[1-i]).properties[found.root()]; current && (found.kind == removed || found.kind == renamed) {
+				onOtherSide = true // the rule would take it out of current state
+			}
+			if token != Config && found.root() == string(value.IDKey) && (found.kind == removed || found.kind == renamed) {
+				// Stored outputs hold the ID whether or not the schema declares it.
+				if side == rule.Inputs {
+					f.Only = side
+					c.Findings = append(c.Findings, f)
+				}
+				continue
+			}
 			switch shared := byRoot[0][found.root()] == byRoot[1][found.root()]; {
 			case shared && side == rule.Outputs:
 				continue

@@ -16,11 +16,11 @@ import (
 var codeName = regexp.MustCompile("[`'\"](\\w+)[`'\"]|(\\w+[_A-Z]\\w+)")
 
 // explainRemoval drops a property, unless there is a sign that a new one has taken over its value.
-func (g *graph) explainRemoval(name string, old, new object, explained map[string]bool) change {
+func (g *graph) explainRemoval(name string, old, new object, explained map[string]Verdict) change {
 	was, path := old.properties[name], rule.Path{name}
 	have := pschema.TypeOf(g.old, was.TypeSpec)
 	guess := func(to rule.Path, want, evidence string) change {
-		explained[string(rule.Root(to))] = true
+		explained[string(rule.Root(to))] = Guess
 		return change{
 			kind: renamed, verdict: Guess, was: path, at: path, to: to, have: have, want: want,
 			what: "was removed, and may now be " + to.String(), evidence: evidence + "; if they are unrelated, `drop` it",
@@ -43,7 +43,7 @@ func (g *graph) explainRemoval(name string, old, new object, explained map[strin
 		now := new.properties[other]
 		want := pschema.TypeOf(g.new, now.TypeSpec)
 		_, had := old.properties[other]
-		switch {
+		switch had = had || explained[other] == Certain; {
 		case mentioned[spelling(other)] && had:
 			drop.what = fmt.Sprintf("was removed; its deprecation notice points to %s, which the old schema had too", other)
 			continue
@@ -59,7 +59,7 @@ func (g *graph) explainRemoval(name string, old, new object, explained map[strin
 				}
 			}
 		}
-		if want != have || explained[other] {
+		if want != have || explained[other] != "" {
 			continue
 		}
 		if was.Description != "" && was.Description == now.Description {

@@ -65,6 +65,9 @@ func (t *trial) checkDiff(diff *pulumirpc.DiffResponse) {
 			}
 			finding := t.explainChange(key)
 			finding.Path, finding.Problem = text, "an unchanged program would "+what
+			if t.stored.MadeUp {
+				finding.Advice += "\n" + adjustAdvice
+			}
 			t.fail(check, finding)
 			return true
 		}

@@ -131,9 +131,11 @@ func Run(ctx context.Context, subject Subject, sources ...Source) (Report, error
 			for _, stored := range stack.Resources {
 				t := kit.try(stored, moved)
 				report.Resources = append(report.Resources, kit.result(stack.Name, t, moved))
-				tested[t.urn.Type()] = true
-				if version, _ := value.Version(stored.Outputs); version < kit.schemaVersion(t.urn.Type()) {
-					upgraded[t.urn.Type()] = true
+				if t.skipped[Migrates] == "" || t.findings[Migrates] != nil {
+					tested[t.urn.Type()] = true
+					if version, _ := value.Version(stored.Outputs); version < kit.schemaVersion(t.urn.Type()) {
+						upgraded[t.urn.Type()] = true
+					}
 				}
 				if id := t.presentID(); id != stored.ID {
 					moved[string(stored.ID)] = append(moved[string(stored.ID)], movedID{stored, id})
@@ -160,12 +162,17 @@ func (k *Kit) result(stack string, t *trial, moved map[string][]movedID) Result 
 	secrets := value.SecretsOf(t.stored.Inputs, t.stored.Outputs)
 	for check, finding := range t.findings {
 		finding.Resource, finding.Problem = t.urn, secrets.Redact(finding.Problem)
+		// Any change at a path has the same words, so there only the rule tells one cause from another.
+		byRule := check == NoReplacement || check == NoCloudCall
 		finding.Smallest = shrink(t.stored.State, func(smaller migrate.State) bool {
 			stored := t.stored
 			stored.State = smaller
 			again := k.try(stored, moved).findings[check]
-			return again != nil && again.Path == finding.Path && secrets.Redact(again.Problem) == finding.Problem
+			return again != nil && again.Path == finding.Path && (!byRule || again.Rule == finding.Rule) && secrets.Redact(again.Problem) == finding.Problem
 		})
+		if secrets.Redact(finding.Rule) != finding.Rule {
+			finding.Rule, finding.Advice = "", "no rule is shown, since it would hold a secret"
+		}
 	}
 	return Result{Name: stack + "/" + t.stored.URN.Name(), Findings: t.findings, Skipped: t.skipped}
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/stateshim/stateshim/internal/value"
 )
 
+const adjustAdvice = "if a made-up value is to blame, correct it with Generator.Adjust, or export with --show-secrets"
+
 func (t *trial) explainMisfit(m *pschema.Misfit, side rule.Side) Finding {
 	path, have := value.PathString(m.Path), value.TypeOf(m.Value)
 	finding := Finding{Path: path, Problem: fmt.Sprintf("the migrated %s have the type %s here, and the schema has %s", side, have, m.Want)}
@@ -117,7 +119,7 @@ func (t *trial) explainError(message string) Finding {
 		finding.Path = value.IDKey
 		finding.Advice = "if the upgrader changes the ID too, remove the `rewrite` rule on id"
 	case t.stored.MadeUp:
-		finding.Advice = "if a made-up value is to blame, correct it with Generator.Adjust"
+		finding.Advice = adjustAdvice
 	}
 	return finding
 }

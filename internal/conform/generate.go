@@ -84,7 +84,8 @@ func newGenerator(spec *schema.PackageSpec, seed uint64, name string) *generator
 }
 
 func (g *generator) state(res schema.ResourceSpec, version int) migrate.State {
-	inputs := g.object(res.InputProperties, res.RequiredInputs, 0)
+	// An input with a required output may be one that Check fills in, such as an automatic name.
+	inputs := g.object(res.InputProperties, slices.Concat(res.RequiredInputs, res.Required), 0)
 	outputs := g.object(res.Properties, res.Required, 0)
 	for name := range res.InputProperties {
 		key := resource.PropertyKey(name)

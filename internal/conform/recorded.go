@@ -148,25 +148,34 @@ func (k *Kit) readStack(name, path string, parse func(string, []byte) ([]apitype
 }
 
 // unseal decodes stored properties. A property with ciphertext in it gets a stand-in that is the same
-// in the inputs and the outputs. A delta with ciphertext in it is of no use, and is left out.
+// in the inputs and the outputs. A delta is left out if it has ciphertext in it, or describes a list or
+// an object that a stand-in has replaced.
 func (k *Kit) unseal(properties map[string]any, res schema.ResourceSpec, stored *Stored) (resource.PropertyMap, error) {
 	fields, standIns := map[string]any{}, resource.PropertyMap{}
+	deltaHolds := true
 	for key, v := range properties {
 		converted, sealed := toWire(v)
 		switch {
 		case !sealed:
 			fields[key] = converted
 		case key == value.DeltaKey:
-			if properties[value.MetaKey] == nil {
-				standIns[value.MetaKey] = value.Meta{}.WithVersion(0)
-			}
+			deltaHolds = false
 		default:
 			t := res.Properties[key].TypeSpec
 			if property, isInput := res.InputProperties[key]; isInput {
 				t, stored.MadeUp = property.TypeSpec, true
 			}
-			standIns[resource.PropertyKey(key)] = resource.MakeSecret(newGenerator(k.spec, 0, key).value(key, t, 0))
+			standIn := newGenerator(k.spec, 0, key).value(key, t, 0)
+			deltaHolds = deltaHolds && !standIn.IsArray() && !standIn.IsObject()
+			standIns[resource.PropertyKey(key)] = resource.MakeSecret(standIn)
 			stored.Declared[resource.PropertyKey(key)] = true
+		}
+	}
+	if _, has := properties[value.DeltaKey]; has && !deltaHolds {
+		delete(fields, value.DeltaKey)
+		// With neither, SDKv2 state would count as current.
+		if properties[value.MetaKey] == nil {
+			standIns[value.MetaKey] = value.Meta{}.WithVersion(0)
 		}
 	}
 	s, err := structpb.NewStruct(fields)

@@ -1,0 +1,175 @@
+package conformance_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"testing"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/stateshim/stateshim/conformance"
+	"github.com/stateshim/stateshim/internal/conform"
+	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/shim"
+	"github.com/stateshim/stateshim/tests/acme"
+	"github.com/stateshim/stateshim/tests/cloud"
+	"github.com/stateshim/stateshim/tests/native"
+)
+
+func TestAMissingRuleIsNamedAndFixesTheFinding(t *testing.T) {
+	c := cloud.Cloud{Dir: t.TempDir()}
+	old, schema := oldAcmeStates(t, acme.SDKv2, c), schemaOf(t, acme.Provider(acme.New, c))
+	for _, test := range []struct {
+		name  string
+		check conform.Check
+		path  string
+	}{
+		{"ruleset", conform.Migrates, "__meta"},
+		{"application", conform.OutputsFit, "clientId"},
+		{"database", conform.InputsAccepted, "password"},
+		{"mailbox", conform.InputsAccepted, "owner"},
+		{"policy", conform.InputsAccepted, "statements[*].tags"},
+		{"archive", conform.InputsAccepted, "retention.period"},
+		{"passphrase", conform.NoReplacement, "numeric"},
+		{"instance", conform.InputsAccepted, "name"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			with := func(opts ...shim.Option) conform.Report {
+				return run(t, conform.Bridged(acme.Provider(acme.New, c), schema, opts), exported(t, old[test.name]))
+			}
+			finding := findingOf(t, with(), test.check)
+			require.Equal(t, urnOf(acme.Token(test.name)), finding.Resource)
+			require.Equal(t, test.path, finding.Path)
+			require.NotContains(t, finding.String(), acme.SecretPrefix+"password")
+			require.NotEmpty(t, finding.Rule, finding)
+			require.Nil(t, with(rulesFor(acme.Token(test.name), finding.Rule)).Resources[0].Findings[test.check], finding)
+		})
+	}
+}
+
+func TestAFindingHasTheSmallestStateAndNoSecret(t *testing.T) {
+	note := oldNote(t)
+	note.Inputs["tag"] = resource.MakeSecret(resource.NewProperty("hush-tag"))
+	note.Outputs["tag"] = note.Inputs["tag"]
+	finding := findingOf(t, run(t, conform.Native(newNative(t), nil), exported(t, note)), conform.InputsAccepted)
+	require.Equal(t, []resource.PropertyKey{"tag"}, finding.Smallest.Inputs.StableKeys())
+	require.Equal(t, []resource.PropertyKey{"tag"}, finding.Smallest.Outputs.StableKeys())
+	require.Contains(t, finding.String(), `inputs:  {"tag":"[secret]"}`)
+	require.NotContains(t, finding.String(), "hush")
+}
+
+// A faulty provider is the native one, with an edit to its checked inputs or a veto on its old outputs.
+type faulty struct {
+	*native.Provider
+	check, diff func(fields) error
+}
+
+type fields = map[string]*structpb.Value
+
+func (f faulty) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	if f.check != nil {
+		if err := f.check(req.GetNews().GetFields()); err != nil {
+			return &pulumirpc.CheckResponse{Failures: []*pulumirpc.CheckFailure{{Reason: err.Error()}}}, nil
+		}
+	}
+	return f.Provider.Check(ctx, req)
+}
+
+func (f faulty) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	if f.diff != nil {
+		if err := f.diff(req.GetOlds().GetFields()); err != nil {
+			return nil, err
+		}
+	}
+	return f.Provider.Diff(ctx, req)
+}
+
+func TestABrokenProviderFailsItsCheck(t *testing.T) {
+	const inputRules = "rename: {from: tag, to: labels}\nwrap: labels\n"
+	const sound = inputRules + "rename: {from: key, to: token}"
+	for name, test := range map[string]struct {
+		provider faulty
+		rules    string
+		check    conform.Check
+		says     string
+	}{
+		"a rule cannot convert": {rules: sound + "\nconvert: {path: name, to: number}", check: conform.Migrates, says: "name"},
+		"Diff panics":           {faulty{diff: func(fields) error { panic("no client") }}, sound, conform.Migrates, "Provider.Configured"},
+		"an output has the wrong type": {
+			rules: "rename: {from: tag, to: labels}\n{wrap: labels, only: inputs}", check: conform.OutputsFit, says: "wrap: labels",
+		},
+		"Check rejects a value": {faulty{check: func(fields) error { return errors.New("name is too short") }}, sound, conform.InputsAccepted, "too short"},
+		"Check changes an input": {faulty{check: func(news fields) error {
+			news["text"] = structpb.NewStringValue("another")
+			return nil
+		}}, sound, conform.NoCloudCall, "at text"},
+		"Check copies a secret": {faulty{check: func(news fields) error {
+			news["title"] = structpb.NewStringValue("re: " + news["text"].GetStringValue())
+			return nil
+		}}, sound, conform.SecretsStay, "at title"},
+		"Check quotes a secret": {faulty{check: func(news fields) error {
+			return fmt.Errorf("%s is no text", news["text"].GetStringValue())
+		}}, sound, conform.SecretsStay, "is no text"},
+		"Diff refuses a kept name": {faulty{diff: func(olds fields) error {
+			if olds["key"] != nil {
+				return errors.New("unknown output key")
+			}
+			return nil
+		}}, inputRules + "rename: {from: key, to: token, keep: true}", conform.BareReads, "unknown output key"},
+		"a rule drops a current output": {rules: sound + "\ndrop: token", check: conform.CurrentUntouched, says: "at token"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			test.provider.Provider = newNative(t)
+			report := run(t, conform.Native(test.provider, []shim.Option{rulesFor(native.Note, test.rules)}), exported(t, oldNote(t)))
+			require.Contains(t, findingOf(t, report, test.check).String(), test.says)
+			require.NotContains(t, fmt.Sprint(findings(report)), "hush")
+			require.NoFileExists(t, test.provider.Cloud.Calls().Path)
+		})
+	}
+}
+
+func TestAHookThatResetsTheSchemaVersionFails(t *testing.T) {
+	for _, kind := range acme.Kinds() {
+		t.Run(kind.String(), func(t *testing.T) {
+			c := cloud.Cloud{Dir: t.TempDir()}
+			p := acme.ProviderOf(kind, acme.New, c)
+			if ledger := p.Resources["acme_ledger"]; kind.OnFramework(acme.New, "ledger") {
+				ledger.PreStateUpgradeHook = func(args info.PreStateUpgradeHookArgs) (int64, resource.PropertyMap, error) {
+					return 1, args.PriorState, nil
+				}
+			} else {
+				ledger.TransformFromState = func(_ context.Context, state resource.PropertyMap) (resource.PropertyMap, error) {
+					state = state.Copy()
+					state[value.MetaKey] = value.Meta{}.WithVersion(1)
+					return state, nil
+				}
+			}
+			subject := conform.Bridged(p, schemaOf(t, acme.ProviderOf(kind, acme.New, c)), nil)
+			finding := findingOf(t, run(t, subject, exported(t, oldAcmeStates(t, kind, c)["ledger"])), conform.Idempotent)
+			require.Contains(t, finding.Problem, "resets the schema version")
+		})
+	}
+}
+
+func TestAFindingFailsANamedSubtest(t *testing.T) {
+	const child = "CONFORMANCE_TEST_CHILD"
+	if os.Getenv(child) != "" {
+		conformance.Test(t, conformance.Native(newNative(t)), conformance.Exports(exportFile(t, oldNote(t))))
+		return
+	}
+	command := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+	command.Env = append(os.Environ(), child+"=1")
+	output, err := command.CombinedOutput()
+	require.Error(t, err, string(output))
+	require.Contains(t, string(output), "--- FAIL: "+t.Name()+"/stack.json/Note/check-accepts-inputs")
+	require.Contains(t, string(output), "--- PASS: "+t.Name()+"/stack.json/Note/migrates")
+	require.Contains(t, string(output), "at tag: ")
+	require.Contains(t, string(output), "checked 1 resources")
+}

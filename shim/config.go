@@ -9,9 +9,12 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/internal/wire"
 )
@@ -98,6 +101,9 @@ func (c *call) configure(req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureR
 	}
 	if err := c.migrateVariables(&req.Variables); err != nil { //nolint:staticcheck // providers still read it
 		return nil, err
+	}
+	if c.Probe == nil {
+		_ = grpc.SetHeader(c.ctx, metadata.Pairs(settings.LinkedHeader, "true")) // fails if this is no gRPC call
 	}
 	resp, err := send(c.next, c.next.method, req, c.next.server.Configure)
 	if err != nil || c.handshook.Load() || !req.GetAcceptSecrets() || resp.GetAcceptSecrets() {

@@ -28,6 +28,11 @@ func (c *call) diff(req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error)
 			return nil, err
 		}
 	}
+	if resp.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE {
+		if p, err = c.probe(p, req); err != nil {
+			return nil, err
+		}
+	}
 	stateOnly := p.stale() && resp.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE
 	c.memory.note(c.urn, func(n *notes) {
 		if n.announced, n.filled = nil, nil; stateOnly {

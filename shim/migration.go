@@ -42,6 +42,8 @@ type migration struct {
 	// upgraded lists the outputs that an upgrader changed, where we cannot see how.
 	upgraded []resource.PropertyKey
 	refresh  *rule.Rule
+	// read means that the outputs come from the cloud.
+	read bool
 }
 
 func (s *shim) schemaVersion(token tokens.Type) *int {
@@ -54,10 +56,15 @@ func (s *shim) schemaVersion(token tokens.Type) *int {
 }
 
 func (c *call) ruleContext() rule.Context {
-	if c.entry.Rules.NeedsVersion() {
-		return rule.Context{Current: c.schemaVersion(c.entry.Type)}
+	if !c.entry.Rules.NeedsVersion() {
+		return rule.Context{}
 	}
-	return rule.Context{}
+	if c.Probe != nil {
+		if version, known := c.Probe.SchemaVersion(c.ctx, c.providerURN()); known {
+			return rule.Context{Current: &version}
+		}
+	}
+	return rule.Context{Current: c.schemaVersion(c.entry.Type)}
 }
 
 // providerURN is the resource's URN with the type that the provider knows.
@@ -71,12 +78,12 @@ func (c *call) providerURN() resource.URN {
 
 // migrate runs the rules and the upgrader on stored outputs, once for as long as it is remembered.
 func (c *call) migrate(stored storedState) (*migration, error) {
+	if m := c.memory.cached(c.urn, stored); m != nil {
+		return m, nil
+	}
 	if len(c.entry.Rules) == 0 && c.Upgrader == nil {
 		c.ids.add(stored.id, stored.outputs.GetFields()[value.IDKey].GetStringValue())
 		return &migration{urn: c.urn, stored: stored, id: stored.id}, nil
-	}
-	if m := c.memory.cached(c.urn, stored); m != nil {
-		return m, nil
 	}
 	outputs, err := wire.Decode(stored.outputs)
 	if err != nil {

@@ -2,10 +2,8 @@ package shim
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -51,7 +49,7 @@ func (c *call) planWith(req *pulumirpc.DiffRequest, noted notes) (*plan, error) 
 		return p, nil
 	}
 	if m.refresh != nil && !noted.migratedByRead {
-		if p.migration, err = c.refresh(m); err != nil {
+		if p.migration, err = c.reread(m, "for rule "+m.refresh.Title()); err != nil {
 			return nil, err
 		}
 	}
@@ -180,47 +178,4 @@ func (c *call) compare(p *plan) (*pulumirpc.DiffResponse, error) {
 		resp.DetailedDiff[path] = &pulumirpc.PropertyDiff{Kind: kinds[change.Kind], InputDiff: true}
 	}
 	return resp, nil
-}
-
-// refresh reads the resource for a refresh rule, and returns m with what the provider found.
-func (c *call) refresh(m *migration) (*migration, error) {
-	inputs, err := c.migrateInputs(m.stored.inputs, m.storedOutputs)
-	if err != nil {
-		return nil, err
-	}
-	req := &pulumirpc.ReadRequest{Id: m.id, Urn: string(c.providerURN()), Name: c.urn.Name(), Type: string(c.entry.Type)}
-	if err := encodeInto(fields{&req.Inputs: inputs.Properties, &req.Properties: m.outputs}); err != nil {
-		return nil, c.fail(err, m.outputs)
-	}
-	c.log(diag.Info, "reading this resource from the cloud, for rule "+m.refresh.Title())
-	resp, err := c.next.read(req)
-	if err != nil {
-		return nil, c.fail(fmt.Errorf("reading it for rule %s failed: %w", m.refresh.Title(), err), m.outputs, inputs.stored)
-	}
-	if resp.GetId() == "" {
-		return nil, c.fail(&rule.Error{
-			Problem: "rule " + m.refresh.Title() + " reads it, and it no longer exists", Fix: "Run `pulumi refresh` first.",
-		})
-	}
-	read, err := wire.Decode(resp.GetProperties())
-	if err != nil {
-		return nil, c.fail(err)
-	}
-	result, err := contain(c, c.entry.Rules.HasFunc(), func(context.Context) (rule.Result, error) {
-		return c.entry.Rules.Apply(rule.Outputs, value.FollowSecrets(m.outputs, read), c.ruleContext())
-	})
-	if err != nil {
-		return nil, c.fail(err, read, m.outputs)
-	}
-	refreshed := *m
-	refreshed.refresh = nil
-	if result.Refresh != nil {
-		c.log(diag.Warning, "the condition of rule "+result.Refresh.Title()+" still holds after reading, so every run will read this resource")
-	} else {
-		c.ids.add(m.stored.id, resp.GetId())
-		refreshed.id, refreshed.outputs, refreshed.touched = resp.GetId(), result.Properties, true
-		refreshed.reasons = append(slices.Clip(m.reasons), "refresh "+names(value.ChangedKeys(m.storedOutputs, result.Properties)))
-	}
-	c.memory.store(&refreshed)
-	return &refreshed, nil
 }

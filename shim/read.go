@@ -33,6 +33,7 @@ func (c *call) read(req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error)
 		if migrated { // otherwise a new ID is news from the cloud, which dependents must hear
 			c.ids.add(req.GetId(), resp.GetId())
 		}
+		c.learnID(m.stored, resp.GetId())
 		c.memory.note(c.urn, func(n *notes) { n.migratedByRead, n.refreshBeforeUpdate = migrated, resp.GetRefreshBeforeUpdate() })
 	}
 	if hasState && m.touched {

@@ -13,10 +13,14 @@ import (
 // update answers a state-only update itself, and delegates any other with migrated state.
 func (c *call) update(req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
 	defer c.memory.forget(c.urn)
-	p, err := c.plan(&pulumirpc.DiffRequest{
+	asDiff := &pulumirpc.DiffRequest{
 		Id: req.GetId(), Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),
 		Olds: req.GetOlds(), OldInputs: req.GetOldInputs(), News: req.GetNews(), IgnoreChanges: req.GetIgnoreChanges(),
-	})
+	}
+	p, err := c.plan(asDiff)
+	if err == nil && !p.stale() && c.memory.recall(c.urn).announced != nil {
+		p, err = c.probe(p, asDiff) // what Diff read is no longer remembered
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +37,7 @@ func (c *call) update(req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, 
 		req.Olds, req.OldInputs, req.News = p.req.GetOlds(), p.req.GetOldInputs(), p.req.GetNews()
 	}
 	resp, err := c.next.update(req)
+	c.learnID(p.stored, resp.GetProperties().GetFields()[value.IDKey].GetStringValue())
 	if len(c.entry.Rules) == 0 && !p.touched {
 		return resp, err
 	}

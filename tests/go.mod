@@ -11,7 +11,13 @@ require (
 	github.com/terraform-provider-openstack/terraform-provider-openstack/v3 v3.4.0
 )
 
-require github.com/kballard/go-shellquote v0.0.0-20180428030007-95032a82bc51 // indirect
+require (
+	github.com/go-test/deep v1.1.1 // indirect
+	github.com/kballard/go-shellquote v0.0.0-20180428030007-95032a82bc51 // indirect
+	github.com/tidwall/gjson v1.21.3 // indirect
+	github.com/tidwall/match v1.2.0 // indirect
+	github.com/tidwall/pretty v1.3.1 // indirect
+)
 
 require (
 	github.com/davecgh/go-spew v1.1.2-0.20180830191138-d8f796af33cc // indirect

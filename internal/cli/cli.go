@@ -25,7 +25,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(deriveCommand(), migrateCommand(), mvCommand())
+	root.AddCommand(deriveCommand(), migrateCommand(), runCommand(), mvCommand())
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -34,6 +34,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0
+	}
+	if code := exitCode(0); errors.As(err, &code) {
+		return int(code)
 	}
 	_, _ = fmt.Fprintf(stderr, "stateshim: %v\n", err)
 	if errors.As(err, new(failure)) {
@@ -45,6 +48,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 // A failure is an error from a command's work. Any other, from cobra or a PreRunE, is wrong usage.
 type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
 
 // work makes a RunE whose errors are failures.
 func work(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/export"
-	"github.com/stateshim/stateshim/internal/input"
 	"github.com/stateshim/stateshim/internal/limit"
 	"github.com/stateshim/stateshim/internal/moves"
 	"github.com/stateshim/stateshim/internal/pulumicli"
@@ -80,11 +79,7 @@ func (o *mvOptions) loadMoves(cmd *cobra.Command) (moves.Set, error) {
 	if o.file == "" {
 		return o.set, nil
 	}
-	text, err := input.Read(o.file, cmd.InOrStdin(), limit.RuleFile)
-	if err != nil {
-		return moves.Set{}, err
-	}
-	set, err := moves.Parse(input.Name(o.file), text)
+	set, err := readMoves(cmd, o.file)
 	set.Once = o.set.Once
 	return set, err
 }

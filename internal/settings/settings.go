@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/catalog"
 	"github.com/stateshim/stateshim/internal/guard"
@@ -29,6 +30,8 @@ type Settings struct {
 	// the same GuardScope and config.
 	Guard      *guard.Group
 	GuardScope string
+	// Probe stands in for an Upgrader where the provider is a released binary.
+	Probe Probe
 	// Log takes the shim's messages in place of the engine.
 	Log func(severity diag.Severity, urn resource.URN, message string)
 }
@@ -51,6 +54,17 @@ type Upgrader interface {
 	Reshape(t tokens.Type, inputs resource.PropertyMap) []migrate.Rule
 	Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error)
 }
+
+// A Probe learns about a released binary's upgraders without reaching the cloud.
+type Probe interface {
+	// SchemaVersion is the version that current state of a resource's type has, if it can be found out.
+	SchemaVersion(ctx context.Context, urn resource.URN) (version int, ok bool)
+	// Stale reports whether the provider would store other outputs for a resource that has no diff.
+	Stale(ctx context.Context, req *pulumirpc.DiffRequest) bool
+}
+
+// LinkedHeader, in the answer to Configure, tells `stateshim run` that the provider migrates by itself.
+const LinkedHeader = "stateshim-linked"
 
 // A Reporter shows a message on the resource being upgraded, with its secrets redacted.
 type Reporter func(severity diag.Severity, message string)

@@ -38,7 +38,7 @@ func OldOutputs(req *pulumirpc.CheckRequest) *structpb.Struct {
 		outputs, _ := m.Get(field).Message().Interface().(*structpb.Struct)
 		return outputs
 	}
-	data, _ := cutUnknown(m.GetUnknown(), oldOutputsField)
+	data := Unknown(req, oldOutputsField)
 	outputs := &structpb.Struct{}
 	if data == nil || proto.Unmarshal(data, outputs) != nil {
 		return nil
@@ -54,10 +54,21 @@ func WithOldOutputs(req *pulumirpc.CheckRequest, outputs *structpb.Struct) *pulu
 		m.Set(field, protoreflect.ValueOfMessage(outputs.ProtoReflect()))
 		return req
 	}
-	_, rest := cutUnknown(m.GetUnknown(), oldOutputsField)
-	data, _ := proto.Marshal(outputs) // its strings came through the protocol, so they are valid
-	m.SetUnknown(protowire.AppendBytes(protowire.AppendTag(rest, oldOutputsField, protowire.BytesType), data))
+	SetUnknown(req, oldOutputsField, outputs)
 	return req
+}
+
+// Unknown returns the content of a string or message field that this build does not know; nil if absent.
+func Unknown(m proto.Message, number protowire.Number) []byte {
+	content, _ := cutUnknown(m.ProtoReflect().GetUnknown(), number)
+	return content
+}
+
+// SetUnknown sets a field that this build does not know.
+func SetUnknown(m proto.Message, number protowire.Number, properties *structpb.Struct) {
+	_, rest := cutUnknown(m.ProtoReflect().GetUnknown(), number)
+	data, _ := proto.Marshal(properties) // its strings came through the protocol, so they are valid
+	m.ProtoReflect().SetUnknown(protowire.AppendBytes(protowire.AppendTag(rest, number, protowire.BytesType), data))
 }
 
 // cutUnknown splits raw fields into the content of one, and all the others.

@@ -33,8 +33,10 @@ const (
 type Stack struct {
 	CLI CLI
 	// Env is added to the environment of the CLI, and so of the plugins.
-	Env   []string
-	Cloud cloud.Cloud
+	Env []string
+	// Wrapper is a command that runs the CLI, such as `stateshim run --`. A clone does not inherit it.
+	Wrapper []string
+	Cloud   cloud.Cloud
 
 	toolchain *Toolchain
 	dir       string
@@ -125,7 +127,8 @@ func (s *Stack) pluginPath(release acme.Release) string {
 // Command returns a pulumi command for the stack, not yet started. Nothing that the caller's
 // environment says about Pulumi or the shim reaches it.
 func (s *Stack) Command(args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(s.toolchain.Bin, string(s.CLI)), args...)
+	words := slices.Concat(s.Wrapper, []string{filepath.Join(s.toolchain.Bin, string(s.CLI))}, args)
+	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir = s.path(projectDir)
 	cmd.Env = append([]string{
 		"PATH=" + s.toolchain.Bin + string(os.PathListSeparator) + os.Getenv("PATH"),

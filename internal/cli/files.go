@@ -5,6 +5,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/input"
 	"github.com/stateshim/stateshim/internal/limit"
+	"github.com/stateshim/stateshim/internal/moves"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -14,4 +15,12 @@ func readRules(cmd *cobra.Command, path string) (migrate.Set, error) {
 		return migrate.Set{}, err
 	}
 	return migrate.Parse(input.Name(path), text)
+}
+
+func readMoves(cmd *cobra.Command, path string) (moves.Set, error) {
+	text, err := input.Read(path, cmd.InOrStdin(), limit.RuleFile)
+	if err != nil {
+		return moves.Set{}, err
+	}
+	return moves.Parse(input.Name(path), text)
 }

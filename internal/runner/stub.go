@@ -1,0 +1,109 @@
+package runner
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// IsStub reports whether this process was started in a plugin's place.
+func IsStub() bool {
+	return os.Getenv(controlVariable) != "" && strings.HasPrefix(filepath.Base(os.Args[0]), "pulumi-")
+}
+
+// Stub runs the real plugin as the engine would have, with the same arguments, directory, environment
+// and output, and returns its exit code. Only the port that it announces is another.
+func Stub() int {
+	code, err := stub()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "stateshim:", err)
+		return 1
+	}
+	return code
+}
+
+func stub() (int, error) {
+	self, err := exec.LookPath(os.Args[0])
+	if err != nil {
+		return 0, err
+	}
+	var target plugin
+	if data, err := os.ReadFile(noteOf(self)); err != nil {
+		return 0, err
+	} else if err := json.Unmarshal(data, &target); err != nil {
+		return 0, err
+	}
+	// The engine interrupts the whole process group. The plugin decides what that means.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+
+	address, token, _ := strings.Cut(os.Getenv(controlVariable), " ")
+	control, err := net.Dial("tcp", address)
+	if err != nil {
+		return 0, fmt.Errorf("the run that %s belongs to is over: %w", target.Path, err)
+	}
+	output, input, err := os.Pipe()
+	if err != nil {
+		return 0, err
+	}
+	cmd := exec.Command(target.Path, os.Args[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, input, os.Stderr
+	if err := errors.Join(cmd.Start(), input.Close()); err != nil {
+		return 0, err
+	}
+	answers := make(chan answer, 1)
+	go func() {
+		decoder := json.NewDecoder(control)
+		for a := (answer{}); decoder.Decode(&a) == nil; {
+			answers <- a
+		}
+		// The run is over, and the engine has not stopped this plugin.
+		_ = cmd.Process.Kill()
+		endGroup()
+		close(answers)
+	}()
+	copied := make(chan struct{})
+	go func() {
+		defer close(copied)
+		lines := bufio.NewReader(output)
+		first, _ := lines.ReadString('\n')
+		if port, err := strconv.Atoi(strings.TrimSpace(first)); err == nil {
+			_ = json.NewEncoder(control).Encode(started{target, port, environmentDigest(), token}) // a failure closes answers
+			a := <-answers
+			if a.Port == 0 {
+				fmt.Fprintln(os.Stderr, "stateshim:", a.Error)
+				_ = cmd.Process.Kill()
+				return
+			}
+			first = fmt.Sprintln(a.Port)
+		}
+		_, _ = io.Copy(os.Stdout, io.MultiReader(strings.NewReader(first), lines)) // ends with the engine or the plugin
+	}()
+	if err := cmd.Wait(); cmd.ProcessState == nil {
+		return 0, err
+	}
+	select {
+	case <-copied:
+	case <-time.After(time.Second): // something that the plugin started holds its output open
+	}
+	return exitCode(cmd.ProcessState), nil
+}
+
+// environmentDigest tells apart providers with equal config that get other credentials through
+// envVarMappings. Pulumi's own variables differ from process to process.
+func environmentDigest() string {
+	variables := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PULUMI_") })
+	slices.Sort(variables)
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(variables, "\x00"))))
+}

@@ -26,7 +26,9 @@ func (c *call) read(req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error)
 	c.retype(&forwarded.Urn, &forwarded.Type)
 
 	resp, err := c.next.read(forwarded)
-	resp, err = editState(resp, err, func(outputs, _ **structpb.Struct) { *outputs = wire.MarkRenamed(*outputs, state.outputs) })
+	resp, err = editState(resp, err, func(outputs, _ **structpb.Struct) {
+		*outputs = c.markUpgraded(wire.MarkRenamed(*outputs, state.outputs), state.outputs)
+	})
 	c.memory.forget(c.urn)
 	if hasState && err == nil {
 		migrated := m.touched || m.refresh != nil

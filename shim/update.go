@@ -38,6 +38,7 @@ func (c *call) update(req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, 
 	}
 	resp, err := c.next.update(req)
 	c.learnID(p.stored, resp.GetProperties().GetFields()[value.IDKey].GetStringValue())
+	resp, err = editState(resp, err, func(outputs, _ **structpb.Struct) { *outputs = c.markUpgraded(*outputs, req.GetOlds()) })
 	if len(c.entry.Rules) == 0 && !p.touched {
 		return resp, err
 	}

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/engine"
 )
 
@@ -18,6 +20,10 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	if os.Getenv(siteVariable) != "" {
+		serveSite()
+		return
+	}
 	var err error
 	if toolchain, err = engine.Prepare(); err == nil {
 		defer toolchain.Close()
@@ -37,8 +43,20 @@ type stack struct {
 
 func deploy(t *testing.T, p engine.Program) stack {
 	t.Helper()
+	return deployOn(t, engine.Current, acme.SDKv2, p)
+}
+
+func deployOn(t *testing.T, cli engine.CLI, kind acme.Kind, p engine.Program) stack {
+	t.Helper()
+	if _, err := os.Stat(filepath.Join(toolchain.Bin, string(cli))); err != nil {
+		t.Skip("run `make engine-oldest` first")
+	}
 	created, err := toolchain.NewStack()
 	require.NoError(t, err)
+	created.CLI = cli
+	for _, release := range acme.Releases() {
+		require.NoError(t, created.Install(acme.Plugin{Kind: kind, Release: release}))
+	}
 	s := stack{created, t}
 	s.write(p).succeeds("up", "--skip-preview")
 	return s
@@ -83,4 +101,46 @@ func file(t *testing.T, text string) string {
 	path := filepath.Join(t.TempDir(), "file.yaml")
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
+}
+
+// in returns the same stack for a subtest.
+func (s stack) in(t *testing.T) stack { return stack{s.Stack, t} }
+
+func (s stack) state() engine.State {
+	s.t.Helper()
+	state, err := s.Export()
+	require.NoError(s.t, err)
+	return state
+}
+
+func (s stack) cloudObjects() []string {
+	s.t.Helper()
+	objects, err := s.Cloud.Objects()
+	require.NoError(s.t, err)
+	return objects
+}
+
+func (s stack) assertNothingInPlainText() {
+	s.t.Helper()
+	files, err := s.StateFilesWith(acme.SecretPrefix)
+	require.NoError(s.t, err)
+	require.Empty(s.t, files)
+}
+
+// said joins the diagnostics on a resource.
+func said(result engine.Result, name string) string { return strings.Join(result.Messages[name], "\n") }
+
+// acmeRules is the path of the example provider's whole rule file.
+func acmeRules(t *testing.T) string {
+	t.Helper()
+	path, err := filepath.Abs("../acme/rules.yaml")
+	require.NoError(t, err)
+	return path
+}
+
+func parallel(t *testing.T, name string, test func(*testing.T)) {
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		test(t)
+	})
 }

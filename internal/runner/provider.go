@@ -128,8 +128,8 @@ func (p *provider) become(name, version string) error {
 
 // forward makes the call that the shim has let through, and learns from the answer.
 func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, error) {
-	if construct, ok := req.(*pulumirpc.ConstructRequest); ok && p.session.aliases != nil {
-		if err := p.session.aliases.redirect(&construct.MonitorEndpoint); err != nil {
+	if monitor := monitorOf(req); monitor != nil && p.session.aliases != nil {
+		if err := p.session.aliases.redirect(monitor); err != nil {
 			return nil, err
 		}
 	}
@@ -155,6 +155,17 @@ func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, e
 		return nil, err
 	}
 	return resp, nil
+}
+
+// monitorOf finds the resource monitor's address in a request that lets the provider register resources.
+func monitorOf(req proto.Message) *string {
+	switch req := req.(type) {
+	case *pulumirpc.ConstructRequest:
+		return &req.MonitorEndpoint
+	case *pulumirpc.CallRequest:
+		return &req.MonitorEndpoint
+	}
+	return nil
 }
 
 // checkConfig2 takes a call that newer engines try before CheckConfig through the shim as that one.

@@ -97,7 +97,12 @@ func (c Command) Run() (code int, err error) {
 	}
 	// From here on a signal must not end this process before it has cleaned up.
 	signals := make(chan os.Signal, len(passedSignals))
-	signal.Notify(signals, passedSignals...)
+	for _, passed := range passedSignals {
+		// Catching a signal that nohup ignores would let it end the command.
+		if !signal.Ignored(passed) {
+			signal.Notify(signals, passed)
+		}
+	}
 	defer signal.Stop(signals)
 
 	overlay, err := s.newOverlay()
@@ -146,7 +151,9 @@ func (s *session) connect(p started) (*relay.Relay, error) {
 	}
 	var handlers map[string]relay.Handler
 	if p.Kind == languagePlugin {
-		handlers = s.aliases.languageHandlers(r)
+		if s.aliases != nil { // else the stub is that of a run around this one
+			handlers = s.aliases.languageHandlers(r)
+		}
 	} else if handlers, err = s.providerHandlers(r, p); err != nil {
 		r.Close()
 		return nil, err

@@ -43,6 +43,12 @@ type Provider struct {
 	pulumirpc.UnimplementedResourceProviderServer
 	Name, Version string
 	Cloud         cloud.Cloud
+	// Components makes it serve [Board], for which the engine demands that it accept secrets.
+	Components bool
+	// BeforeCreate, if set, runs before a note is stored.
+	BeforeCreate func()
+
+	parameterization *schema.ParameterizationSpec
 }
 
 func (p *Provider) names() (labels, token string) {
@@ -67,15 +73,19 @@ func (p *Provider) GetSchema(context.Context, *pulumirpc.GetSchemaRequest) (*pul
 	}
 	outputs := maps.Clone(inputs)
 	outputs[token] = text
-	data, err := json.Marshal(schema.PackageSpec{Name: p.Name, Version: p.Version, Resources: map[string]schema.ResourceSpec{
+	resources := map[string]schema.ResourceSpec{
 		p.Name + ":index:Note": {InputProperties: inputs, ObjectTypeSpec: schema.ObjectTypeSpec{Properties: outputs}},
-	}})
+	}
+	if p.Components {
+		resources[string(Board)] = schema.ResourceSpec{IsComponent: true, InputProperties: map[string]schema.PropertySpec{"child": text}}
+	}
+	data, err := json.Marshal(schema.PackageSpec{Name: p.Name, Version: p.Version, Resources: resources, Parameterization: p.parameterization})
 	return &pulumirpc.GetSchemaResponse{Schema: string(data)}, err
 }
 
-// Configure accepts no secrets, so that marks are the engine's or the shim's to restore.
+// Configure accepts no secrets unless it must, so that marks are the engine's or the shim's to restore.
 func (p *Provider) Configure(context.Context, *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
-	return &pulumirpc.ConfigureResponse{SupportsPreview: true}, nil
+	return &pulumirpc.ConfigureResponse{SupportsPreview: true, AcceptSecrets: p.Components}, nil
 }
 
 // Cancel has nothing to stop.
@@ -116,6 +126,9 @@ func (p *Provider) Create(_ context.Context, req *pulumirpc.CreateRequest) (*pul
 	id, outputs := p.outputs(req.GetProperties())
 	if req.GetPreview() {
 		return &pulumirpc.CreateResponse{Properties: outputs}, nil
+	}
+	if p.BeforeCreate != nil {
+		p.BeforeCreate()
 	}
 	return &pulumirpc.CreateResponse{Id: id, Properties: outputs}, p.Cloud.Create("note", id, req.GetProperties().AsMap())
 }

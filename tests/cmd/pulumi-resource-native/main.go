@@ -1,11 +1,13 @@
 // Command pulumi-resource-native serves the provider that is not bridged. NATIVE_VERSION is its release,
-// and NATIVE_SHIM says how it adopts the shim: "wrap", "intercept", or not at all.
+// and NATIVE_SHIM says how it adopts the shim: "wrap", "intercept", or not at all. NATIVE_COMPONENTS adds a
+// component, and NATIVE_CREATE makes Create "talk" on both outputs, "crash" or "hang".
 package main
 
 import (
 	"fmt"
 	"log"
 	"os"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -22,9 +24,25 @@ func main() {
 	}
 }
 
+func beforeCreate() {
+	switch os.Getenv("NATIVE_CREATE") {
+	case "talk":
+		fmt.Println("native on stdout")
+		fmt.Fprintln(os.Stderr, "native on stderr")
+	case "crash":
+		panic("native has crashed")
+	case "hang":
+		if err := os.WriteFile("hanging", nil, 0o600); err != nil { // in the project's folder, for a test to wait for
+			log.Fatal(err)
+		}
+		time.Sleep(time.Minute)
+	}
+}
+
 func serve() (err error) {
 	var server pulumirpc.ResourceProviderServer = &native.Provider{
 		Name: "acme", Version: os.Getenv("NATIVE_VERSION"), Cloud: cloud.Cloud{Dir: os.Getenv("ACME_CLOUD")},
+		Components: os.Getenv("NATIVE_COMPONENTS") != "", BeforeCreate: beforeCreate,
 	}
 	var options []grpc.ServerOption
 	switch rules := shim.WithRuleFile([]byte(native.Rules)); os.Getenv("NATIVE_SHIM") {

@@ -22,7 +22,7 @@ type MoveSource func(export []byte) (map[resource.URN]resource.URN, error)
 // aliases stands between the program and the engine's resource monitor, and gives each resource that
 // has moved its old URN as an alias.
 type aliases struct {
-	session *session
+	invocation *invocation
 
 	mu       sync.Mutex
 	monitors map[string]*relay.Relay // by the engine's address
@@ -58,13 +58,13 @@ func (a *aliases) plan(ctx context.Context, req *pulumirpc.RunRequest) (map[reso
 		stack = path.Join(req.GetOrganization(), req.GetProject(), stack)
 	}
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, a.session.cli(), "stack", "export", "--non-interactive", "--stack="+stack, "--cwd="+req.GetInfo().GetRootDirectory())
+	cmd := exec.CommandContext(ctx, a.invocation.cli(), "stack", "export", "--non-interactive", "--stack="+stack, "--cwd="+req.GetInfo().GetRootDirectory())
 	cmd.Stderr = &stderr
 	export, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("`pulumi stack export` failed: %w: %s", err, bytes.TrimSpace(stderr.Bytes()))
 	}
-	moves, err := a.session.Moves(export)
+	moves, err := a.invocation.Moves(export)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func (a *aliases) close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.program == nil {
-		a.session.warn("no program ran through stateshim, so the moves were not applied")
+		a.invocation.warn("no program ran through stateshim, so the moves were not applied")
 	}
 	for _, r := range a.monitors {
 		r.Close()

@@ -53,7 +53,7 @@ func (o *overlay) warnOfProjectPlugins(path string, project *workspace.Project) 
 }
 
 // projectDir follows the CLI's --cwd.
-func (s *session) projectDir() string {
+func (s *invocation) projectDir() string {
 	dir := "."
 	for i, arg := range s.Args {
 		if value, found := strings.CutPrefix(arg, "--cwd="); found {

@@ -33,7 +33,7 @@ type plugin struct {
 // An overlay is a temporary PULUMI_HOME, and a directory for the front of PATH. Of all the places where
 // the engine looks for plugins, only PULUMI_HOME keeps versions apart.
 type overlay struct {
-	*session
+	*invocation
 	dir, self string
 	mirrored  map[string]bool // directories under plugins
 	plugins   []plugin
@@ -44,7 +44,7 @@ var (
 	pluginBinary    = regexp.MustCompile(`^pulumi-(resource|language)-([^.]+)(?:\.exe)?$`)
 )
 
-func (s *session) newOverlay() (*overlay, error) {
+func (s *invocation) newOverlay() (*overlay, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (s *session) newOverlay() (*overlay, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &overlay{session: s, dir: dir, self: self, mirrored: map[string]bool{}}
+	o := &overlay{invocation: s, dir: dir, self: self, mirrored: map[string]bool{}}
 	if err := errors.Join(o.mirrorHome(realHome), o.shadowPath()); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot set up a temporary PULUMI_HOME: %w", err), o.remove())
 	}
@@ -181,7 +181,7 @@ func isHelper(name string) bool {
 }
 
 // cli is the Pulumi binary that the command is, or else the one on PATH.
-func (s *session) cli() string {
+func (s *invocation) cli() string {
 	if strings.TrimSuffix(filepath.Base(s.Args[0]), ".exe") == "pulumi" {
 		return s.Args[0]
 	}

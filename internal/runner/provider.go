@@ -27,11 +27,11 @@ import (
 // for the questions that it asks on its own.
 type provider struct {
 	pulumirpc.UnimplementedResourceProviderServer
-	session *session
-	started started
-	relay   *relay.Relay
-	client  pulumirpc.ResourceProviderClient
-	probe   *probe
+	invocation *invocation
+	started    started
+	relay      *relay.Relay
+	client     pulumirpc.ResourceProviderClient
+	probe      *probe
 
 	mu        sync.Mutex
 	intercept grpc.UnaryServerInterceptor
@@ -52,8 +52,8 @@ func (p *provider) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulum
 	return p.client.Read(relay.Outgoing(ctx), req)
 }
 
-func (s *session) providerHandlers(r *relay.Relay, plugin started) (map[string]relay.Handler, error) {
-	p := &provider{session: s, started: plugin, relay: r, client: pulumirpc.NewResourceProviderClient(r.Conn)}
+func (s *invocation) providerHandlers(r *relay.Relay, plugin started) (map[string]relay.Handler, error) {
+	p := &provider{invocation: s, started: plugin, relay: r, client: pulumirpc.NewResourceProviderClient(r.Conn)}
 	p.probe = &probe{client: p.client}
 	version := plugin.Version
 	if version == "" {
@@ -112,8 +112,8 @@ func (p *provider) become(name, version string) error {
 		parsed = &v
 	}
 	intercept, err := shim.UnaryServerInterceptor(func(s *settings.Settings) {
-		s.Sets, s.Probe = p.session.rulesFor(name, parsed), p.probe
-		s.Guard, s.GuardScope = &p.session.guard, p.started.Environment
+		s.Sets, s.Probe = p.invocation.rulesFor(name, parsed), p.probe
+		s.Guard, s.GuardScope = &p.invocation.guard, p.started.Environment
 	})
 	if err != nil {
 		return fmt.Errorf("%s %s: %w", name, version, err)
@@ -128,8 +128,8 @@ func (p *provider) become(name, version string) error {
 
 // forward makes the call that the shim has let through, and learns from the answer.
 func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, error) {
-	if monitor := monitorOf(req); monitor != nil && p.session.aliases != nil {
-		if err := p.session.aliases.redirect(monitor); err != nil {
+	if monitor := monitorOf(req); monitor != nil && p.invocation.aliases != nil {
+		if err := p.invocation.aliases.redirect(monitor); err != nil {
 			return nil, err
 		}
 	}

@@ -66,7 +66,7 @@ func relayedBinary(t *testing.T, moves *aliases, version string, answers map[str
 	require.NoError(t, err)
 	file, err := NewRuleFile("fix.yaml", set)
 	require.NoError(t, err)
-	s := &session{Command: Command{Rules: []RuleFile{file}, Stderr: io.Discard}, aliases: moves, warned: map[string]bool{}}
+	s := &invocation{Command: Command{Rules: []RuleFile{file}, Stderr: io.Discard}, aliases: moves, warned: map[string]bool{}}
 	r, err := s.connect(started{plugin: plugin{Kind: resourcePlugin, Name: "acme", Version: version}, Port: listener.Addr().(*net.TCPAddr).Port})
 	require.NoError(t, err)
 	t.Cleanup(r.Close)

@@ -51,8 +51,8 @@ func NewRuleFile(name string, set migrate.Set) (RuleFile, error) {
 	return RuleFile{name, set, since}, nil
 }
 
-// session is a command while it runs.
-type session struct {
+// An invocation is a command while it runs.
+type invocation struct {
 	Command
 	guard   guard.Group
 	aliases *aliases
@@ -62,7 +62,7 @@ type session struct {
 }
 
 // warn says something once.
-func (s *session) warn(format string, args ...any) {
+func (s *invocation) warn(format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -73,7 +73,7 @@ func (s *session) warn(format string, args ...any) {
 }
 
 // rulesFor returns the sets that cover a provider version.
-func (s *session) rulesFor(name string, version *semver.Version) []migrate.Set {
+func (s *invocation) rulesFor(name string, version *semver.Version) []migrate.Set {
 	var sets []migrate.Set
 	for _, file := range s.Rules {
 		switch {
@@ -89,7 +89,7 @@ func (s *session) rulesFor(name string, version *semver.Version) []migrate.Set {
 
 // Run runs the command to its end and returns its exit code. Nothing of the run outlives the call.
 func (c Command) Run() (code int, err error) {
-	s := &session{Command: c, warned: map[string]bool{}}
+	s := &invocation{Command: c, warned: map[string]bool{}}
 	for _, file := range c.Rules {
 		if _, err := catalog.New(s.rulesFor(file.set.Provider, &file.since)...); err != nil {
 			return 0, err
@@ -111,7 +111,7 @@ func (c Command) Run() (code int, err error) {
 	}
 	defer func() { err = errors.Join(err, overlay.remove()) }()
 	if c.Moves != nil {
-		s.aliases = &aliases{session: s, monitors: map[string]*relay.Relay{}}
+		s.aliases = &aliases{invocation: s, monitors: map[string]*relay.Relay{}}
 		defer s.aliases.close()
 	}
 	stubs, err := listenForStubs(s.connect)
@@ -144,7 +144,7 @@ func (c Command) Run() (code int, err error) {
 }
 
 // connect makes the relay that stands in for a plugin that a stub has started.
-func (s *session) connect(p started) (*relay.Relay, error) {
+func (s *invocation) connect(p started) (*relay.Relay, error) {
 	r, err := relay.New(fmt.Sprintf("127.0.0.1:%d", p.Port))
 	if err != nil {
 		return nil, err

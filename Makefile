@@ -2,12 +2,18 @@ VERSION_SYMBOL := github.com/pulumi/pulumi/sdk/v3/go/common/version.Version
 LINT_VERSION := v2.12.2
 ACTIONLINT_VERSION := v1.7.12
 
-.PHONY: test engine engine-oldest demo lint
+DIST ?= dist
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
+
+.PHONY: test engine engine-oldest demo lint bench soak fuzz dist
 
 # The scenarios build the plugin themselves, out of sight of Go's test cache; hence -count=1.
 test: engine engine-oldest bin/actionlint
 	@echo "Running the unit tests. The first build takes several minutes."
 	go test ./...
+	@if [ "$$(go env CGO_ENABLED)" = 1 ]; then go test -race ./shim ./internal/relay; \
+	else echo "Skipping the race detector, which needs a C compiler."; fi
 	@echo "Running the scenarios on the real engine."
 	cd tests && go test -count=1 -timeout 60m ./...
 
@@ -20,6 +26,27 @@ engine-oldest: bin/oldest/pulumi bin/pulumi-language-yaml
 demo: engine
 	@echo "Building the demo. The first build takes several minutes."
 	@cd tests && go run ./cmd/demo
+
+# Linux only. Each figure is a ratio within one run; docs/performance.md has the method.
+BENCH := cd tests && go test ./bench -run '^$$' -timeout 60m
+bench: engine
+	$(BENCH) -bench 'Calls|StartUp' -benchtime 60x
+	$(BENCH) -bench 'Preview' -benchtime 6x
+	$(BENCH) -bench 'Scale|Migrate|Derive|Mv' -benchtime 3x
+
+# Linux only. `make test` runs a seeded sample of this.
+soak: engine
+	cd tests && go test ./soak -count=1 -timeout 60m -sample 0
+
+FUZZ := -run '^$$' -fuzz . -fuzztime 30s -fuzzminimizetime 1x
+fuzz:
+	go test ./migrate $(FUZZ)
+	go test ./internal/export $(FUZZ)
+	go test ./internal/moves $(FUZZ)
+	cd tests && go test ./faults $(FUZZ)
+
+dist:
+	@scripts/dist "$(DIST)" "$(VERSION)" $(PLATFORMS)
 
 lint: bin/golangci-lint
 	go vet ./...

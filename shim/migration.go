@@ -89,9 +89,9 @@ func (c *call) migrate(stored storedState) (*migration, error) {
 	if err != nil {
 		return nil, c.fail(err)
 	}
-	m, err := contain(c, c.Upgrader != nil || c.entry.Rules.HasFunc(), func(ctx context.Context) (*migration, error) {
+	m, err := contain(c, c.entry.Rules.HasFunc(), func(context.Context) (*migration, error) {
 		m := &migration{urn: c.urn, stored: stored, storedOutputs: outputs}
-		return m, c.migrateOutputs(ctx, m)
+		return m, c.migrateOutputs(m)
 	})
 	if err != nil {
 		inputs, _ := wire.Decode(stored.inputs) // only for its secrets
@@ -103,7 +103,7 @@ func (c *call) migrate(stored storedState) (*migration, error) {
 	return m, nil
 }
 
-func (c *call) migrateOutputs(ctx context.Context, m *migration) error {
+func (c *call) migrateOutputs(m *migration) error {
 	rules, ruleCtx := c.entry.Rules, c.ruleContext()
 	ruleCtx.ID = m.stored.id
 	ruled, err := rules.Apply(rule.Outputs, m.storedOutputs, ruleCtx)
@@ -114,13 +114,14 @@ func (c *call) migrateOutputs(ctx context.Context, m *migration) error {
 	m.id, m.outputs, m.touched, m.refresh = ruled.ID, ruled.Properties, len(ruled.Changes) > 0, ruled.Refresh
 
 	basis, reasons, persist := m.storedOutputs, []string(nil), rule.Relabels(ruled.Changes)
+	unruled := !m.touched
 	if m.touched || rules.Keeps() {
 		if differing := value.ChangedKeys(m.storedOutputs, rules.WithKept(m.outputs)); len(differing) > 0 || persist {
 			if reasons = rule.Summary(ruled.Changes); len(reasons) == 0 {
 				reasons = []string{"restore the deprecated " + names(differing)}
 			}
 		} else {
-			basis = m.outputs // the rules only set kept names aside
+			basis, unruled = m.outputs, true // the rules only set kept names aside
 		}
 	}
 	presentID := m.id
@@ -129,7 +130,7 @@ func (c *call) migrateOutputs(ctx context.Context, m *migration) error {
 	}
 	if c.Upgrader != nil {
 		before := m.outputs
-		if presentID, err = c.upgrade(ctx, m, basis); err != nil {
+		if presentID, err = c.upgrade(m, basis, unruled); err != nil {
 			return err
 		}
 		if len(m.upgraded) > 0 {
@@ -151,18 +152,26 @@ func (c *call) migrateOutputs(ctx context.Context, m *migration) error {
 	return nil
 }
 
-// upgrade runs the upgrader on m, and returns the resource's present ID.
-func (c *call) upgrade(ctx context.Context, m *migration, basis resource.PropertyMap) (string, error) {
+// upgrade runs the upgrader on m, and returns the resource's present ID. basis is what m had before the
+// rules, if they changed anything that upstream has.
+func (c *call) upgrade(m *migration, basis resource.PropertyMap, unruled bool) (string, error) {
 	before := m.outputs
-	ctx = settings.WithReporter(ctx, func(severity diag.Severity, message string) {
-		c.log(severity, value.SecretsOf(m.storedOutputs).Redact(message))
-	})
 	state := migrate.State{ID: resource.ID(m.id), Outputs: plain(before)}
 	stored := state
-	if m.touched {
+	if unruled {
+		if glancer, ok := c.Upgrader.(settings.Glancer); ok {
+			if id, current := glancer.Glance(c.entry.Type, state); current {
+				return string(id), nil
+			}
+		}
+	} else {
 		stored = migrate.State{ID: resource.ID(m.stored.id), Outputs: plain(basis)}
 	}
-	result, err := c.Upgrader.Upgrade(ctx, c.providerURN(), stored, state)
+	result, err := contain(c, true, func(ctx context.Context) (migrate.State, error) {
+		return c.Upgrader.Upgrade(settings.WithReporter(ctx, func(severity diag.Severity, message string) {
+			c.log(severity, value.SecretsOf(m.storedOutputs).Redact(message))
+		}), c.providerURN(), stored, state)
+	})
 	if err != nil || result.Outputs == nil {
 		return string(result.ID), err
 	}

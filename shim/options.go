@@ -3,6 +3,7 @@ package shim
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -41,7 +42,11 @@ func WithVersionUpdates() Option { return func(s *settings.Settings) { s.Version
 // WithTimeout limits how long the rules and upgraders of one resource may take. The default is two
 // minutes.
 func WithTimeout(timeout time.Duration) Option {
-	return func(s *settings.Settings) { s.Timeout = timeout }
+	return func(s *settings.Settings) {
+		if s.Timeout = timeout; timeout <= 0 {
+			s.Err = errors.Join(s.Err, fmt.Errorf("the timeout is %v; it must be positive", timeout))
+		}
+	}
 }
 
 // An Upgrader runs the migrations that a provider has in code, after the declared rules. It sees no

@@ -88,13 +88,10 @@ type shim struct {
 
 func newShim(opts []Option) (*shim, error) {
 	s := &shim{migrating: true, guarding: true, cancelled: make(chan struct{})}
-	s.Timeout = 2 * time.Minute
 	for _, opt := range opts {
 		opt(&s.Settings)
 	}
-	if s.Timeout <= 0 {
-		return nil, fmt.Errorf("stateshim: the timeout is %v; it must be positive", s.Timeout)
-	}
+	s.Timeout = cmp.Or(s.Timeout, 2*time.Minute)
 	for part := range strings.SplitSeq(os.Getenv("STATESHIM_DISABLE"), ",") {
 		switch strings.ToLower(strings.TrimSpace(part)) {
 		case "migrate":

@@ -93,7 +93,7 @@ func (m *frameworkMember) upstream(name string, res tfshim.Resource, info *tfbri
 	r.decoder = sync.OnceValues(func() (convert.Decoder, error) {
 		return convert.NewEncoding(m, m.info).NewResourceDecoder(name, r.objectType)
 	})
-	return &upstream{framework: r, info: info, version: r.version, shape: r.root()}
+	return &upstream{framework: r, info: info, version: r.version, attributes: r.attributes, shape: r.root()}
 }
 
 // callWithName calls a function whose parameter has a string type that is internal to the bridge.

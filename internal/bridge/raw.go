@@ -77,6 +77,11 @@ var errCorruptDelta = &rule.Error{
 func recoverAttributes(
 	marshalled resource.PropertyValue, stored resource.PropertyMap,
 ) (raw attributes, nameOf func(resource.PropertyKey) string, err error) {
+	defer func() {
+		if recover() != nil { // the bridge asserts much about a delta
+			raw, nameOf, err = nil, nil, errCorruptDelta
+		}
+	}()
 	delta, err := tfbridge.UnmarshalRawStateDelta(marshalled)
 	if err != nil {
 		return nil, nil, errCorruptDelta

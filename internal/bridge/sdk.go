@@ -25,7 +25,7 @@ type sdkMember struct {
 
 func (m sdkMember) upstream(name string, res tfshim.Resource, info *tfbridge.ResourceInfo) *upstream {
 	s := schemas{res.Schema(), info.Fields}
-	return &upstream{framework: &sdkResource{m, name, res, s}, info: info, version: res.SchemaVersion(), shape: s.root()}
+	return &upstream{framework: &sdkResource{m, name, res, s}, info: info, version: res.SchemaVersion(), attributes: s.attributes, shape: s.root()}
 }
 
 type sdkResource struct {

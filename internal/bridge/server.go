@@ -29,6 +29,12 @@ type member interface {
 // NewServer builds the bridge's own server for the provider, whichever its kind, and the upgrader
 // that goes with it. host may be nil.
 func (p Provider) NewServer(ctx context.Context, host *provider.HostClient) (pulumirpc.ResourceProviderServer, *Upgrader, error) {
+	upgrader, build := p.prepare(ctx, host)
+	server, err := build()
+	return server, upgrader, err
+}
+
+func (p Provider) prepare(ctx context.Context, host *provider.HostClient) (*Upgrader, func() (pulumirpc.ResourceProviderServer, error)) {
 	info := p.Info
 	var members []member
 	// join returns what the bridge is to be given in place of upstream.
@@ -44,25 +50,28 @@ func (p Provider) NewServer(ctx context.Context, host *provider.HostClient) (pul
 		return upstream
 	}
 
-	var server pulumirpc.ResourceProviderServer
-	var err error
+	var build func() (pulumirpc.ResourceProviderServer, error)
 	if mux, muxed := copyMux(info.P); muxed != nil {
 		for i, upstream := range muxed {
 			muxed[i] = join(upstream)
 		}
 		info.P = mux
-		server, err = pfbridge.MakeMuxedServer(ctx, p.Name, info, p.Metadata.PackageSchema)(host)
-	} else if _, isFramework := info.P.(pf.ShimProvider); isFramework {
-		info.P = join(info.P)
-		if host == nil { // a nil pointer would not be a nil interface
-			server, err = pfbridge.NewProviderServer(ctx, nil, info, p.Metadata)
-		} else {
-			server, err = pfbridge.NewProviderServer(ctx, host, info, p.Metadata)
+		build = func() (pulumirpc.ResourceProviderServer, error) {
+			return pfbridge.MakeMuxedServer(ctx, p.Name, info, p.Metadata.PackageSchema)(host)
 		}
 	} else {
-		server = tfbridge.NewProvider(ctx, host, p.Name, p.Version, join(info.P), info, p.Metadata.PackageSchema)
+		info.P = join(info.P)
+		build = func() (pulumirpc.ResourceProviderServer, error) {
+			if _, isFramework := info.P.(pf.ShimProvider); !isFramework {
+				return tfbridge.NewProvider(ctx, host, p.Name, p.Version, info.P, info, p.Metadata.PackageSchema), nil
+			}
+			if host == nil { // a nil pointer would not be a nil interface
+				return pfbridge.NewProviderServer(ctx, nil, info, p.Metadata)
+			}
+			return pfbridge.NewProviderServer(ctx, host, info, p.Metadata)
+		}
 	}
-	return server, newUpgrader(info, members), err
+	return newUpgrader(info, members), build
 }
 
 // copyMux returns a copy of a muxed provider and its own list of members; nil if p is not muxed. The

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/catalog"
+	"github.com/stateshim/stateshim/internal/naming"
 	"github.com/stateshim/stateshim/internal/pschema"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/settings"
@@ -22,11 +24,24 @@ import (
 func (p Provider) NewShimmedServer(
 	ctx context.Context, host *provider.HostClient, opts ...shim.Option,
 ) (pulumirpc.ResourceProviderServer, error) {
-	server, upgrader, err := p.NewServer(ctx, host)
+	upgrader, build := p.prepare(ctx, host)
+	configured := sync.OnceValue(func() (s settings.Settings) {
+		for _, opt := range slices.Concat(p.ShimOptions(upgrader), opts) {
+			opt(&s)
+		}
+		_, _ = s.Catalog() // Wrap asks again, and reports what is wrong
+		return s
+	})
+	// The rules are read and checked while the bridge decodes its schema. Building a mux writes to the
+	// resource maps that the check reads, so that must come first.
+	if _, muxed := copyMux(p.Info.P); muxed == nil {
+		go configured()
+	}
+	server, err := build()
 	if err != nil {
 		return nil, err
 	}
-	return shim.Wrap(server, slices.Concat(p.ShimOptions(upgrader), opts)...)
+	return shim.Wrap(server, func(s *settings.Settings) { *s = configured() })
 }
 
 // ShimOptions are the options that every bridged provider's shim has.
@@ -74,19 +89,30 @@ func (p Provider) confirms(u *Upgrader, rules *catalog.Catalog) bool {
 			return false
 		}
 	}
-	config := sync.OnceValue(func() *shape { return schemas{p.Info.P.Schema(), p.Info.Config}.root() })
 	for target := range pschema.Targets(rules) {
-		var root *shape
+		var root schemas
 		if target.Type == pschema.ConfigType {
-			root = config()
+			root = schemas{p.Info.P.Schema(), p.Info.Config}
 		} else if res := u.lookup(target.Type); res != nil {
-			root = res.shape
+			root = schemas{res.attributes, res.info.Fields}
 		}
-		if rule.Root(target.Path) != value.IDKey && !root.has(target.Path) {
+		if rule.Root(target.Path) != value.IDKey && (root.attributes == nil || !root.has(target.Path)) {
 			return false
 		}
 	}
 	return true
+}
+
+// has reports whether there is a property at path. It looks at the one attribute that is likely to be
+// behind the first step, since learning the names of them all is what takes time.
+func (s schemas) has(path rule.Path) bool {
+	key := string(rule.Root(path))
+	if name := naming.Snake(key); len(path) == 1 {
+		if _, found := s.attributes.GetOk(name); found && tfbridge.TerraformToPulumiNameV2(name, s.attributes, s.infos) == key {
+			return true
+		}
+	}
+	return s.root().has(path)
 }
 
 // has reports whether there is a property at path.

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	tfshim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/valueshim"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -37,9 +38,10 @@ type Upgrader struct {
 // upstream is one Terraform resource.
 type upstream struct {
 	framework
-	info    *tfbridge.ResourceInfo
-	version int
-	shape   *shape
+	info       *tfbridge.ResourceInfo
+	version    int
+	attributes tfshim.SchemaMap
+	shape      *shape
 }
 
 // A framework is what differs between SDKv2 and the Plugin Framework.
@@ -100,7 +102,7 @@ func (u *Upgrader) SchemaVersion(token tokens.Type) (int, bool) {
 // Reshape implements shim.Upgrader.
 func (u *Upgrader) Reshape(token tokens.Type, inputs resource.PropertyMap) []migrate.Rule {
 	res := u.lookup(token)
-	if res == nil {
+	if res == nil || res.shape.fitsFields(inputs, nil) {
 		return nil
 	}
 	var rules []migrate.Rule
@@ -111,6 +113,23 @@ func (u *Upgrader) Reshape(token tokens.Type, inputs resource.PropertyMap) []mig
 		seen[r.String()] = true
 		return repeated
 	})
+}
+
+// Glance implements settings.Glancer.
+func (u *Upgrader) Glance(token tokens.Type, state migrate.State) (resource.ID, bool) {
+	res := u.lookup(token)
+	if res == nil {
+		return state.ID, true
+	}
+	if res.info.TransformFromState != nil || res.info.PreStateUpgradeHook != nil || res.info.ComputeID != nil && res.version > 0 {
+		return "", false
+	}
+	ctx := context.Background() // no hook is there to use it
+	version, _, err := res.runHooks(ctx, state.Outputs)
+	if err != nil || version != res.version || !res.isCurrent(state.Outputs) {
+		return "", false
+	}
+	return cmp.Or(res.id(ctx, state.Outputs), state.ID), true
 }
 
 // Upgrade implements shim.Upgrader.
@@ -132,7 +151,7 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 		}
 	}
 	ruled, old := !sameState(stored.Outputs, state.Outputs), version < res.version
-	if !ruled && !old && sameState(state.Outputs, hooked) && res.shape.fitsFields(hooked, notUpstream(hooked)) {
+	if !ruled && !old && sameState(state.Outputs, hooked) && res.isCurrent(hooked) {
 		return migrate.State{ID: cmp.Or(res.id(ctx, hooked), state.ID)}, nil
 	}
 
@@ -155,17 +174,6 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 func sameState(a, b resource.PropertyMap) bool {
 	same := reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
 	return same || len(value.ChangedKeys(a, b)) == 0 && a[value.MetaKey].DeepEquals(b[value.MetaKey])
-}
-
-// notUpstream matches the outputs that upstream's schema is not expected to have.
-func notUpstream(outputs resource.PropertyMap) func(resource.PropertyKey) bool {
-	return func(key resource.PropertyKey) bool {
-		if key == value.IDKey {
-			return true
-		}
-		ignored, _ := value.Get(outputs, resource.PropertyPath{value.DeltaKey, "obj", "ignored"}).V.([]resource.PropertyValue)
-		return slices.ContainsFunc(ignored, resource.NewProperty(string(key)).DeepEquals)
-	}
 }
 
 // runHooks returns state and its schema version as upstream would get them from the bridge.

@@ -83,7 +83,6 @@ func newKit(ctx context.Context, subject Subject) (*Kit, error) {
 	if k.rules, err = k.settings.Catalog(); err != nil {
 		return nil, err
 	}
-	k.settings.Verify = nil // once is enough
 	served, err := bare.GetSchema(ctx, &pulumirpc.GetSchemaRequest{})
 	if err != nil {
 		return nil, fmt.Errorf("asking the provider for its schema: %w", err)
@@ -142,9 +141,7 @@ func (k *Kit) newProcess() *process {
 	p := &process{barrier: &barrier{ResourceProviderServer: k.bare, acceptsSecrets: k.acceptsSecrets}}
 	// newKit has made a shim from these settings, and the barrier's Configure cannot fail.
 	p.ResourceProviderServer, _ = shim.Wrap(p.barrier, func(s *settings.Settings) {
-		timeout := s.Timeout
 		*s = k.settings
-		s.Timeout = cmp.Or(s.Timeout, timeout)
 		s.Log = func(_ diag.Severity, _ resource.URN, message string) { p.logs = append(p.logs, message) }
 	})
 	_, _ = p.Configure(k.ctx, &pulumirpc.ConfigureRequest{AcceptSecrets: true})

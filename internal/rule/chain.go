@@ -31,7 +31,7 @@ type Result struct {
 
 // Apply migrates one side of stored state. Kept names are not in the result; see [Chain.WithKept].
 func (c Chain) Apply(side Side, m resource.PropertyMap, ctx Context) (Result, error) {
-	if len(c) == 0 || m == nil {
+	if m == nil || !c.MayApply(side, func(key string) bool { _, has := m[resource.PropertyKey(key)]; return has }) {
 		return Result{Properties: m, ID: ctx.ID}, nil
 	}
 	if side == Outputs && c.NeedsVersion() {
@@ -42,6 +42,18 @@ func (c Chain) Apply(side Side, m resource.PropertyMap, ctx Context) (Result, er
 		ctx.Stored = &version
 	}
 	return c.apply(m, pass{side: side, id: ctx.ID, version: ctx.Stored, current: ctx.Current}, false)
+}
+
+// MayApply is false if the rules are sure to leave alone a map that has just these top-level keys.
+func (c Chain) MayApply(side Side, has func(key string) bool) bool {
+	for i := range c {
+		r := &c[i]
+		needsValue := r.Path != nil && r.Path[0] != Wildcard && !r.rewritesID() && (len(r.Path) > 1 || r.Kind != Default && r.Kind != Set)
+		if r.AppliesTo(side) && (!needsValue || has(string(Root(r.Path)))) {
+			return true
+		}
+	}
+	return false
 }
 
 // ApplyBoth migrates the inputs and the outputs of a resource.

@@ -177,7 +177,8 @@ func (d *document) close() resource.PropertyMap {
 		return d.original
 	}
 	m := maps.Clone(d.root.content().ObjectValue())
-	if _, had := d.original[value.DeltaKey]; !had {
+	// A delta that describes no object is corrupt. Dropping it would hide that.
+	if stored, had := d.original[value.DeltaKey]; !had || d.root.raw.kind == "" && !stored.IsSecret() {
 		return m
 	}
 	if delta, known := d.root.closeDelta(); known {

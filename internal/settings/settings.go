@@ -34,18 +34,18 @@ type Settings struct {
 	Probe Probe
 	// Log takes the shim's messages in place of the engine.
 	Log func(severity diag.Severity, urn resource.URN, message string)
+
+	catalog *catalog.Catalog
 }
 
-// Catalog validates and merges the rules.
+// Catalog validates and merges the rules, once.
 func (s *Settings) Catalog() (*catalog.Catalog, error) {
-	if s.Err != nil {
-		return nil, s.Err
+	if s.Err == nil && s.catalog == nil {
+		if s.catalog, s.Err = catalog.New(s.Sets...); s.Err == nil && s.Verify != nil {
+			s.Err = s.Verify(s.catalog)
+		}
 	}
-	rules, err := catalog.New(s.Sets...)
-	if err == nil && s.Verify != nil {
-		err = s.Verify(rules)
-	}
-	return rules, err
+	return s.catalog, s.Err
 }
 
 // Upgrader has the methods of shim.Upgrader.
@@ -53,6 +53,12 @@ type Upgrader interface {
 	SchemaVersion(t tokens.Type) (version int, ok bool)
 	Reshape(t tokens.Type, inputs resource.PropertyMap) []migrate.Rule
 	Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error)
+}
+
+// A Glancer is an Upgrader that can tell most current state at once, without running others' code. That
+// saves the goroutine and the timer that guard against an upgrader that hangs.
+type Glancer interface {
+	Glance(t tokens.Type, state migrate.State) (id resource.ID, current bool)
 }
 
 // A Probe learns about a released binary's upgraders without reaching the cloud.

@@ -46,7 +46,6 @@ func BenchmarkDerive(b *testing.B) {
 // largeSchema gives each resource a nested type of its own, which has the named property.
 func largeSchema(b *testing.B, name, typeName string) []byte {
 	b.Helper()
-	type object = map[string]any
 	properties := func(name string, spec object) object {
 		all := object{name: spec}
 		for i := range 20 {

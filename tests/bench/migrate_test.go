@@ -86,7 +86,6 @@ func measure(b *testing.B, dir string, args ...string) (seconds, bytes float64) 
 // because Linux counts this process's peak memory towards that of its children.
 func writeExport(b *testing.B, path string, resources int) float64 {
 	b.Helper()
-	type object = map[string]any
 	file, err := os.Create(path)
 	check(b, err)
 	size := 0

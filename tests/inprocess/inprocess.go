@@ -90,6 +90,11 @@ func (p *Provider) configure(config resource.PropertyMap) *Provider {
 	return p
 }
 
+// In returns the same process, for use in another test.
+func (p *Provider) In(t testing.TB) *Provider {
+	return &Provider{t: t, server: p.server, acceptsSecrets: p.acceptsSecrets}
+}
+
 // Log returns the shim's messages so far.
 func (p *Provider) Log() []string {
 	p.mu.Lock()

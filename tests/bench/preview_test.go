@@ -1,0 +1,100 @@
+//go:build linux
+
+package bench
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stateshim/stateshim/tests/acme"
+	"github.com/stateshim/stateshim/tests/engine"
+	"github.com/stateshim/stateshim/tests/programs"
+)
+
+const thousand = 1000
+
+func prepare(b *testing.B) *engine.Toolchain {
+	toolchain, err := engine.Prepare()
+	check(b, err)
+	b.Cleanup(toolchain.Close)
+	return toolchain
+}
+
+// many has resources that the new release changes: half through the bridge, half through an upgrader.
+// Nothing reads them, so that the bare provider's preview succeeds too.
+func many(release acme.Release) engine.Program {
+	p := engine.Program{Release: release, Resources: engine.Resources{}}
+	for i := range thousand {
+		name := fmt.Sprint("r", i)
+		p.Resources[name] = programs.Resource([]string{"custom_domain", "service_principal"}[i%2], engine.Map{"name": name})
+	}
+	return p
+}
+
+// deployMany returns a stack deployed with a release, whose program is for the new one.
+func deployMany(b *testing.B, toolchain *engine.Toolchain, release acme.Release) *engine.Stack {
+	s, err := toolchain.NewStack()
+	check(b, err)
+	s.Env = append(s.Env, "PULUMI_SKIP_CHECKPOINTS=true", "GOGC=100")
+	check(b, s.Write(many(release)))
+	if output, err := s.Command("up", "--yes", "--skip-preview").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	check(b, s.Write(many(acme.New)))
+	return s
+}
+
+func shimmedCopy(b *testing.B, s *engine.Stack) *engine.Stack {
+	shimmed, err := s.Clone()
+	check(b, err)
+	check(b, shimmed.Install(acme.Plugin{Release: acme.New, Shim: true, Rules: true}))
+	return shimmed
+}
+
+// preview runs one, which must say what is expected.
+func preview(b *testing.B, s *engine.Stack, expected string, flags ...string) func() {
+	return func() {
+		output, err := s.Command(append([]string{"preview", "--non-interactive"}, flags...)...).CombinedOutput()
+		if err != nil || !strings.Contains(string(output), expected) {
+			b.Fatalf("%v; expected %q in\n%s", err, expected, output[max(0, len(output)-2000):])
+		}
+	}
+}
+
+// BenchmarkPreview previews 1,000 resources on the real engine. "noise" has the bare provider on both sides.
+func BenchmarkPreview(b *testing.B) {
+	toolchain := prepare(b)
+	const unchanged, migrated = "1001 unchanged", "1000 to update"
+	current, stale := deployMany(b, toolchain, acme.New), deployMany(b, toolchain, acme.Old)
+	b.Run("noise", func(b *testing.B) { compare(b, preview(b, current, unchanged), preview(b, current, unchanged)) })
+	b.Run("current", func(b *testing.B) {
+		compare(b, preview(b, shimmedCopy(b, current), unchanged), preview(b, current, unchanged))
+	})
+	b.Run("stale", func(b *testing.B) {
+		shimmed := shimmedCopy(b, stale)
+		mark, err := shimmed.Cloud.Calls().Mark()
+		check(b, err)
+		compare(b, preview(b, shimmed, migrated), preview(b, stale, unchanged))
+		calls, err := shimmed.Cloud.Calls().Since(mark)
+		check(b, err)
+		b.ReportMetric(float64(len(calls)), "cloud-calls")
+	})
+	b.Run("stale-against-refresh", func(b *testing.B) {
+		compare(b, preview(b, shimmedCopy(b, stale), migrated), preview(b, stale, "Resources:", "--refresh", "--run-program"))
+	})
+}
+
+// BenchmarkPreviewThroughRun previews 1,000 current resources through `stateshim run`, against plain Pulumi.
+func BenchmarkPreviewThroughRun(b *testing.B) {
+	toolchain := prepare(b)
+	stateshim, err := toolchain.Build("github.com/stateshim/stateshim/cmd/stateshim")
+	check(b, err)
+	plain := deployMany(b, toolchain, acme.New)
+	wrapped := *plain
+	rules, err := filepath.Abs("../acme/rules.yaml")
+	check(b, err)
+	wrapped.Wrapper = []string{stateshim, "run", "--rules", rules, "--"}
+	compare(b, preview(b, &wrapped, "1001 unchanged"), preview(b, plain, "1001 unchanged"))
+}

@@ -1,0 +1,67 @@
+// Command tripwire runs the plugin at TRIPWIRE_PLUGIN and relays its calls. Before and after each, it
+// asks the test at the loopback address TRIPWIRE_TEST whether to go on, and kills the plugin if not.
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"os"
+	"os/exec"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/stateshim/stateshim/internal/relay"
+)
+
+func must(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func main() {
+	plugin := exec.Command(os.Getenv("TRIPWIRE_PLUGIN"), os.Args[1:]...)
+	plugin.Stderr = os.Stderr
+	output, err := plugin.StdoutPipe()
+	must(err)
+	must(plugin.Start())
+	lines := bufio.NewReader(output)
+	var port int
+	_, err = fmt.Fscanln(lines, &port)
+	must(err)
+	r, err := relay.New(fmt.Sprint("127.0.0.1:", port))
+	must(err)
+
+	ask := func(point string) {
+		conn, err := net.Dial("tcp", os.Getenv("TRIPWIRE_TEST"))
+		must(err)
+		defer conn.Close()
+		_, err = fmt.Fprintln(conn, point)
+		must(err)
+		if answer, _ := io.ReadAll(conn); string(answer) != "go on" {
+			must(plugin.Process.Kill())
+			os.Exit(137)
+		}
+	}
+	service, handlers := pulumirpc.ResourceProvider_ServiceDesc, map[string]relay.Handler{}
+	for _, method := range service.Methods {
+		handlers["/"+service.ServiceName+"/"+method.MethodName] = func(stream grpc.ServerStream) error {
+			req, resp := &emptypb.Empty{}, &emptypb.Empty{}
+			must(stream.RecvMsg(req))
+			ask("before-" + method.MethodName)
+			_, err := r.Call(stream.Context(), req, resp)
+			if ask("after-" + method.MethodName); err != nil {
+				return err
+			}
+			return stream.SendMsg(resp)
+		}
+	}
+	r.Serve(handlers)
+	fmt.Println(r.Port())
+	_, _ = io.Copy(os.Stdout, lines) // until the plugin exits
+}

@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -41,13 +42,29 @@ func (c *call) diff(req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error)
 	})
 	switch {
 	case stateOnly:
-		c.log(diag.Info, fmt.Sprintf("migrating state (%s); the cloud is untouched.%s", strings.Join(p.reasons, "; "), p.idNotice()))
+		c.announce(fmt.Sprintf("migrating state (%s); the cloud is untouched.%s", strings.Join(p.reasons, "; "), p.idNotice()))
 		// Naming no keys keeps replaceOnChanges from making this a replacement.
 		return &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_SOME, Stables: resp.GetStables()}, nil
 	case len(replacing) == 0 && p.idNotice() != "":
 		c.log(diag.Info, strings.TrimSpace(p.idNotice()))
 	}
 	return resp, nil
+}
+
+// announce logs a state-only update. The engine diffs one resource at a time and updates many at once,
+// so where an Update will follow, it is that call which waits for the engine to take the line.
+func (c *call) announce(message string) {
+	if c.Log != nil || !c.engine.known() || !c.memory.recall(c.urn).checked {
+		c.log(diag.Info, message)
+		return
+	}
+	logged, later := make(chan struct{}), *c
+	later.ctx = context.WithoutCancel(c.ctx)
+	c.memory.note(c.urn, func(n *notes) { n.logged = logged })
+	go func() {
+		defer close(logged)
+		later.log(diag.Info, message)
+	}()
 }
 
 func (p *plan) idNotice() string {

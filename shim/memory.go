@@ -21,6 +21,8 @@ type notes struct {
 	filled []resource.PropertyKey
 	// announced is the new inputs for which the last Diff reported a state-only update.
 	announced resource.PropertyMap
+	// logged is closed once the engine has the line about it.
+	logged chan struct{}
 	// migratedByRead means that the engine has just read the resource, from stale state.
 	migratedByRead      bool
 	refreshBeforeUpdate bool

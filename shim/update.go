@@ -63,12 +63,19 @@ func (c *call) updateState(p *plan) (*pulumirpc.UpdateResponse, error) {
 	if err != nil {
 		return nil, c.fail(err, p.outputs)
 	}
+	noted := c.memory.recall(c.urn)
+	if noted.logged != nil {
+		select {
+		case <-noted.logged:
+		case <-c.ctx.Done():
+		}
+	}
 	// An input may have become secret in this very run.
 	marked = wire.Mark(marked, p.req.GetNews())
 	if c.entry.Rules.Keeps() {
 		marked = edited(marked, c.entry.Rules.WithKept)
 	}
-	return &pulumirpc.UpdateResponse{Properties: marked, RefreshBeforeUpdate: c.memory.recall(c.urn).refreshBeforeUpdate}, nil
+	return &pulumirpc.UpdateResponse{Properties: marked, RefreshBeforeUpdate: noted.refreshBeforeUpdate}, nil
 }
 
 // keepSecret marks the outputs of a real update that were secret under another name. The engine

@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/auto"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/tests/engine"
@@ -75,21 +72,4 @@ func (s stack) state() engine.State {
 	state, err := s.Export()
 	require.NoError(s.t, err)
 	return state
-}
-
-func (s stack) automate() auto.Stack {
-	s.t.Helper()
-	cli, err := auto.NewPulumiCommand(&auto.PulumiCommandOptions{Root: filepath.Dir(toolchain.Bin)})
-	require.NoError(s.t, err)
-	cmd, env := s.Command(), map[string]string{}
-	for _, entry := range cmd.Env {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
-	project := workspace.Project{Name: "shop", Runtime: workspace.NewProjectRuntimeInfo("go", nil)}
-	space, err := auto.NewLocalWorkspace(s.t.Context(), auto.Pulumi(cli), auto.WorkDir(cmd.Dir), auto.EnvVars(env), auto.Project(project))
-	require.NoError(s.t, err)
-	selected, err := auto.SelectStack(s.t.Context(), "dev", space)
-	require.NoError(s.t, err)
-	return selected
 }

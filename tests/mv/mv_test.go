@@ -57,9 +57,10 @@ func site(component string) pulumi.RunFunc {
 func TestCase26ResourcesMoveIntoAComponent(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)
-	automated := s.automate()
+	automated, err := s.Automate(t.Context())
+	require.NoError(t, err)
 	automated.Workspace().SetProgram(site(""))
-	_, err := automated.Up(t.Context())
+	_, err = automated.Up(t.Context())
 	require.NoError(t, err)
 
 	automated.Workspace().SetProgram(site("site"))

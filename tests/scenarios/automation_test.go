@@ -2,14 +2,10 @@ package scenarios
 
 import (
 	"errors"
-	"path/filepath"
 	"reflect"
-	"strings"
 	"testing"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/auto"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -57,31 +53,14 @@ func domainInGo(release acme.Release, seen chan<- string) pulumi.RunFunc {
 	}
 }
 
-// automate selects the stack through the Automation API.
-func automate(s stack) auto.Stack {
-	s.t.Helper()
-	cli, err := auto.NewPulumiCommand(&auto.PulumiCommandOptions{Root: filepath.Dir(toolchain.Bin)})
-	require.NoError(s.t, err)
-	cmd, env := s.Command(), map[string]string{}
-	for _, entry := range cmd.Env {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
-	project := workspace.Project{Name: "shop", Runtime: workspace.NewProjectRuntimeInfo("go", nil)}
-	space, err := auto.NewLocalWorkspace(s.t.Context(), auto.Pulumi(cli), auto.WorkDir(cmd.Dir), auto.EnvVars(env), auto.Project(project))
-	require.NoError(s.t, err)
-	selected, err := auto.SelectStack(s.t.Context(), env["PULUMI_STACK"], space)
-	require.NoError(s.t, err)
-	return selected
-}
-
 func TestGoProgramThroughTheAutomationAPI(t *testing.T) {
 	t.Parallel()
 	ctx, seen := t.Context(), make(chan string, 8)
 	s := emptyOf(acme.Muxed).open(t, bareOf(acme.Muxed))
-	automated := automate(s)
+	automated, err := s.Automate(ctx)
+	require.NoError(t, err)
 	automated.Workspace().SetProgram(domainInGo(acme.Old, seen))
-	_, err := automated.Up(ctx)
+	_, err = automated.Up(ctx)
 	require.NoError(t, err)
 	mark, err := s.Cloud.Calls().Mark()
 	require.NoError(t, err)

@@ -19,5 +19,5 @@ func WithRuleFile(data []byte) Option { return shim.WithRuleFile(data) }
 // WithVersionUpdates also stores a schema version that moved while nothing visible changed.
 func WithVersionUpdates() Option { return shim.WithVersionUpdates() }
 
-// WithTimeout limits how long the rules and upgraders of one resource may take.
+// WithTimeout limits each run of a Go rule or of the upgraders. The default is two minutes.
 func WithTimeout(timeout time.Duration) Option { return shim.WithTimeout(timeout) }

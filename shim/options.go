@@ -39,8 +39,7 @@ func WithUpgrader(upgrader Upgrader) Option {
 // resource then shows one update, and its upgraders never run again.
 func WithVersionUpdates() Option { return func(s *settings.Settings) { s.VersionUpdates = true } }
 
-// WithTimeout limits how long the rules and upgraders of one resource may take. The default is two
-// minutes.
+// WithTimeout limits each run of a Go rule or of the upgraders. The default is two minutes.
 func WithTimeout(timeout time.Duration) Option {
 	return func(s *settings.Settings) {
 		if s.Timeout = timeout; timeout <= 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/value"
@@ -62,6 +63,11 @@ func entryFits(kind resource.PropertyKey, body resource.PropertyMap, v resource.
 		text, _ := v.V.(string)
 		_, err := strconv.ParseFloat(text, 64)
 		return err == nil && json.Valid([]byte(text))
+	case "asset":
+		number, _ := body["kind"].V.(float64)
+		stored := tfbridge.AssetTranslationKind(number)
+		return v.IsAsset() && (stored == tfbridge.FileAsset || stored == tfbridge.BytesAsset) ||
+			v.IsArchive() && (stored == tfbridge.FileArchive || stored == tfbridge.BytesArchive)
 	case "plu":
 		inner, ok := only("i")
 		return ok && deltaFits(inner, v)

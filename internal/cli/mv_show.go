@@ -61,6 +61,11 @@ func (o *mvOptions) confirm(cmd *cobra.Command) error {
 	if !isTerminal(cmd.InOrStdin()) {
 		return errors.New("there is no terminal to ask on, so nothing was written; pass --yes to apply, or --dry-run to only show")
 	}
+	return askToApply(cmd)
+}
+
+// askToApply takes anything but a whole line that says yes for a no.
+func askToApply(cmd *cobra.Command) error {
 	cmd.PrintErr("Apply these moves? [y/N] ")
 	line, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
 	if answer := strings.ToLower(strings.TrimSpace(line)); err != nil || answer != "y" && answer != "yes" {

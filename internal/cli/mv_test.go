@@ -1,11 +1,16 @@
 package cli
 
 import (
+	"io"
+	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const mvState = `{"version": 3, "deployment": {"resources": [{"urn": "urn:pulumi:dev::shop::a:b:C::logs", "type": "a:b:C"}]}}`
@@ -47,4 +52,67 @@ func TestMvWritesNothingUnasked(t *testing.T) {
 	code, _, _ = run(mvState, "mv", "logs", "x", "--in", "-", "--out", out, "--yes", "--dry-run")
 	assert.Equal(t, 0, code)
 	assert.NoFileExists(t, out)
+}
+
+func TestMvAppliesOnlyOnYes(t *testing.T) {
+	for answer, agreed := range map[string]bool{
+		"y\n": true, " YES\r\n": true, "\n": false, "n\n": false, "yes no\n": false, "y": false, "": false,
+	} {
+		cmd := &cobra.Command{}
+		cmd.SetIn(strings.NewReader(answer))
+		cmd.SetErr(io.Discard)
+		assert.Equal(t, agreed, askToApply(cmd) == nil, "%q", answer)
+	}
+}
+
+// fakePulumi puts a pulumi on PATH that exports first, then later. It returns the file that an import writes.
+func fakePulumi(t *testing.T, first, later string) (imported string) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs a POSIX shell")
+	}
+	const script = `#!/bin/sh
+cd "$(dirname "$0")" || exit
+case $2 in
+export) cat current && cp later current ;;
+import) cp "$4" imported ;;
+esac
+`
+	dir := t.TempDir()
+	for name, text := range map[string]string{"pulumi": script, "current": first, "later": later} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o700))
+	}
+	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	return filepath.Join(dir, "imported")
+}
+
+func TestMvImportsOnlyWhenSafe(t *testing.T) {
+	pending := strings.Replace(mvState, `"resources"`,
+		`"pending_operations": [{"type": "creating", "resource": {"urn": "urn:pulumi:dev::shop::a:b:C::new", "type": "a:b:C"}}], "resources"`, 1)
+	for _, c := range []struct {
+		name, args, first, later, says string
+		code, backups                  int
+	}{
+		{"agreed", "logs x --yes", mvState, mvState, "To undo it", 0, 1},
+		{"unasked", "logs x", mvState, mvState, "no terminal", 1, 0},
+		{"pending", "logs x --yes", pending, pending, "pending operations", 1, 0},
+		{"other stack", "--to-stack prod --yes", mvState, mvState, "pulumi stack rename", 1, 0},
+		{"changed meanwhile", "logs x --yes", mvState, pending, "the stack changed", 1, 1},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			imported, dir := fakePulumi(t, c.first, c.later), t.TempDir()
+			code, _, stderr := run("", append(strings.Fields("mv --stack dev "+c.args), "--backup-dir", dir)...)
+			assert.Equal(t, c.code, code)
+			assert.Contains(t, stderr, c.says)
+			backups, err := os.ReadDir(dir)
+			require.NoError(t, err)
+			assert.Len(t, backups, c.backups)
+			if c.code != 0 {
+				assert.NoFileExists(t, imported)
+				return
+			}
+			text, err := os.ReadFile(imported)
+			require.NoError(t, err)
+			assert.Equal(t, strings.Replace(mvState, "::logs", "::x", 1), string(text))
+		})
+	}
 }

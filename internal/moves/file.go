@@ -26,7 +26,7 @@ func Parse(name string, data []byte) (Set, error) {
 	for _, item := range top.Get("components").List() {
 		f := item.Fields("name", "type", "parent")
 		c := Component{Name: required(f, "name"), Type: required(f, "type"), Parent: optional(f, "parent")}
-		report(item, checkType(c.Type))
+		report(item, c.check())
 		if declared[c.Name] {
 			item.Fail("the component %q is declared twice; remove one", c.Name)
 		}

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
@@ -81,7 +82,7 @@ func (s Set) Validate() error {
 		}
 	}
 	for _, c := range s.Components {
-		if err := checkType(c.Type); err != nil {
+		if err := c.check(); err != nil {
 			return err
 		}
 	}
@@ -91,6 +92,16 @@ func (s Set) Validate() error {
 		}
 	}
 	return nil
+}
+
+func (c Component) check() error {
+	switch {
+	case resource.URN(c.Name).IsValid() || c.Name == string(resource.RootStackType):
+		return fmt.Errorf("cannot add a component named %q; give its logical name", c.Name)
+	case providers.IsProviderType(tokens.Type(c.Type)):
+		return fmt.Errorf("cannot add a component of type %q, which is a provider's; give the component's type", c.Type)
+	}
+	return checkType(c.Type)
 }
 
 // compile checks the move, and returns its pattern if it has one.

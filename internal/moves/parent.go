@@ -36,6 +36,11 @@ func (t *tree) reparent(components []Component) error {
 		if n.parentName == "" {
 			continue
 		}
+		// A component declared as a template, such as `site-$1`, stands for each name that this gives.
+		if c, declared := f.declared[n.move.Parent]; declared && f.declared[n.parentName] == (Component{}) {
+			c.Name = n.parentName
+			f.declared[c.Name] = c
+		}
 		var err error
 		if n.newParent, err = f.parent(n.parentName, n); err != nil {
 			return n.move.locate(err)

@@ -58,6 +58,9 @@ func (n *node) place(set Set, below []*node) error {
 		above = qualifier(to)
 	}
 	n.newURN = set.rehome(resource.NewURN(n.urn.Stack(), n.urn.Project(), above, typ, n.newName()))
+	if engineNamed(n.newURN) && !engineNamed(n.urn) {
+		return fmt.Errorf("%q cannot become %q: Pulumi would take it for a default provider; choose another name", n.urn, n.newURN)
+	}
 	return nil
 }
 

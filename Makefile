@@ -9,13 +9,14 @@ PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 .PHONY: test engine engine-oldest demo lint bench soak fuzz dist
 
 # The scenarios build the plugin themselves, out of sight of Go's test cache; hence -count=1.
+# Their packages share that binary, so they take turns; hence -p 1.
 test: engine engine-oldest bin/actionlint
 	@echo "Running the unit tests. The first build takes several minutes."
 	go test ./...
 	@if [ "$$(go env CGO_ENABLED)" = 1 ]; then go test -race ./shim ./internal/relay; \
 	else echo "Skipping the race detector, which needs a C compiler."; fi
 	@echo "Running the scenarios on the real engine."
-	cd tests && go test -count=1 -timeout 60m ./...
+	cd tests && go test -count=1 -p 1 -timeout 60m ./...
 
 engine: bin/pulumi bin/pulumi-language-yaml
 	@:

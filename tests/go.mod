@@ -2,7 +2,10 @@ module github.com/stateshim/stateshim/tests
 
 go 1.25.9
 
-tool github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml
+tool (
+	github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml
+	github.com/stateshim/stateshim/cmd/stateshim
+)
 
 require (
 	github.com/pulumi/pulumi-terraform-bridge/v3 v3.133.0
@@ -12,6 +15,7 @@ require (
 
 require (
 	github.com/go-test/deep v1.1.1 // indirect
+	github.com/kballard/go-shellquote v0.0.0-20180428030007-95032a82bc51 // indirect
 	github.com/spf13/cobra v1.10.2 // indirect
 	github.com/tidwall/gjson v1.21.3 // indirect
 	github.com/tidwall/match v1.2.0 // indirect

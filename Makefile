@@ -29,11 +29,13 @@ demo: engine
 	@cd tests && go run ./cmd/demo
 
 # Linux only. Each figure is a ratio within one run; docs/performance.md has the method.
+# Migrate runs alone, because a child's peak memory is never below its parent's.
 BENCH := cd tests && go test ./bench -run '^$$' -timeout 60m
 bench: engine
 	$(BENCH) -bench 'Calls|StartUp' -benchtime 60x
 	$(BENCH) -bench 'Preview' -benchtime 6x
-	$(BENCH) -bench 'Scale|Migrate|Derive|Mv' -benchtime 3x
+	$(BENCH) -bench 'Scale|Derive|Mv' -benchtime 3x
+	$(BENCH) -bench 'Migrate' -benchtime 3x
 
 # Linux only. `make test` runs a seeded sample of this.
 soak: engine

@@ -138,7 +138,8 @@ func (s *Stack) Command(args ...string) *exec.Cmd {
 		// The processes are short-lived, and collecting garbage is much of what they would do.
 		"GOGC=400",
 		"PULUMI_HOME=" + s.path(homeDir),
-		"PULUMI_BACKEND_URL=file://" + s.path(backendDir),
+		// The backend does not write its metadata files atomically, so killing the CLI could break a stack.
+		"PULUMI_BACKEND_URL=file://" + s.path(backendDir) + "?metadata=skip",
 		"PULUMI_STACK=" + stackName,
 		"PULUMI_CONFIG_PASSPHRASE=test",
 		"PULUMI_SKIP_UPDATE_CHECK=true",

@@ -139,7 +139,8 @@ func succeeds(t *testing.T, s *engine.Stack, args ...string) engine.Result {
 
 func requireRecovery(t *testing.T, s *engine.Stack, output string, want engine.State) {
 	t.Helper()
-	require.NoError(t, s.Command("cancel", "--yes").Run(), "a killed CLI leaves its lock")
+	unlocking, err := s.Command("cancel", "--yes").CombinedOutput() // a killed CLI leaves its lock
+	require.NoError(t, err, "%s", unlocking)
 	again := succeeds(t, s, "up", "--skip-preview", "--diff")
 	for name, operations := range again.Changes() {
 		require.Equal(t, "update", operations, name)

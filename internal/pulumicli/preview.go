@@ -36,9 +36,10 @@ func (s Stack) Preview(ctx context.Context) (deleted, created []apitype.Resource
 		return nil, nil, fmt.Errorf("reading the output of `pulumi preview --json`: %w", err)
 	}
 	for _, step := range digest.Steps {
-		if step.Op == apitype.OpDelete {
+		switch step.Op {
+		case apitype.OpDelete:
 			deleted = append(deleted, step.OldState)
-		} else if step.Op == apitype.OpCreate {
+		case apitype.OpCreate:
 			created = append(created, step.NewState)
 		}
 	}

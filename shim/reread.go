@@ -114,11 +114,7 @@ func (c *call) markUpgraded(outputs, sent *structpb.Struct) *structpb.Struct {
 
 // isBehind reports whether a released binary has upgraders to run on these outputs.
 func (c *call) isBehind(outputs *structpb.Struct) bool {
-	labelled := resource.PropertyMap{}
-	if meta := wire.Plain(outputs).GetFields()[value.MetaKey].GetStringValue(); meta != "" {
-		labelled[value.MetaKey] = resource.NewProperty(meta)
-	}
-	version, err := value.Version(labelled)
+	version, err := wire.Version(outputs)
 	current, known := c.Probe.SchemaVersion(c.ctx, c.providerURN())
 	return known && err == nil && version < current
 }

@@ -129,8 +129,7 @@ func fieldsFit(body, fields resource.PropertyMap) bool {
 	}
 	for key, field := range fields {
 		_, described := deltas[key]
-		bookkeeping := key == value.MetaKey || key == value.DeltaKey || key == value.DefaultsKey
-		if !described && !bookkeeping && !deltaFits(resource.NewNullProperty(), field) &&
+		if !described && !value.IsBridgeKey(key) && !deltaFits(resource.NewNullProperty(), field) &&
 			!slices.ContainsFunc(ignored, resource.NewProperty(string(key)).DeepEquals) {
 			return false
 		}

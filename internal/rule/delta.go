@@ -137,7 +137,7 @@ func (n *node) closeObjectDelta() (resource.PropertyValue, bool) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(n.fields)) {
 		field := n.fields[key]
-		if n.raw.kind == "obj" && isBookkeeping(key) {
+		if n.raw.kind == "obj" && value.IsBridgeKey(key) {
 			continue
 		}
 		if n.raw.kind == "obj" && field.raw.ignored {
@@ -166,10 +166,6 @@ func (n *node) closeObjectDelta() (resource.PropertyValue, bool) {
 		}
 	}
 	return entry(n.raw.kind, resource.NewProperty(body)), true
-}
-
-func isBookkeeping(key string) bool {
-	return key == value.MetaKey || key == value.DefaultsKey || key == value.DeltaKey
 }
 
 func setUnlessEmpty(m resource.PropertyMap, key resource.PropertyKey, v resource.PropertyMap) {

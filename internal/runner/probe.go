@@ -78,7 +78,7 @@ func (p *probe) Stale(ctx context.Context, req *pulumirpc.DiffRequest) bool {
 		return false
 	}
 	olds := wire.Plain(req.GetOlds())
-	stored, _ := value.Version(resource.PropertyMap{value.MetaKey: metaOf(olds)}) // Diff has accepted it
+	stored, _ := wire.Version(olds) // Diff has accepted it
 	version, known := p.SchemaVersion(ctx, resource.URN(req.GetUrn()))
 	// With no upgrader to run, only names and shapes can change, so one answer holds for all like it.
 	settled := known && stored == version
@@ -123,13 +123,6 @@ func (p *probe) isBridged(ctx context.Context, req *pulumirpc.DiffRequest) bool 
 	}
 	_, known := p.SchemaVersion(ctx, resource.URN(req.GetUrn()))
 	return known
-}
-
-func metaOf(outputs *structpb.Struct) resource.PropertyValue {
-	if text := outputs.GetFields()[value.MetaKey].GetStringValue(); text != "" {
-		return resource.NewProperty(text)
-	}
-	return resource.NewNullProperty()
 }
 
 var shapeSeed = maphash.MakeSeed()

@@ -26,6 +26,11 @@ type Verbatim string
 // IsReserved reports whether key is bookkeeping, which no program sees.
 func IsReserved[K ~string](key K) bool { return strings.HasPrefix(string(key), "__") }
 
+// IsBridgeKey reports whether key is one of the three reserved keys that a raw state delta never describes.
+func IsBridgeKey[K ~string](key K) bool {
+	return key == MetaKey || key == DefaultsKey || key == DeltaKey
+}
+
 // Unwrap removes the secret marks directly around v.
 func Unwrap(v resource.PropertyValue) (inner resource.PropertyValue, secret bool) {
 	for v.IsSecret() {

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/limit"
+	"github.com/stateshim/stateshim/internal/value"
 )
 
 var lossless = plugin.MarshalOptions{
@@ -44,6 +45,15 @@ func SameWhereKnown(stored, news *structpb.Struct) bool {
 		}
 	}
 	return len(news.GetFields()) == len(stored.GetFields())
+}
+
+// Version is [value.Version] for outputs that are not decoded. A __meta that is no string counts as none.
+func Version(outputs *structpb.Struct) (int, error) {
+	meta := plain(outputs.GetFields()[value.MetaKey]).GetStringValue()
+	if meta == "" {
+		return 0, nil
+	}
+	return value.Version(resource.PropertyMap{value.MetaKey: resource.NewProperty(meta)})
 }
 
 func decodeFields(s *structpb.Struct, depth int) (resource.PropertyMap, error) {

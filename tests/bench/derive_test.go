@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,12 +16,7 @@ import (
 // at most 5: its time over what encoding/json needs to decode both.
 func BenchmarkDerive(b *testing.B) {
 	dir := b.TempDir()
-	stateshim := filepath.Join(dir, "stateshim")
-	build := exec.Command("go", "build", "-o", stateshim, "./cmd/stateshim")
-	build.Dir = "../.."
-	if output, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
+	stateshim := buildCommand(b, dir)
 	old, now := largeSchema(b, "ttl", "string"), largeSchema(b, "ttls", "integer")
 	check(b, os.WriteFile(filepath.Join(dir, "old.json"), old, 0o600))
 	check(b, os.WriteFile(filepath.Join(dir, "new.json"), now, 0o600))

@@ -31,12 +31,7 @@ func BenchmarkMigrate(b *testing.B) {
 	dir := b.TempDir()
 	pulumi, err := filepath.Abs("../../bin/pulumi")
 	check(b, err)
-	stateshim := filepath.Join(dir, "stateshim")
-	build := exec.Command("go", "build", "-o", stateshim, "./cmd/stateshim")
-	build.Dir = "../.."
-	if output, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
+	stateshim := buildCommand(b, dir)
 	check(b, os.WriteFile(filepath.Join(dir, "rules.yaml"), []byte(migrateRules), 0o600))
 	check(b, os.WriteFile(filepath.Join(dir, "Pulumi.yaml"), []byte("name: shop\nruntime: yaml\n"), 0o600))
 	writeExport(b, filepath.Join(dir, "small.json"), 1_000)
@@ -62,6 +57,18 @@ func BenchmarkMigrate(b *testing.B) {
 	b.ReportMetric(large/exporting, "x-export")
 	b.ReportMetric(peak/size, "x-file-size")
 	b.ReportMetric(large/small, "x-tenth")
+}
+
+// buildCommand builds stateshim into dir, and returns its path.
+func buildCommand(b *testing.B, dir string) string {
+	b.Helper()
+	path := filepath.Join(dir, "stateshim")
+	build := exec.Command("go", "build", "-o", path, "./cmd/stateshim")
+	build.Dir = "../.."
+	if output, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	return path
 }
 
 // measure runs a command, and returns its wall time and peak memory.

@@ -4,7 +4,6 @@ package bench
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 )
@@ -16,12 +15,7 @@ func BenchmarkMv(b *testing.B) {
 	dir := b.TempDir()
 	bin, err := filepath.Abs("../../bin")
 	check(b, err)
-	pulumi, stateshim := filepath.Join(bin, "pulumi"), filepath.Join(dir, "stateshim")
-	build := exec.Command("go", "build", "-o", stateshim, "./cmd/stateshim")
-	build.Dir = "../.."
-	if output, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
+	pulumi, stateshim := filepath.Join(bin, "pulumi"), buildCommand(b, dir)
 	check(b, os.WriteFile(filepath.Join(dir, "Pulumi.yaml"), []byte("name: shop\nruntime: yaml\n"), 0o600))
 	writeExport(b, filepath.Join(dir, "stack.json"), 10_000)
 	measure(b, dir, pulumi, "stack", "init", "dev")

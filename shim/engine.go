@@ -100,7 +100,8 @@ func (e *engineLog) client() pulumirpc.EngineClient {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.conn == nil && e.address != "" {
-		e.conn, _ = grpc.NewClient(e.address, grpc.WithTransportCredentials(insecure.NewCredentials()))
+		const window = 64 << 10 // a fixed one spares each line gRPC's bandwidth probe
+		e.conn, _ = grpc.NewClient(e.address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(window))
 	}
 	if e.conn == nil {
 		return nil

@@ -31,7 +31,7 @@ type Result struct {
 
 // Apply migrates one side of stored state. Kept names are not in the result; see [Chain.WithKept].
 func (c Chain) Apply(side Side, m resource.PropertyMap, ctx Context) (Result, error) {
-	if m == nil || !c.MayApply(side, func(key string) bool { _, has := m[resource.PropertyKey(key)]; return has }) {
+	if m == nil || !c.mayChange(side, m) {
 		return Result{Properties: m, ID: ctx.ID}, nil
 	}
 	if side == Outputs && c.NeedsVersion() {
@@ -44,16 +44,33 @@ func (c Chain) Apply(side Side, m resource.PropertyMap, ctx Context) (Result, er
 	return c.apply(m, pass{side: side, id: ctx.ID, version: ctx.Stored, current: ctx.Current}, false)
 }
 
-// MayApply is false if the rules are sure to leave alone a map that has just these top-level keys.
-func (c Chain) MayApply(side Side, has func(key string) bool) bool {
+// mayChange is false if a look at the top of m shows that no rule has anything to do, as with most
+// current state.
+func (c Chain) mayChange(side Side, m resource.PropertyMap) bool {
 	for i := range c {
-		r := &c[i]
-		needsValue := r.Path != nil && r.Path[0] != Wildcard && !r.rewritesID() && (len(r.Path) > 1 || r.Kind != Default && r.Kind != Set)
-		if r.AppliesTo(side) && (!needsValue || has(string(Root(r.Path)))) {
+		if r := &c[i]; r.AppliesTo(side) && r.mayChange(m) {
 			return true
 		}
 	}
 	return false
+}
+
+func (r *Rule) mayChange(m resource.PropertyMap) bool {
+	if r.Path == nil || r.Path[0] == Wildcard || r.rewritesID() {
+		return true
+	}
+	v, has := m[Root(r.Path)]
+	switch {
+	case len(r.Path) > 1:
+		return has
+	case r.Kind == Default || r.Kind == Set:
+		return true
+	case r.Kind == Wrap:
+		return has && !v.IsArray()
+	case r.Kind == Unwrap:
+		return has && !v.IsObject()
+	}
+	return has
 }
 
 // ApplyBoth migrates the inputs and the outputs of a resource.

@@ -5,12 +5,9 @@ import (
 	"os"
 
 	"github.com/stateshim/stateshim/internal/cli"
-	"github.com/stateshim/stateshim/internal/runner"
+	_ "github.com/stateshim/stateshim/internal/stub" // takes over when started in a plugin's place
 )
 
 func main() {
-	if runner.IsStub() {
-		os.Exit(runner.Stub())
-	}
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"errors"
+	"os"
+	"runtime"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/spf13/cobra"
@@ -77,6 +79,14 @@ func (o *runOptions) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
+	// The engine makes most calls one at a time, and each passes through several goroutines here. Waking
+	// another thread for each of those costs more than the call.
+	if os.Getenv("GOMAXPROCS") == "" {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	}
+	// Room for garbage, in pages that are not touched: with a heap this small, collections would follow
+	// one another, and calls would wait for them.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	code, err := command.Run()
 	if err == nil && code != 0 {
 		return exitCode(code)

@@ -34,7 +34,7 @@ const window = 4 << 20
 // New listens on a free loopback port. Nothing is served until [Relay.Serve].
 func New(target string) (*Relay, error) {
 	conn, err := grpc.NewClient("passthrough:///"+target,
-		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy(),
+		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithContextDialer(dial),
 		grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
 	if err != nil {
@@ -45,6 +45,24 @@ func New(target string) (*Relay, error) {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return &Relay{Conn: conn, listener: listener}, nil
+}
+
+func dial(ctx context.Context, address string) (net.Conn, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	return quiet(conn)
+}
+
+type quietListener struct{ net.Listener }
+
+func (l quietListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	return quiet(conn)
 }
 
 // Serve starts forwarding, except for the full method names that have a handler.
@@ -59,7 +77,7 @@ func (r *Relay) Serve(handlers map[string]Handler) {
 			}
 			return r.Forward(stream, nil)
 		}))
-	go func() { _ = r.server.Serve(r.listener) }() // it returns when closed
+	go func() { _ = r.server.Serve(quietListener{r.listener}) }() // it returns when closed
 }
 
 // Port is where the relay listens.

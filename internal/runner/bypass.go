@@ -8,6 +8,8 @@ import (
 
 	"github.com/blang/semver"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/stateshim/stateshim/internal/stub"
 )
 
 // warnOfOtherRoutes names the providers that the engine would reach without a stub.
@@ -23,7 +25,7 @@ func (o *overlay) warnOfOtherRoutes() {
 		}
 	}
 	for _, file := range o.Rules {
-		covered := func(p plugin) bool {
+		covered := func(p stub.Plugin) bool {
 			version, err := semver.ParseTolerant(p.Version)
 			return p.Name == file.set.Provider && (err != nil || version.GTE(file.since))
 		}

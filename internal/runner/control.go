@@ -11,36 +11,20 @@ import (
 	"time"
 
 	"github.com/stateshim/stateshim/internal/relay"
+	"github.com/stateshim/stateshim/internal/stub"
 )
-
-// controlVariable tells stubs where the run listens, and the token that shows that they belong to it.
-const controlVariable = "STATESHIM_RUN"
-
-// started is a stub's report.
-type started struct {
-	plugin
-	Port        int
-	Environment string
-	Token       string
-}
-
-// answer is the port of the relay, or why there is none.
-type answer struct {
-	Port  int
-	Error string
-}
 
 // A control keeps one connection to each stub. Its end tells either side that the other is gone.
 type control struct {
 	listener net.Listener
 	token    string
-	connect  func(started) (*relay.Relay, error)
+	connect  func(stub.Report) (*relay.Relay, error)
 	over     context.Context
 	end      context.CancelFunc
 	serving  sync.WaitGroup
 }
 
-func listenForStubs(connect func(started) (*relay.Relay, error)) (*control, error) {
+func listenForStubs(connect func(stub.Report) (*relay.Relay, error)) (*control, error) {
 	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
@@ -60,7 +44,7 @@ func listenForStubs(connect func(started) (*relay.Relay, error)) (*control, erro
 }
 
 func (c *control) environment() string {
-	return controlVariable + "=" + c.listener.Addr().String() + " " + c.token
+	return stub.Variable + "=" + c.listener.Addr().String() + " " + c.token
 }
 
 func (c *control) serve(conn *net.TCPConn) {
@@ -71,12 +55,12 @@ func (c *control) serve(conn *net.TCPConn) {
 		_ = conn.SetReadDeadline(time.Now().Add(5 * time.Second))
 	})()
 	const longestReport = 1 << 16
-	var report started
+	var report stub.Report
 	if json.NewDecoder(io.LimitReader(conn, longestReport)).Decode(&report) != nil ||
 		subtle.ConstantTimeCompare([]byte(report.Token), []byte(c.token)) != 1 {
 		return
 	}
-	var a answer
+	var a stub.Answer
 	if r, err := c.connect(report); err != nil {
 		a.Error = err.Error()
 	} else {

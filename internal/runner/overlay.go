@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +14,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/stateshim/stateshim/internal/catalog"
+	"github.com/stateshim/stateshim/internal/stub"
 )
 
 // The kinds of plugin that get stubs.
@@ -23,20 +23,13 @@ const (
 	languagePlugin = "language"
 )
 
-// A plugin is a real binary.
-type plugin struct {
-	Kind, Name string
-	Version    string // empty if only the plugin knows
-	Path       string
-}
-
 // An overlay is a temporary PULUMI_HOME, and a directory for the front of PATH. Of all the places where
 // the engine looks for plugins, only PULUMI_HOME keeps versions apart.
 type overlay struct {
 	*invocation
 	dir, self string
 	mirrored  map[string]bool // directories under plugins
-	plugins   []plugin
+	plugins   []stub.Plugin
 }
 
 var (
@@ -64,7 +57,6 @@ func (s *invocation) newOverlay() (*overlay, error) {
 	if err := errors.Join(o.mirrorHome(realHome), o.shadowPath()); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot set up a temporary PULUMI_HOME: %w", err), o.remove())
 	}
-	o.warnOfOtherRoutes()
 	return o, nil
 }
 
@@ -123,7 +115,9 @@ func (o *overlay) mirrorHome(realHome string) error {
 		err := mirror(real, filepath.Join(to, dir.Name()), func(file fs.DirEntry) (bool, error) {
 			if binary := pluginBinary.FindStringSubmatch(file.Name()); binary != nil && binary[1] == about[1] && o.wants(about[1]) {
 				stubbed = true
-				return true, o.addStub(filepath.Join(to, dir.Name()), plugin{about[1], binary[2], about[3], filepath.Join(real, file.Name())})
+				return true, o.addStub(filepath.Join(to, dir.Name()), stub.Plugin{
+					Kind: about[1], Name: binary[2], Version: about[3], Path: filepath.Join(real, file.Name()),
+				})
 			}
 			return freshSchemas && strings.HasPrefix(file.Name(), "schema-"), nil
 		})
@@ -166,7 +160,7 @@ func (o *overlay) shadowPath() error {
 				continue
 			}
 			seen[entry.Name()] = true
-			if err := o.addStub(o.bin(), plugin{Kind: binary[1], Name: binary[2], Path: path}); err != nil {
+			if err := o.addStub(o.bin(), stub.Plugin{Kind: binary[1], Name: binary[2], Path: path}); err != nil {
 				return err
 			}
 		}
@@ -188,14 +182,7 @@ func (s *invocation) cli() string {
 	return "pulumi"
 }
 
-func (o *overlay) addStub(dir string, target plugin) error {
+func (o *overlay) addStub(dir string, target stub.Plugin) error {
 	o.plugins = append(o.plugins, target)
-	link := filepath.Join(dir, filepath.Base(target.Path))
-	note, err := json.Marshal(target)
-	return errors.Join(err, os.WriteFile(noteOf(link), note, 0o600), os.Symlink(o.self, link))
-}
-
-// noteOf is the file that tells a stub which plugin it stands for.
-func noteOf(stub string) string {
-	return filepath.Join(filepath.Dir(stub), "."+filepath.Base(stub)+".json")
+	return stub.Install(dir, o.self, target)
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/relay"
 	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/internal/stub"
 	"github.com/stateshim/stateshim/internal/wire"
 	"github.com/stateshim/stateshim/shim"
 )
@@ -28,7 +29,7 @@ import (
 type provider struct {
 	pulumirpc.UnimplementedResourceProviderServer
 	invocation *invocation
-	started    started
+	started    stub.Report
 	relay      *relay.Relay
 	client     pulumirpc.ResourceProviderClient
 	probe      *probe
@@ -52,7 +53,7 @@ func (p *provider) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulum
 	return p.client.Read(relay.Outgoing(ctx), req)
 }
 
-func (s *invocation) providerHandlers(r *relay.Relay, plugin started) (map[string]relay.Handler, error) {
+func (s *invocation) providerHandlers(r *relay.Relay, plugin stub.Report) (map[string]relay.Handler, error) {
 	p := &provider{invocation: s, started: plugin, relay: r, client: pulumirpc.NewResourceProviderClient(r.Conn)}
 	p.probe = &probe{client: p.client}
 	version := plugin.Version

@@ -19,6 +19,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/relay"
+	"github.com/stateshim/stateshim/internal/stub"
 	"github.com/stateshim/stateshim/internal/wire"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -67,7 +68,7 @@ func relayedBinary(t *testing.T, moves *aliases, version string, answers map[str
 	file, err := NewRuleFile("fix.yaml", set)
 	require.NoError(t, err)
 	s := &invocation{Command: Command{Rules: []RuleFile{file}, Stderr: io.Discard}, aliases: moves, warned: map[string]bool{}}
-	r, err := s.connect(started{plugin: plugin{Kind: resourcePlugin, Name: "acme", Version: version}, Port: listener.Addr().(*net.TCPAddr).Port})
+	r, err := s.connect(stub.Report{Plugin: stub.Plugin{Kind: resourcePlugin, Name: "acme", Version: version}, Port: listener.Addr().(*net.TCPAddr).Port})
 	require.NoError(t, err)
 	t.Cleanup(r.Close)
 	conn, err := grpc.NewClient(r.Address(), grpc.WithTransportCredentials(insecure.NewCredentials()))

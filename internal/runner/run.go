@@ -1,9 +1,8 @@
 // Package runner puts the shim in front of released provider binaries, for one Pulumi command.
 //
 // The command gets a temporary PULUMI_HOME that mirrors the real one, except that each provider binary
-// is a link to stateshim. Started through such a link, stateshim is a stub: it starts the real binary
-// and reports its port to the run, and gives the engine the port of a relay in the run's own process.
-// There every provider's shim lives, so their delete guards can see each other.
+// is a stub (see package stub), which leads the engine to a relay in the run's own process. There every
+// provider's shim lives, so their delete guards can see each other.
 package runner
 
 import (
@@ -20,6 +19,7 @@ import (
 	"github.com/stateshim/stateshim/internal/catalog"
 	"github.com/stateshim/stateshim/internal/guard"
 	"github.com/stateshim/stateshim/internal/relay"
+	"github.com/stateshim/stateshim/internal/stub"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -128,7 +128,10 @@ func (c Command) Run() (code int, err error) {
 		return 0, fmt.Errorf("cannot start %s: %w", c.Args[0], err)
 	}
 	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
+	go func() {
+		overlay.warnOfOtherRoutes() // a large project file is slow to read, so the command does not wait for it
+		done <- cmd.Wait()
+	}()
 	for {
 		select {
 		case received := <-signals:
@@ -138,13 +141,13 @@ func (c Command) Run() (code int, err error) {
 			if cmd.ProcessState == nil {
 				return 0, err
 			}
-			return exitCode(cmd.ProcessState), nil
+			return stub.ExitCode(cmd.ProcessState), nil
 		}
 	}
 }
 
 // connect makes the relay that stands in for a plugin that a stub has started.
-func (s *invocation) connect(p started) (*relay.Relay, error) {
+func (s *invocation) connect(p stub.Report) (*relay.Relay, error) {
 	r, err := relay.New(fmt.Sprintf("127.0.0.1:%d", p.Port))
 	if err != nil {
 		return nil, err

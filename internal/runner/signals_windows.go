@@ -9,8 +9,3 @@ var passedSignals = []os.Signal{os.Interrupt}
 
 // arrangeSignals has nothing to do: the console interrupts every process attached to it.
 func arrangeSignals(*exec.Cmd) (pass func(os.Signal)) { return func(os.Signal) {} }
-
-func exitCode(state *os.ProcessState) int { return state.ExitCode() }
-
-// endGroup has nothing to do: Windows has no process groups to signal.
-func endGroup() {}

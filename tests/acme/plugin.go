@@ -24,6 +24,8 @@ type Plugin struct {
 	Release Release
 	// ZeroDefaultVersion is the bridge's EnableZeroDefaultSchemaVersion.
 	ZeroDefaultVersion bool
+	// IdleUpdates serves an SDKv2 provider behind [IdleUpdates].
+	IdleUpdates bool
 	// Shim adopts stateshim. The fields below need it.
 	Shim bool
 	// Rules declares the release's own rule file.

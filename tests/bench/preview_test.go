@@ -4,6 +4,7 @@ package bench
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -46,11 +47,15 @@ func deployMany(b *testing.B, toolchain *engine.Toolchain, release acme.Release)
 	return s
 }
 
-func shimmedCopy(b *testing.B, s *engine.Stack) *engine.Stack {
-	shimmed, err := s.Clone()
+func copyWith(b *testing.B, s *engine.Stack, plugin acme.Plugin) *engine.Stack {
+	clone, err := s.Clone()
 	check(b, err)
-	check(b, shimmed.Install(acme.Plugin{Release: acme.New, Shim: true, Rules: true}))
-	return shimmed
+	check(b, clone.Install(plugin))
+	return clone
+}
+
+func shimmedCopy(b *testing.B, s *engine.Stack) *engine.Stack {
+	return copyWith(b, s, acme.Plugin{Release: acme.New, Shim: true, Rules: true})
 }
 
 // preview runs one, which must say what is expected.
@@ -81,20 +86,41 @@ func BenchmarkPreview(b *testing.B) {
 		check(b, err)
 		b.ReportMetric(float64(len(calls)), "cloud-calls")
 	})
+	b.Run("stale-floor", func(b *testing.B) {
+		idle := copyWith(b, stale, acme.Plugin{Release: acme.New, IdleUpdates: true})
+		compare(b, preview(b, idle, migrated), preview(b, stale, unchanged))
+	})
 	b.Run("stale-against-refresh", func(b *testing.B) {
 		compare(b, preview(b, shimmedCopy(b, stale), migrated), preview(b, stale, "Resources:", "--refresh", "--run-program"))
 	})
 }
 
+// fix has the rules for the resources of [many].
+const fix = `version: 1
+provider: {name: acme, since: 2.0.0}
+resources:
+  acme:index/customDomain:CustomDomain:
+    rules:
+      - rename: {from: verification, to: verifications}
+      - wrap: verifications
+`
+
 // BenchmarkPreviewThroughRun previews 1,000 current resources through `stateshim run`, against plain Pulumi.
+// A rule that keeps a name changes the schema, so the engine cannot use its cached one.
 func BenchmarkPreviewThroughRun(b *testing.B) {
 	toolchain := prepare(b)
 	stateshim, err := toolchain.Build("github.com/stateshim/stateshim/cmd/stateshim")
 	check(b, err)
 	plain := deployMany(b, toolchain, acme.New)
-	wrapped := *plain
-	rules, err := filepath.Abs("../acme/rules.yaml")
-	check(b, err)
-	wrapped.Wrapper = []string{stateshim, "run", "--rules", rules, "--"}
-	compare(b, preview(b, &wrapped, "1001 unchanged"), preview(b, plain, "1001 unchanged"))
+	through := func(rules string) func(*testing.B) {
+		return func(b *testing.B) {
+			file := filepath.Join(b.TempDir(), "fix.yaml")
+			check(b, os.WriteFile(file, []byte(rules), 0o600))
+			wrapped := *plain
+			wrapped.Wrapper = []string{stateshim, "run", "--rules", file, "--"}
+			compare(b, preview(b, &wrapped, "1001 unchanged"), preview(b, plain, "1001 unchanged"))
+		}
+	}
+	b.Run("rules", through(fix))
+	b.Run("kept-name", through(fix+"config:\n  - rename: {from: token, to: apiToken, keep: true}\n"))
 }

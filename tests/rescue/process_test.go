@@ -112,3 +112,22 @@ func TestProvidersThatSlipPastAreNamedAndHomeIsKept(t *testing.T) {
 	require.NotContains(t, string(output), "covered")
 	require.Equal(t, before, describeTree(t, cmd.Dir))
 }
+
+// Every plugin waits for its stub, so a stub must not wait for packages that it does not use.
+func TestStubStartsBeforeTheSlowPackages(t *testing.T) {
+	t.Parallel()
+	initialized := func(name string) string {
+		link := filepath.Join(t.TempDir(), name)
+		require.NoError(t, os.Symlink(stateshim, link))
+		cmd := exec.Command(link, "--version")
+		cmd.Env = []string{"GODEBUG=inittrace=1", "STATESHIM_RUN=over"}
+		output, _ := cmd.CombinedOutput() // the stub has no plugin to start
+		return string(output)
+	}
+	asCommand, asStub := initialized("stateshim"), initialized("pulumi-resource-acme")
+	require.Contains(t, asStub, "stateshim: open")
+	for _, slow := range []string{"/jsonschema/v5 @", "/common/workspace @", "/codegen/schema @"} {
+		require.Contains(t, asCommand, slow)
+		require.NotContains(t, asStub, slow)
+	}
+}

@@ -9,6 +9,8 @@ import (
 
 	pfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	host "github.com/pulumi/pulumi/pkg/v3/resource/provider"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/provider"
 	"github.com/stateshim/stateshim/tests/acme"
@@ -28,6 +30,15 @@ func main() {
 	info.EnableZeroDefaultSchemaVersion = plugin.ZeroDefaultVersion
 	ctx, meta := context.Background(), pfbridge.ProviderMetadata{PackageSchema: schema}
 	switch {
+	case plugin.IdleUpdates:
+		info.P.InitLogging(ctx)
+		err := host.Main(acme.Name, func(engine *host.HostClient) (pulumirpc.ResourceProviderServer, error) {
+			bare := tfbridge.NewProvider(ctx, engine, acme.Name, info.Version, info.P, info, schema)
+			return acme.IdleUpdates{ResourceProviderServer: bare, Host: engine}, nil
+		})
+		if err != nil {
+			log.Fatal(err)
+		}
 	case plugin.Kind == acme.Framework && plugin.Shim:
 		provider.MainPF(ctx, acme.Name, info, meta, plugin.Options()...)
 	case plugin.Kind == acme.Framework:

@@ -1,4 +1,9 @@
-package runner
+// Package stub is what stateshim does when the engine starts it in a plugin's place: it starts the real
+// plugin, reports its port to the run, and gives the engine the port of the run's relay.
+//
+// Importing it is enough. It takes over while packages are initialized, and imports only the standard
+// library, so that no plugin waits for Pulumi's packages to compile their JSON schemas.
+package stub
 
 import (
 	"bufio"
@@ -18,28 +23,26 @@ import (
 	"time"
 )
 
-// IsStub reports whether this process was started in a plugin's place.
-func IsStub() bool {
-	return os.Getenv(controlVariable) != "" && strings.HasPrefix(filepath.Base(os.Args[0]), "pulumi-")
-}
-
-// Stub runs the real plugin as the engine would have, with the same arguments, directory, environment
-// and output, and returns its exit code. Only the port that it announces is another.
-func Stub() int {
-	code, err := stub()
+func init() {
+	if os.Getenv(Variable) == "" || !strings.HasPrefix(filepath.Base(os.Args[0]), "pulumi-") {
+		return
+	}
+	code, err := run()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "stateshim:", err)
-		return 1
+		code = 1
 	}
-	return code
+	os.Exit(code)
 }
 
-func stub() (int, error) {
+// run runs the real plugin as the engine would have, with the same arguments, directory, environment
+// and output, and returns its exit code. Only the port that it announces is another.
+func run() (int, error) {
 	self, err := exec.LookPath(os.Args[0])
 	if err != nil {
 		return 0, err
 	}
-	var target plugin
+	var target Plugin
 	if data, err := os.ReadFile(noteOf(self)); err != nil {
 		return 0, err
 	} else if err := json.Unmarshal(data, &target); err != nil {
@@ -48,7 +51,7 @@ func stub() (int, error) {
 	// The engine interrupts the whole process group. The plugin decides what that means.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 
-	address, token, _ := strings.Cut(os.Getenv(controlVariable), " ")
+	address, token, _ := strings.Cut(os.Getenv(Variable), " ")
 	control, err := net.Dial("tcp", address)
 	if err != nil {
 		return 0, fmt.Errorf("the run that %s belongs to is over: %w", target.Path, err)
@@ -62,10 +65,10 @@ func stub() (int, error) {
 	if err := errors.Join(cmd.Start(), input.Close()); err != nil {
 		return 0, err
 	}
-	answers := make(chan answer, 1)
+	answers := make(chan Answer, 1)
 	go func() {
 		decoder := json.NewDecoder(control)
-		for a := (answer{}); decoder.Decode(&a) == nil; {
+		for a := (Answer{}); decoder.Decode(&a) == nil; {
 			answers <- a
 		}
 		// The run is over, and the engine has not stopped this plugin.
@@ -79,7 +82,7 @@ func stub() (int, error) {
 		lines := bufio.NewReader(output)
 		first, _ := lines.ReadString('\n')
 		if port, err := strconv.Atoi(strings.TrimSpace(first)); err == nil {
-			_ = json.NewEncoder(control).Encode(started{target, port, environmentDigest(), token}) // a failure closes answers
+			_ = json.NewEncoder(control).Encode(Report{target, port, environmentDigest(), token}) // a failure closes answers
 			a := <-answers
 			if a.Port == 0 {
 				fmt.Fprintln(os.Stderr, "stateshim:", a.Error)
@@ -97,7 +100,7 @@ func stub() (int, error) {
 	case <-copied:
 	case <-time.After(time.Second): // something that the plugin started holds its output open
 	}
-	return exitCode(cmd.ProcessState), nil
+	return ExitCode(cmd.ProcessState), nil
 }
 
 // environmentDigest tells apart providers with equal config that get other credentials through

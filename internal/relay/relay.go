@@ -21,7 +21,7 @@ type Relay struct {
 	// Conn leads to the target.
 	Conn *grpc.ClientConn
 
-	listener net.Listener
+	listener listener
 	server   *grpc.Server
 }
 
@@ -40,29 +40,11 @@ func New(target string) (*Relay, error) {
 	if err != nil {
 		return nil, err
 	}
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	socket, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
-	return &Relay{Conn: conn, listener: listener}, nil
-}
-
-func dial(ctx context.Context, address string) (net.Conn, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-	if err != nil {
-		return nil, err
-	}
-	return quiet(conn)
-}
-
-type quietListener struct{ net.Listener }
-
-func (l quietListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	if err != nil {
-		return nil, err
-	}
-	return quiet(conn)
+	return &Relay{Conn: conn, listener: listener{socket}}, nil
 }
 
 // Serve starts forwarding, except for the full method names that have a handler.
@@ -77,7 +59,7 @@ func (r *Relay) Serve(handlers map[string]Handler) {
 			}
 			return r.Forward(stream, nil)
 		}))
-	go func() { _ = r.server.Serve(quietListener{r.listener}) }() // it returns when closed
+	go func() { _ = r.server.Serve(r.listener) }() // it returns when closed
 }
 
 // Port is where the relay listens.

@@ -41,7 +41,8 @@ var routes = map[string]func(*Relay) Handler{
 	},
 }
 
-func relayed(t *testing.T, route func(*Relay) Handler, target Handler) *grpc.ClientConn {
+// relayTo also returns the address of the target itself.
+func relayTo(t *testing.T, route func(*Relay) Handler, target Handler) (*Relay, string) {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
@@ -53,6 +54,12 @@ func relayed(t *testing.T, route func(*Relay) Handler, target Handler) *grpc.Cli
 	require.NoError(t, err)
 	r.Serve(map[string]Handler{method: route(r)})
 	t.Cleanup(r.Close)
+	return r, listener.Addr().String()
+}
+
+func relayed(t *testing.T, route func(*Relay) Handler, target Handler) *grpc.ClientConn {
+	t.Helper()
+	r, _ := relayTo(t, route, target)
 	conn, err := grpc.NewClient(r.Address(), grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
 	require.NoError(t, err)

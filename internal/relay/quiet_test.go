@@ -17,12 +17,14 @@ func connected(t *testing.T) (near, far net.Conn) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer listener.Close()
-	near, err = dial(t.Context(), listener.Addr().String())
-	require.NoError(t, err)
-	far, err = quietListener{listener}.Accept()
-	require.NoError(t, err)
-	t.Cleanup(func() { _, _ = near.Close(), far.Close() })
-	return near, far
+	wrap := func(conn net.Conn, err error) net.Conn {
+		require.NoError(t, err)
+		conn, err = quiet(conn)
+		require.NoError(t, err)
+		t.Cleanup(func() { _ = conn.Close() })
+		return conn
+	}
+	return wrap(net.Dial("tcp", listener.Addr().String())), wrap(listener.Accept())
 }
 
 func TestOneWriteLargerThanTheSocketsBuffers(t *testing.T) {

@@ -3,6 +3,7 @@ package shim
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
@@ -114,12 +115,18 @@ func (c *call) migrateOutputs(m *migration) error {
 	basis, reasons, persist := m.storedOutputs, []string(nil), rule.Relabels(ruled.Changes)
 	unruled := !m.touched
 	if m.touched || rules.Keeps() {
-		if differing := value.ChangedKeys(m.storedOutputs, rules.WithKept(m.outputs)); len(differing) > 0 || persist {
+		toStore := rules.WithKept(m.outputs)
+		if differing := value.ChangedKeys(m.storedOutputs, toStore); len(differing) > 0 || persist {
 			if reasons = rule.Summary(ruled.Changes); len(reasons) == 0 {
 				reasons = []string{"restore the deprecated " + names(differing)}
 			}
 		} else {
 			basis, unruled = m.outputs, true // the rules only set kept names aside
+			if exposed := exposedKeys(m.storedOutputs, toStore); len(exposed) > 0 {
+				persist, reasons = true, []string{"make " + names(exposed) + " secret"}
+				c.log(diag.Warning, names(exposed)+" is stored in plain text, and is secret under its other name. "+
+					"List both names in additionalSecretOutputs. The stack's history still holds the value, so rotate it")
+			}
 		}
 	}
 	presentID := m.id
@@ -148,6 +155,13 @@ func (c *call) migrateOutputs(m *migration) error {
 		m.reasons = reasons
 	}
 	return nil
+}
+
+// exposedKeys lists the stored outputs that should hold a secret and do not.
+func exposedKeys(stored, migrated resource.PropertyMap) []resource.PropertyKey {
+	return slices.DeleteFunc(migrated.StableKeys(), func(key resource.PropertyKey) bool {
+		return value.IsReserved(key) || value.IsBlank(stored[key]) || stored[key].ContainsSecrets() || !migrated[key].ContainsSecrets()
+	})
 }
 
 // upgrade runs the upgrader on m, and returns the resource's present ID. basis is what m had before the

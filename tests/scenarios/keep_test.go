@@ -113,3 +113,40 @@ func TestKeptNamesInTheSchema(t *testing.T) {
 		check(t, result.PackageSpec)
 	})
 }
+
+// The engine marks additionalSecretOutputs by name and tells no provider, so a new resource stores the
+// name that the option leaves out in plain text.
+func TestSecretListedUnderOneOfTwoNames(t *testing.T) {
+	t.Parallel()
+	plugin := acme.Plugin{Release: acme.New, Shim: true, RuleFile: "version: 1\nresources:\n  acme:index/database:Database:\n" +
+		"    rules: [rename: {from: dsn, to: connectionString, keep: true}]\n"}
+	listing := func(names ...string) engine.Program {
+		return programs.Database(acme.New).WithOption("additionalSecretOutputs", names)
+	}
+	for listed, other := range map[string]string{"dsn": "connectionString", "connectionString": "dsn"} {
+		parallel(t, listed, func(t *testing.T) {
+			s := empty.open(t, plugin)
+			s.write(listing(listed))
+			s.up()
+			require.NotEqual(t, engine.Secret(acme.SecretPrefix+"dsn-orders"), s.export().Resource("db").Outputs[other])
+
+			repair := s.up()
+			assertStateOnly(t, repair, "db")
+			assert.Contains(t, messages(repair, "db"), other+" is stored in plain text")
+			assert.NotContains(t, repair.Output, acme.SecretPrefix)
+			s.assertSettled()
+			s.write(listing(listed).WithInput("db", "adminPassword", "another"))
+			s.up("--refresh")
+			for _, name := range []string{listed, other} {
+				assert.Equal(t, engine.Secret(acme.SecretPrefix+"dsn-orders"), s.export().Resource("db").Outputs[name], name)
+			}
+		})
+	}
+	parallel(t, "both", func(t *testing.T) {
+		s := empty.open(t, plugin)
+		s.write(listing("dsn", "connectionString"))
+		s.up()
+		s.assertNothingInPlainText()
+		s.assertSettled()
+	})
+}

@@ -74,7 +74,7 @@ type State struct {
 // Apply runs the rules on a resource's state as the shim does, for testing them. It leaves its
 // argument unchanged. Upstream upgraders and [Refresh] rules need the provider, and do not run.
 func (r Resource) Apply(state State) (State, error) {
-	chain := chainOf(r.Rules)
+	chain := rule.ChainOf(r.Rules)
 	if err := validateChain(chain, "rules", false); err != nil {
 		return State{}, err
 	}
@@ -90,13 +90,13 @@ func (s Set) Validate() error {
 	if _, err := semver.ParseTolerant(s.Since); s.Since != "" && err != nil {
 		return fmt.Errorf("since: %q is not a version; write it like 2.0.0", s.Since)
 	}
-	if err := validateChain(chainOf(s.Config), "config", true); err != nil {
+	if err := validateChain(rule.ChainOf(s.Config), "config", true); err != nil {
 		return err
 	}
 	owners := map[tokens.Type]tokens.Type{}
 	for _, token := range slices.Sorted(maps.Keys(s.Resources)) {
 		r := s.Resources[token]
-		if err := validateChain(chainOf(r.Rules), string(token), false); err != nil {
+		if err := validateChain(rule.ChainOf(r.Rules), string(token), false); err != nil {
 			return err
 		}
 		if err := s.validateDeclarations(token, owners); err != nil {
@@ -137,14 +137,6 @@ func (s Set) validateDeclarations(token tokens.Type, owners map[tokens.Type]toke
 		}
 	}
 	return nil
-}
-
-func chainOf(rules []Rule) rule.Chain {
-	chain := make(rule.Chain, len(rules))
-	for i, r := range rules {
-		chain[i] = r.open()
-	}
-	return chain
 }
 
 func validateChain(chain rule.Chain, owner string, config bool) error {

@@ -7,7 +7,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/stateshim/stateshim/internal/catalog"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/wire"
 	"github.com/stateshim/stateshim/migrate"
@@ -46,7 +45,7 @@ func (c *call) migrateInputs(stored *structpb.Struct, outputs resource.PropertyM
 		if len(implied) == 0 {
 			return m, nil
 		}
-		m.rules = slices.Concat(m.rules, catalog.Chain(implied))
+		m.rules = slices.Concat(m.rules, rule.ChainOf(implied))
 		if _, err = m.rules.Validate(false); err != nil {
 			return m, err
 		}

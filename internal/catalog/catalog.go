@@ -44,12 +44,12 @@ func New(sets ...migrate.Set) (*Catalog, error) {
 		return nil, err
 	}
 	c := &Catalog{
-		Config:  Chain(merged.Config),
+		Config:  rule.ChainOf(merged.Config),
 		Entries: make(map[tokens.Type]*Entry, len(merged.Resources)),
 		renamed: map[tokens.Type]tokens.Type{},
 	}
 	for token, r := range merged.Resources {
-		c.Entries[token] = &Entry{Type: token, Rules: Chain(r.Rules), Identity: r.Identity, Origin: r.Origin}
+		c.Entries[token] = &Entry{Type: token, Rules: rule.ChainOf(r.Rules), Identity: r.Identity, Origin: r.Origin}
 		for _, former := range r.Formerly {
 			c.renamed[former] = token
 		}
@@ -76,15 +76,6 @@ func merge(into *migrate.Set, set migrate.Set) error {
 		into.Resources[token] = have
 	}
 	return nil
-}
-
-// Chain opens public rules.
-func Chain(rules []migrate.Rule) rule.Chain {
-	chain := make(rule.Chain, len(rules))
-	for i, r := range rules {
-		chain[i] = rule.Handle[rule.Rule](r).Open()
-	}
-	return chain
 }
 
 // Lookup returns the entry for a type or a former type. An undeclared type has an empty entry.

@@ -11,7 +11,6 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/stateshim/stateshim/internal/catalog"
 	"github.com/stateshim/stateshim/internal/naming"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
@@ -158,7 +157,7 @@ func (t *trial) programInputs() (resource.PropertyMap, error) {
 		if err != nil || t.settings.Upgrader == nil {
 			return ruled, err
 		}
-		return catalog.Chain(t.settings.Upgrader.Reshape(t.urn.Type(), value.Plain(ruled.Properties))).Apply(rule.Inputs, ruled.Properties, rule.Context{})
+		return rule.ChainOf(t.settings.Upgrader.Reshape(t.urn.Type(), value.Plain(ruled.Properties))).Apply(rule.Inputs, ruled.Properties, rule.Context{})
 	})
 	return withoutDefaults(resource.NewProperty(result.Properties)).ObjectValue(), err
 }

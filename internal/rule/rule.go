@@ -122,6 +122,15 @@ func Hide[T Rule | Condition](inner T) Handle[T] { return Handle[T]{inner} }
 // Open returns a copy of what the handle carries.
 func (h Handle[T]) Open() T { return h.inner }
 
+// ChainOf opens public rules.
+func ChainOf[H ~struct{ inner Rule }](handles []H) Chain {
+	chain := make(Chain, len(handles))
+	for i, h := range handles {
+		chain[i] = Handle[Rule](h).Open()
+	}
+	return chain
+}
+
 // An Error says why a value cannot be migrated. It holds no value from state.
 type Error struct {
 	Problem string

@@ -12,12 +12,17 @@ import (
 func (t *Toolchain) Build(pkg string) (string, error) {
 	// Not in Bin itself: the engine would take a plugin there for a bundled one.
 	path := filepath.Join(t.Bin, "tools", filepath.Base(pkg))
+	return path, t.build(pkg, path)
+}
+
+// build is given a path in bin, so that Go links the command again only after a change.
+func (t *Toolchain) build(pkg, path string) error {
 	build := exec.Command("go", "build", "-ldflags", "-s -w", "-o", path, pkg)
 	build.Dir = filepath.Join(filepath.Dir(t.Bin), "tests")
 	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, output)
+		return fmt.Errorf("building %s: %w\n%s", pkg, err, output)
 	}
-	return path, nil
+	return nil
 }
 
 // InstallBinary installs any binary as a version of a provider, with variables in the form NAME=VALUE.

@@ -50,11 +50,8 @@ func Prepare() (*Toolchain, error) {
 	if _, err := os.Stat(filepath.Join(t.Bin, string(Current))); err != nil {
 		return nil, fmt.Errorf("%w; run `make engine` first", err)
 	}
-	// The output stays in bin, so that Go links it again only after a change.
-	build := exec.Command("go", "build", "-ldflags", "-s -w", "-o", t.plugin(), "./cmd/pulumi-resource-acme")
-	build.Dir = module
-	if output, err := build.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("building the plugin: %w\n%s", err, output)
+	if err := t.build("./cmd/pulumi-resource-acme", t.plugin()); err != nil {
+		return nil, err
 	}
 	if t.dir, err = os.MkdirTemp("", "stateshim-"); err != nil {
 		return nil, err
@@ -66,6 +63,19 @@ func Prepare() (*Toolchain, error) {
 		}
 	}
 	return t, nil
+}
+
+// PrepareCommand is [Prepare] for tests of the stateshim command, whose path it returns too.
+func PrepareCommand() (*Toolchain, string, error) {
+	t, err := Prepare()
+	if err != nil {
+		return nil, "", err
+	}
+	stateshim, err := t.Build("github.com/stateshim/stateshim/cmd/stateshim")
+	if err != nil {
+		t.Close()
+	}
+	return t, stateshim, err
 }
 
 // Close removes every stack.

@@ -2,8 +2,7 @@
 package mv
 
 import (
-	"fmt"
-	"os"
+	"log"
 	"os/exec"
 	"strings"
 	"testing"
@@ -20,14 +19,10 @@ var (
 
 func TestMain(m *testing.M) {
 	var err error
-	if toolchain, err = engine.Prepare(); err == nil {
-		defer toolchain.Close()
-		stateshim, err = toolchain.Build("github.com/stateshim/stateshim/cmd/stateshim")
+	if toolchain, stateshim, err = engine.PrepareCommand(); err != nil {
+		log.Fatal(err)
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	defer toolchain.Close()
 	m.Run()
 }
 

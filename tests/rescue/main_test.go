@@ -2,7 +2,7 @@
 package rescue
 
 import (
-	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,14 +25,10 @@ func TestMain(m *testing.M) {
 		return
 	}
 	var err error
-	if toolchain, err = engine.Prepare(); err == nil {
-		defer toolchain.Close()
-		stateshim, err = toolchain.Build("github.com/stateshim/stateshim/cmd/stateshim")
+	if toolchain, stateshim, err = engine.PrepareCommand(); err != nil {
+		log.Fatal(err)
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	defer toolchain.Close()
 	m.Run()
 }
 

@@ -153,6 +153,24 @@ func TestGuardKeepsAdoptedObjects(t *testing.T) {
 	})
 }
 
+func TestGuardOnTheFrameworkAndTheOldestCLI(t *testing.T) {
+	t.Parallel()
+	from := emptyOf(acme.Framework).deploying(adopted.program)
+	for name, c := range map[string]struct {
+		plugin acme.Plugin
+		left   []string
+	}{"shim": {guarding, afterObjects}, "without the shim": {bare, nil}} {
+		parallel(t, name, func(t *testing.T) {
+			c.plugin.Kind = acme.Framework
+			s := from.open(t, c.plugin)
+			s.CLI = engine.Oldest
+			s.write(afterRenames)
+			s.up(replaceSteady)
+			assert.ElementsMatch(t, c.left, s.objects())
+		})
+	}
+}
+
 func TestGuardLetsGo(t *testing.T) {
 	t.Parallel()
 	for _, flags := range []string{"", "--refresh", "--run-program", "--refresh --run-program"} {

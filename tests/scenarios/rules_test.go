@@ -94,6 +94,27 @@ func TestRuleFile(t *testing.T) {
 	})
 }
 
+func TestRuleFileOnTheFrameworkAndTheOldestCLI(t *testing.T) {
+	t.Parallel()
+	from := emptyOf(acme.Framework).deploying(func(release acme.Release) engine.Program {
+		p := ruled.program(release)
+		delete(p.Resources, "zone") // see TestAZoneOnTheFrameworkNeverSettles
+		return p
+	})
+	s := from.upgrade(t, acme.Plugin{Kind: acme.Framework, Release: acme.New, Shim: true, Rules: true})
+	s.CLI = engine.Oldest
+	want := migratedOutputs(s.export())
+	delete(want, "zone")
+	result := s.up()
+	assert.Equal(t, updates(slices.Collect(maps.Keys(want))...), result.Changes())
+	assert.Empty(t, result.Writes())
+	for name, outputs := range want {
+		assertHolds(t, outputs, result.Step(name).Outputs, name)
+	}
+	s.assertNothingInPlainText()
+	s.assertSettled()
+}
+
 func TestWithoutTheRuleFile(t *testing.T) {
 	t.Parallel()
 	program := renamingToken(ruled.program(acme.New))
@@ -155,13 +176,7 @@ func TestRulesInGo(t *testing.T) {
 // Refresh and destroy send the stored type to the provider that is recorded in state.
 func TestFormerType(t *testing.T) {
 	t.Parallel()
-	s := deployed(programs.Address).edited(func(state engine.State) {
-		for _, r := range state.Deployment.Resources {
-			if r.Type == engine.ProviderType {
-				r.Inputs["version"], r.Outputs["version"] = acme.New, acme.New
-			}
-		}
-	}).open(t, bare)
+	s := deployed(programs.Address).edited(repointed).open(t, bare)
 	assert.Contains(t, s.fail("refresh", "--skip-preview").Output, "unrecognized resource type")
 	s.install(withRules)
 	s.run("refresh", "--skip-preview")

@@ -19,11 +19,6 @@ func (o *overlay) warnOfOtherRoutes() {
 			o.warn("provider %s is attached with PULUMI_DEBUG_PROVIDERS, and does not go through the shim", strings.TrimSpace(name))
 		}
 	}
-	if path, err := workspace.DetectProjectPathFrom(o.projectDir()); err == nil && path != "" {
-		if project, err := workspace.LoadProject(path); err == nil {
-			o.warnOfProjectPlugins(path, project)
-		}
-	}
 	for _, file := range o.Rules {
 		covered := func(p stub.Plugin) bool {
 			version, err := semver.ParseTolerant(p.Version)
@@ -36,7 +31,15 @@ func (o *overlay) warnOfOtherRoutes() {
 	}
 }
 
-func (o *overlay) warnOfProjectPlugins(path string, project *workspace.Project) {
+func (o *overlay) warnOfProjectPlugins() {
+	path, err := workspace.DetectProjectPathFrom(o.projectDir())
+	if err != nil || path == "" {
+		return
+	}
+	project, err := workspace.LoadProject(path)
+	if err != nil {
+		return // the CLI will say why
+	}
 	var names []string
 	if project.Plugins != nil {
 		for _, provider := range project.Plugins.Providers {

@@ -57,6 +57,7 @@ func (s *invocation) newOverlay() (*overlay, error) {
 	if err := errors.Join(o.mirrorHome(realHome), o.shadowPath()); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot set up a temporary PULUMI_HOME: %w", err), o.remove())
 	}
+	o.warnOfOtherRoutes()
 	return o, nil
 }
 

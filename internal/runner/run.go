@@ -129,7 +129,7 @@ func (c Command) Run() (code int, err error) {
 	}
 	done := make(chan error, 1)
 	go func() {
-		overlay.warnOfOtherRoutes() // a large project file is slow to read, so the command does not wait for it
+		overlay.warnOfProjectPlugins() // a large project is slow to load, so this is done while the CLI loads it too
 		done <- cmd.Wait()
 	}()
 	for {

@@ -14,6 +14,14 @@ import (
 	"github.com/stateshim/stateshim/internal/value"
 )
 
+// quoting is an error that may quote a state that its receiver does not have, such as what the rules made.
+type quoting struct {
+	error
+	state resource.PropertyMap
+}
+
+func (q quoting) Unwrap() error { return q.error }
+
 // fail is the error for a resource that cannot be migrated. Errors from upstream code may quote
 // state, so the secrets of the given maps are redacted.
 func (c *call) fail(err error, state ...resource.PropertyMap) error {
@@ -23,6 +31,9 @@ func (c *call) fail(err error, state ...resource.PropertyMap) error {
 	problem, fix := err.Error(), ""
 	if known := (*rule.Error)(nil); errors.As(err, &known) {
 		problem, fix = known.Problem, known.Fix
+	}
+	if q := (quoting{}); errors.As(err, &q) {
+		state = append(state, q.state)
 	}
 	message := fmt.Sprintf("cannot migrate %s: %s.\nIts state is unchanged. %s",
 		describe(c.urn), strings.TrimRight(value.SecretsOf(state...).Redact(problem), ". \n"), fix)

@@ -3,7 +3,6 @@ package shim
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
@@ -124,8 +123,8 @@ func (c *call) migrateOutputs(m *migration) error {
 			basis, unruled = m.outputs, true // the rules only set kept names aside
 			if exposed := exposedKeys(m.storedOutputs, toStore); len(exposed) > 0 {
 				persist, reasons = true, []string{"make " + names(exposed) + " secret"}
-				c.log(diag.Warning, names(exposed)+" is stored in plain text, and is secret under its other name. "+
-					"List both names in additionalSecretOutputs. The stack's history still holds the value, so rotate it")
+				c.log(diag.Warning, names(exposed)+" is stored in plain text, and is secret under its other name. If additionalSecretOutputs "+
+					"lists one, it must list both. The stack's history still holds the value, so rotate it")
 			}
 		}
 	}
@@ -157,13 +156,6 @@ func (c *call) migrateOutputs(m *migration) error {
 	return nil
 }
 
-// exposedKeys lists the stored outputs that should hold a secret and do not.
-func exposedKeys(stored, migrated resource.PropertyMap) []resource.PropertyKey {
-	return slices.DeleteFunc(migrated.StableKeys(), func(key resource.PropertyKey) bool {
-		return value.IsReserved(key) || value.IsBlank(stored[key]) || stored[key].ContainsSecrets() || !migrated[key].ContainsSecrets()
-	})
-}
-
 // upgrade runs the upgrader on m, and returns the resource's present ID. basis is what m had before the
 // rules, if they changed anything that upstream has.
 func (c *call) upgrade(m *migration, basis resource.PropertyMap, unruled bool) (string, error) {
@@ -181,11 +173,14 @@ func (c *call) upgrade(m *migration, basis resource.PropertyMap, unruled bool) (
 	}
 	result, err := contain(c, true, func(ctx context.Context) (migrate.State, error) {
 		return c.Upgrader.Upgrade(settings.WithReporter(ctx, func(severity diag.Severity, message string) {
-			c.log(severity, value.SecretsOf(m.storedOutputs).Redact(message))
+			c.log(severity, value.SecretsOf(m.storedOutputs, before).Redact(message))
 		}), c.providerURN(), stored, state)
 	})
-	if err != nil || result.Outputs == nil {
-		return string(result.ID), err
+	if err != nil {
+		return "", quoting{err, before}
+	}
+	if result.Outputs == nil {
+		return string(result.ID), nil
 	}
 	after := value.FollowSecrets(before, result.Outputs)
 	m.upgraded = value.NewsKeys(before, after)

@@ -5,7 +5,6 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/internal/wire"
 )
 
@@ -26,8 +25,8 @@ func (c *call) read(req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error)
 	c.retype(&forwarded.Urn, &forwarded.Type)
 
 	resp, err := c.next.read(forwarded)
-	resp, err = editState(resp, err, func(outputs, _ **structpb.Struct) {
-		*outputs = c.markUpgraded(wire.MarkRenamed(*outputs, state.outputs), state.outputs)
+	resp, err = editState(resp, err, func(outputs, read **structpb.Struct) {
+		*outputs, *read = c.markUpgraded(wire.MarkRenamed(*outputs, state.outputs), state.outputs), wire.MarkRenamed(*read, state.inputs)
 	})
 	c.memory.forget(c.urn)
 	if hasState && err == nil {
@@ -48,16 +47,6 @@ func (c *call) read(req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error)
 		*outputs = edited(*outputs, c.entry.Rules.WithKept)
 		*read = edited(*read, func(m resource.PropertyMap) resource.PropertyMap { return inputs.rules.WithUsed(m, inputs.Changes) })
 	})
-}
-
-// movedSecrets picks, from the encoded outputs, those that migrating changed. A provider derives the
-// inputs that it reads from outputs, under names that the stored inputs may not have.
-func (m *migration) movedSecrets(outputs *structpb.Struct) *structpb.Struct {
-	moved := map[string]*structpb.Value{}
-	for _, key := range value.ChangedKeys(m.storedOutputs, m.outputs) {
-		moved[string(key)] = outputs.GetFields()[string(key)]
-	}
-	return &structpb.Struct{Fields: moved}
 }
 
 // migrateWhole migrates the state of a call that has no new inputs.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -95,21 +94,6 @@ func (c *call) learnID(stored storedState, id string) {
 	if c.isBehind(stored.outputs) {
 		c.ids.add(stored.id, id)
 	}
-}
-
-// markUpgraded follows the secrets of sent into the outputs that a released binary made from it. Its
-// upgraders run inside the call, and may move a secret to any path.
-func (c *call) markUpgraded(outputs, sent *structpb.Struct) *structpb.Struct {
-	if c.Probe == nil || outputs == nil || !wire.HasSecrets(structpb.NewStructValue(sent)) {
-		return outputs
-	}
-	outputs = wire.MarkRenamed(outputs, sent)
-	bridged := sent.GetFields()[value.MetaKey] != nil || sent.GetFields()[value.DeltaKey] != nil
-	if !bridged || !c.isBehind(sent) {
-		return outputs
-	}
-	before, _ := wire.Decode(sent) // the provider has accepted it
-	return edited(outputs, func(after resource.PropertyMap) resource.PropertyMap { return value.FollowSecrets(before, after) })
 }
 
 // isBehind reports whether a released binary has upgraders to run on these outputs.

@@ -8,7 +8,8 @@
 //  3. An upgrader never runs on state that it has upgraded.
 //  4. State that cannot be migrated is an error, and stays as it was. What was secret stays secret.
 //  5. Nothing of the shim's own is stored: the bare provider reads all that it writes.
-//  6. With nothing to migrate the engine sees what it would see without the shim, the delete guard aside.
+//  6. With nothing to migrate the engine sees what it would see without the shim, apart from the
+//     delete guard, and from secret marks that stay on outputs that may have moved.
 //
 // The environment variable STATESHIM_DISABLE turns parts off: "migrate", "guard", or both with a comma.
 //

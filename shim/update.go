@@ -5,7 +5,6 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/internal/wire"
 )
@@ -39,11 +38,11 @@ func (c *call) update(req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, 
 	resp, err := c.next.update(req)
 	c.learnID(p.stored, resp.GetProperties().GetFields()[value.IDKey].GetStringValue())
 	resp, err = editState(resp, err, func(outputs, _ **structpb.Struct) { *outputs = c.markUpgraded(*outputs, req.GetOlds()) })
-	if len(c.entry.Rules) == 0 && !p.touched {
+	if !c.entry.Rules.Keeps() && !p.migration.outputs.ContainsSecrets() {
 		return resp, err
 	}
 	return editState(resp, err, func(outputs, _ **structpb.Struct) {
-		*outputs = edited(*outputs, func(m resource.PropertyMap) resource.PropertyMap { return c.entry.Rules.WithKept(p.keepSecret(m)) })
+		*outputs = edited(*outputs, func(m resource.PropertyMap) resource.PropertyMap { return c.entry.Rules.WithKept(c.keepSecret(p, m)) })
 	})
 }
 
@@ -59,7 +58,7 @@ func (c *call) isStateOnly(p *plan) (bool, error) {
 }
 
 func (c *call) updateState(p *plan) (*pulumirpc.UpdateResponse, error) {
-	marked, err := wire.Encode(withAssetContents(p.outputs, p.news))
+	marked, err := wire.Encode(withAssetContents(p.withNewSecrets(), p.news))
 	if err != nil {
 		return nil, c.fail(err, p.outputs)
 	}
@@ -76,19 +75,6 @@ func (c *call) updateState(p *plan) (*pulumirpc.UpdateResponse, error) {
 		marked = edited(marked, c.entry.Rules.WithKept)
 	}
 	return &pulumirpc.UpdateResponse{Properties: marked, RefreshBeforeUpdate: noted.refreshBeforeUpdate}, nil
-}
-
-// keepSecret marks the outputs of a real update that were secret under another name. The engine
-// marks additionalSecretOutputs by name, and the program may still list the old one.
-func (p *plan) keepSecret(outputs resource.PropertyMap) resource.PropertyMap {
-	for key, old := range p.outputs {
-		v, present := outputs[key]
-		moved := !p.storedOutputs[key].ContainsSecrets() || p.rules.MovesTo(rule.Path{string(key)})
-		if present && moved && !value.IsReserved(key) && old.ContainsSecrets() && !v.ContainsSecrets() && !p.oldInputs[key].ContainsSecrets() {
-			outputs[key] = resource.MakeSecret(v)
-		}
-	}
-	return outputs
 }
 
 // withAssetContents restores what the engine elides from old state, as older engines do not.

@@ -56,9 +56,12 @@ func (c Chain) Touched(path Path, changes []Change) bool {
 	return slices.ContainsFunc(changes, func(change Change) bool { return Overlap(path, c.final(change)) })
 }
 
-// MovesTo reports whether a rename puts values at path or inside it.
+// MovesTo reports whether a rule may put a value from elsewhere at path or inside it.
 func (c Chain) MovesTo(path Path) bool {
-	return slices.ContainsFunc(c, func(r Rule) bool { return r.Kind == Rename && Overlap(r.To, path) })
+	return slices.ContainsFunc(c, func(r Rule) bool {
+		copies := r.Source.From != nil || r.Source.Template != nil
+		return r.Kind == Func || r.Kind == Rename && Overlap(r.To, path) || copies && Overlap(r.Path, path)
+	})
 }
 
 // Target is where the value that a rule writes is once every rule has run. There is none if the rule

@@ -58,7 +58,7 @@ func (p *pass) rename(c *Change, n *node) (bool, error) {
 		c.contested = !value.IsBlank(n.content()) && !value.Equal(n.content(), target.content())
 		if !p.oldWins || !c.contested {
 			// The new name may be a copy of what was secret under the old one.
-			if n.close().ContainsSecrets() && !target.close().ContainsSecrets() {
+			if old, now := n.close(), target.close(); old.ContainsSecrets() && !now.ContainsSecrets() || value.Exposes(now, old) {
 				target.secret = true
 				p.edit(c.To[:len(c.To)-1])
 			}

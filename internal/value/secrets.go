@@ -85,14 +85,34 @@ func (s Secrets) reveals(text string) bool {
 	return false
 }
 
-// copiedInto reports whether v holds a secret with no mark around it.
-func (s Secrets) copiedInto(v resource.PropertyValue) (found bool) {
+// CopiedInto reports whether v holds a secret with no mark around it.
+func (s Secrets) CopiedInto(v resource.PropertyValue) (found bool) {
 	eachScalar(v, false, func(text string, marked bool) {
 		for secret := range s {
 			found = found || !marked && isDistinctive(secret) && strings.Contains(text, secret)
 		}
 	})
 	return found
+}
+
+// Exposes reports whether a has a value in plain text that b has only under a secret mark. The two
+// need not have the same shape.
+func Exposes(a, b resource.PropertyValue) (found bool) {
+	if !b.ContainsSecrets() {
+		return false
+	}
+	plainInB := map[string]bool{}
+	eachScalar(b, false, func(text string, marked bool) { plainInB[text] = plainInB[text] || !marked })
+	eachScalar(a, false, func(text string, marked bool) {
+		plain, inB := plainInB[text]
+		found = found || !marked && inB && !plain
+	})
+	return found
+}
+
+// KeepMarks returns after with the secret marks that before has in the same places.
+func KeepMarks(before, after resource.PropertyValue) resource.PropertyValue {
+	return follow(before, after, func(resource.PropertyValue) bool { return false })
 }
 
 func isDistinctive(secret string) bool {
@@ -115,7 +135,7 @@ func FollowSecrets(before, after resource.PropertyMap) resource.PropertyMap {
 	marked := follow(resource.NewProperty(before), resource.NewProperty(after), tainted).ObjectValue()
 	// __meta changes with every upgrade, so only a copy of a secret counts there.
 	if meta, has := after[MetaKey]; has {
-		marked[MetaKey] = follow(before[MetaKey], meta, secrets.copiedInto)
+		marked[MetaKey] = follow(before[MetaKey], meta, secrets.CopiedInto)
 	}
 	if delta, has := after[DeltaKey]; has {
 		marked[DeltaKey] = markRawValues(delta)

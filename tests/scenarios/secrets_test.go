@@ -36,6 +36,11 @@ func TestMovedSecrets(t *testing.T) {
 		for name, run := range map[string]func(stack) engine.Result{
 			"state-only update": func(s stack) engine.Result { return s.run("up", "--diff") },
 			"refresh":           func(s stack) engine.Result { return s.up("--diff", "--refresh", "--run-program") },
+			"later update": func(s stack) engine.Result {
+				s.up()
+				s.write(edited)
+				return s.run("up", "--diff")
+			},
 			"real update": func(s stack) engine.Result {
 				s.write(edited)
 				return s.run("up", "--diff")
@@ -62,6 +67,27 @@ func TestMovedSecrets(t *testing.T) {
 		assert.Equal(t, acme.SecretPrefix+"token-ci", s.export().Resource("key").Outputs["accessToken"])
 		assert.NotEmpty(t, s.leaks())
 	})
+}
+
+func TestSecretThatOnlyTheBridgeRenames(t *testing.T) {
+	t.Parallel()
+	from := deployed(func(release acme.Release) engine.Program {
+		return programs.Gateway(release).WithOption("additionalSecretOutputs", []string{"throttle"})
+	})
+	for name, c := range map[string]struct {
+		env    []string
+		secret bool
+	}{"shim": {nil, true}, "without the shim": {[]string{"STATESHIM_DISABLE=migrate"}, false}} {
+		parallel(t, name, func(t *testing.T) {
+			s := from.upgrade(t, shimmed)
+			s.migrate("gateway")
+			s.Env = c.env
+			s.write(from.program(acme.New).WithInput("gateway", "upstream", "edited"))
+			assert.Equal(t, []string{"update gateway edge"}, s.up().Writes())
+			_, plain := s.export().Resource("gateway").Outputs["throttles"].([]any)
+			assert.Equal(t, c.secret, !plain)
+		})
+	}
 }
 
 // State with neither __meta nor a delta counts as current, so no upgrader moves the token. A refresh

@@ -1,0 +1,107 @@
+package shim
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/internal/wire"
+)
+
+// The engine restores secret marks by name. This file has the marks that it would miss because a
+// value has moved.
+
+// exposedKeys lists the stored outputs that have in plain text what migrating makes secret.
+func exposedKeys(stored, migrated resource.PropertyMap) []resource.PropertyKey {
+	return slices.DeleteFunc(migrated.StableKeys(), func(key resource.PropertyKey) bool {
+		return value.IsReserved(key) || !value.Exposes(stored[key], migrated[key])
+	})
+}
+
+// withNewSecrets returns the outputs for a state-only update. An input that has become secret in this
+// very run was still plain when migrating copied it.
+func (p *plan) withNewSecrets() resource.PropertyMap {
+	secrets := secretsBeyond(p.news, p.storedOutputs)
+	if len(secrets) == 0 {
+		return p.outputs
+	}
+	outputs := maps.Clone(p.outputs)
+	for _, key := range value.ChangedKeys(p.storedOutputs, p.outputs) {
+		if key != value.IDKey && !p.news[key].ContainsSecrets() && secrets.CopiedInto(outputs[key]) {
+			outputs[key] = resource.MakeSecret(outputs[key])
+		}
+	}
+	return outputs
+}
+
+// keepSecret marks the outputs of a real update that may have been secret under another name, which
+// the program may still list in additionalSecretOutputs. Marks that came from inputs follow those.
+func (c *call) keepSecret(p *plan, outputs resource.PropertyMap) resource.PropertyMap {
+	inputs := p.oldInputs
+	if inputs == nil {
+		inputs, _ = wire.Decode(p.stored.inputs) // without them, more stays secret
+	}
+	for key, old := range p.migration.outputs {
+		v, present := outputs[key]
+		if !present || value.IsReserved(key) || !old.ContainsSecrets() {
+			continue
+		}
+		fromInput := inputs[key].ContainsSecrets() && len(secretsBeyond(resource.PropertyMap{key: old}, resource.PropertyMap{key: inputs[key]})) == 0
+		if !fromInput && c.mayHaveMoved(p, key) {
+			outputs[key] = value.KeepMarks(old, v)
+		}
+	}
+	return outputs
+}
+
+// mayHaveMoved reports whether a secret output may have got its mark from migrating, now or in an earlier run.
+func (c *call) mayHaveMoved(p *plan, key resource.PropertyKey) bool {
+	stored, path := p.storedOutputs[key], rule.Path{string(key)}
+	if !stored.ContainsSecrets() || value.Exposes(stored, p.migration.outputs[key]) || c.entry.Rules.MovesTo(path) || p.rules.MovesTo(path) {
+		return true
+	}
+	// An upgrader can move anything. The bridge renames a list that becomes its element, or the reverse.
+	version := c.schemaVersion(c.entry.Type)
+	content, whole := value.Unwrap(stored)
+	return version != nil && (*version > 0 || whole && (content.IsArray() || content.IsObject()))
+}
+
+// secretsBeyond collects the secrets of m that known does not have.
+func secretsBeyond(m, known resource.PropertyMap) value.Secrets {
+	secrets := value.SecretsOf(m)
+	if len(secrets) > 0 {
+		for secret := range value.SecretsOf(known) {
+			delete(secrets, secret)
+		}
+	}
+	return secrets
+}
+
+// movedSecrets picks, from the encoded outputs, those that migrating changed. A provider derives the
+// inputs that it reads from outputs, under names that the stored inputs may not have.
+func (m *migration) movedSecrets(outputs *structpb.Struct) *structpb.Struct {
+	moved := map[string]*structpb.Value{}
+	for _, key := range value.ChangedKeys(m.storedOutputs, m.outputs) {
+		moved[string(key)] = outputs.GetFields()[string(key)]
+	}
+	return &structpb.Struct{Fields: moved}
+}
+
+// markUpgraded follows the secrets of sent into the outputs that a released binary made from it. Its
+// upgraders run inside the call, and may move a secret to any path.
+func (c *call) markUpgraded(outputs, sent *structpb.Struct) *structpb.Struct {
+	if c.Probe == nil || outputs == nil || !wire.HasSecrets(structpb.NewStructValue(sent)) {
+		return outputs
+	}
+	outputs = wire.MarkRenamed(outputs, sent)
+	bridged := sent.GetFields()[value.MetaKey] != nil || sent.GetFields()[value.DeltaKey] != nil
+	if !bridged || !c.isBehind(sent) {
+		return outputs
+	}
+	before, _ := wire.Decode(sent) // the provider has accepted it
+	return edited(outputs, func(after resource.PropertyMap) resource.PropertyMap { return value.FollowSecrets(before, after) })
+}

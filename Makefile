@@ -30,10 +30,10 @@ demo: engine
 
 # Linux only. Each figure is a ratio within one run; docs/performance.md has the method.
 # Migrate runs alone, because a child's peak memory is never below its parent's.
-BENCH := cd tests && go test ./bench -run '^$$' -timeout 60m
+BENCH := cd tests && go test ./bench -run '^$$' -timeout 120m
 bench: engine
-	$(BENCH) -bench 'Calls|StartUp' -benchtime 60x
-	$(BENCH) -bench 'Preview' -benchtime 6x
+	$(BENCH) -bench 'Calls|StartUp' -benchtime 200x
+	$(BENCH) -bench 'Preview' -benchtime 20x
 	$(BENCH) -bench 'Scale|Derive|Mv' -benchtime 3x
 	$(BENCH) -bench 'Migrate' -benchtime 3x
 

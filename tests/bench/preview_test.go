@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stateshim/stateshim/tests/acme"
@@ -58,40 +57,33 @@ func shimmedCopy(b *testing.B, s *engine.Stack) *engine.Stack {
 	return copyWith(b, s, acme.Plugin{Release: acme.New, Shim: true, Rules: true})
 }
 
-// preview runs one, which must say what is expected.
-func preview(b *testing.B, s *engine.Stack, expected string, flags ...string) func() {
-	return func() {
-		output, err := s.Command(append([]string{"preview", "--non-interactive"}, flags...)...).CombinedOutput()
-		if err != nil || !strings.Contains(string(output), expected) {
-			b.Fatalf("%v; expected %q in\n%s", err, expected, output[max(0, len(output)-2000):])
-		}
-	}
-}
-
-// BenchmarkPreview previews 1,000 resources on the real engine. "noise" has the bare provider on both sides.
+// BenchmarkPreview previews 1,000 resources on the real engine. "noise" has the bare provider on both sides,
+// and "stale-floor" one that makes the same updates as the shim and migrates nothing.
 func BenchmarkPreview(b *testing.B) {
 	toolchain := prepare(b)
 	const unchanged, migrated = "1001 unchanged", "1000 to update"
 	current, stale := deployMany(b, toolchain, acme.New), deployMany(b, toolchain, acme.Old)
-	b.Run("noise", func(b *testing.B) { compare(b, preview(b, current, unchanged), preview(b, current, unchanged)) })
+	b.Run("noise", func(b *testing.B) { compare(b, preview(b, current, unchanged).run, preview(b, current, unchanged).run) })
 	b.Run("current", func(b *testing.B) {
-		compare(b, preview(b, shimmedCopy(b, current), unchanged), preview(b, current, unchanged))
+		compare(b, preview(b, shimmedCopy(b, current), unchanged).run, preview(b, current, unchanged).run)
 	})
 	b.Run("stale", func(b *testing.B) {
 		shimmed := shimmedCopy(b, stale)
 		mark, err := shimmed.Cloud.Calls().Mark()
 		check(b, err)
-		compare(b, preview(b, shimmed, migrated), preview(b, stale, unchanged))
+		ours, theirs := preview(b, shimmed, migrated), preview(b, stale, unchanged)
+		compare(b, ours.run, theirs.run)
+		b.ReportMetric(ours.engineAlone(theirs), "x-cpu-engine-alone")
 		calls, err := shimmed.Cloud.Calls().Since(mark)
 		check(b, err)
 		b.ReportMetric(float64(len(calls)), "cloud-calls")
 	})
 	b.Run("stale-floor", func(b *testing.B) {
 		idle := copyWith(b, stale, acme.Plugin{Release: acme.New, IdleUpdates: true})
-		compare(b, preview(b, idle, migrated), preview(b, stale, unchanged))
+		compare(b, preview(b, idle, migrated).run, preview(b, stale, unchanged).run)
 	})
 	b.Run("stale-against-refresh", func(b *testing.B) {
-		compare(b, preview(b, shimmedCopy(b, stale), migrated), preview(b, stale, "Resources:", "--refresh", "--run-program"))
+		compare(b, preview(b, shimmedCopy(b, stale), migrated).run, preview(b, stale, "Resources:", "--refresh", "--run-program").run)
 	})
 }
 
@@ -108,9 +100,9 @@ resources:
 // BenchmarkPreviewThroughRun previews 1,000 current resources through `stateshim run`, against plain Pulumi.
 // A rule that keeps a name changes the schema, so the engine cannot use its cached one.
 func BenchmarkPreviewThroughRun(b *testing.B) {
-	toolchain := prepare(b)
-	stateshim, err := toolchain.Build("github.com/stateshim/stateshim/cmd/stateshim")
+	toolchain, stateshim, err := engine.PrepareCommand()
 	check(b, err)
+	b.Cleanup(toolchain.Close)
 	plain := deployMany(b, toolchain, acme.New)
 	through := func(rules string) func(*testing.B) {
 		return func(b *testing.B) {
@@ -118,7 +110,7 @@ func BenchmarkPreviewThroughRun(b *testing.B) {
 			check(b, os.WriteFile(file, []byte(rules), 0o600))
 			wrapped := *plain
 			wrapped.Wrapper = []string{stateshim, "run", "--rules", file, "--"}
-			compare(b, preview(b, &wrapped, "1001 unchanged"), preview(b, plain, "1001 unchanged"))
+			compare(b, preview(b, &wrapped, "1001 unchanged").run, preview(b, plain, "1001 unchanged").run)
 		}
 	}
 	b.Run("rules", through(fix))

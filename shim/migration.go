@@ -44,6 +44,15 @@ type migration struct {
 	read bool
 }
 
+// decoded returns a copy of m that has its outputs, which are left out where nothing could change them.
+func (m migration) decoded() (_ *migration, err error) {
+	if m.outputs == nil {
+		m.storedOutputs, err = wire.Decode(m.stored.outputs)
+		m.outputs = m.storedOutputs
+	}
+	return &m, err
+}
+
 func (s *shim) schemaVersion(token tokens.Type) *int {
 	if s.Upgrader != nil {
 		if version, ok := s.Upgrader.SchemaVersion(token); ok {
@@ -58,9 +67,7 @@ func (c *call) ruleContext() rule.Context {
 		return rule.Context{}
 	}
 	if c.Probe != nil {
-		if version, known := c.Probe.SchemaVersion(c.ctx, c.providerURN()); known {
-			return rule.Context{Current: &version}
-		}
+		return rule.Context{Current: c.probedVersion()}
 	}
 	return rule.Context{Current: c.schemaVersion(c.entry.Type)}
 }

@@ -65,19 +65,14 @@ func (c *call) probe(p *plan, req *pulumirpc.DiffRequest) (*plan, error) {
 	if c.Probe == nil || p.read || !c.memory.recall(c.urn).checked || !c.Probe.Stale(c.ctx, p.req) {
 		return p, nil
 	}
-	m := *p.migration
-	if m.outputs == nil {
-		var err error
-		if m.storedOutputs, err = wire.Decode(m.stored.outputs); err != nil {
-			return nil, c.fail(err)
-		}
-		m.outputs = m.storedOutputs
+	m, err := p.decoded()
+	if err != nil {
+		return nil, c.fail(err)
 	}
-	if _, err := c.reread(&m, "because only a read makes the provider hand over its upgraded state"); err != nil {
+	if _, err := c.reread(m, "because only a read makes the provider hand over its upgraded state"); err != nil {
 		return nil, err
 	}
-	p, err := c.plan(req)
-	if err != nil {
+	if p, err = c.plan(req); err != nil {
 		return nil, err
 	}
 	if diff, err := c.compare(p); err == nil && diff.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME {
@@ -99,6 +94,14 @@ func (c *call) learnID(stored storedState, id string) {
 // isBehind reports whether a released binary has upgraders to run on these outputs.
 func (c *call) isBehind(outputs *structpb.Struct) bool {
 	version, err := wire.Version(outputs)
-	current, known := c.Probe.SchemaVersion(c.ctx, c.providerURN())
-	return known && err == nil && version < current
+	current := c.probedVersion()
+	return current != nil && err == nil && version < *current
+}
+
+// probedVersion is a released binary's schema version for the resource; nil if it does not say.
+func (c *call) probedVersion() *int {
+	if version, known := c.Probe.SchemaVersion(c.ctx, c.providerURN()); known {
+		return &version
+	}
+	return nil
 }

@@ -1,13 +1,13 @@
 package shim
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/internal/wire"
 )
@@ -22,20 +22,22 @@ func exposedKeys(stored, migrated resource.PropertyMap) []resource.PropertyKey {
 	})
 }
 
-// withNewSecrets returns the outputs for a state-only update. An input that has become secret in this
-// very run was still plain when migrating copied it.
-func (p *plan) withNewSecrets() resource.PropertyMap {
+// markNewSecrets marks the outputs of a state-only update. An input may have become secret in this
+// very run, and was still plain when migrating copied it.
+func (p *plan) markNewSecrets(encoded *structpb.Struct) *structpb.Struct {
+	encoded = wire.Mark(encoded, p.req.GetNews())
 	secrets := secretsBeyond(p.news, p.storedOutputs)
 	if len(secrets) == 0 {
-		return p.outputs
+		return encoded
 	}
-	outputs := maps.Clone(p.outputs)
-	for _, key := range value.ChangedKeys(p.storedOutputs, p.outputs) {
-		if key != value.IDKey && !p.news[key].ContainsSecrets() && secrets.CopiedInto(outputs[key]) {
-			outputs[key] = resource.MakeSecret(outputs[key])
+	return edited(encoded, func(outputs resource.PropertyMap) resource.PropertyMap {
+		for _, key := range value.ChangedKeys(p.storedOutputs, p.outputs) {
+			if key != value.IDKey && secrets.CopiedInto(outputs[key]) {
+				outputs[key] = resource.MakeSecret(outputs[key])
+			}
 		}
-	}
-	return outputs
+		return outputs
+	})
 }
 
 // keepSecret marks the outputs of a real update that may have been secret under another name, which
@@ -64,10 +66,20 @@ func (c *call) mayHaveMoved(p *plan, key resource.PropertyKey) bool {
 	if !stored.ContainsSecrets() || value.Exposes(stored, p.migration.outputs[key]) || c.entry.Rules.MovesTo(path) || p.rules.MovesTo(path) {
 		return true
 	}
-	// An upgrader can move anything. The bridge renames a list that becomes its element, or the reverse.
+	// An upgrader or a hook can move anything. The bridge renames a list that becomes its element, or the reverse.
+	if hooks, ok := c.Upgrader.(settings.HookReporter); ok && hooks.HasHooks(c.entry.Type) {
+		return true
+	}
 	version := c.schemaVersion(c.entry.Type)
+	if c.Probe != nil && isBridged(p.stored.outputs) {
+		version = c.probedVersion()
+	}
 	content, whole := value.Unwrap(stored)
 	return version != nil && (*version > 0 || whole && (content.IsArray() || content.IsObject()))
+}
+
+func isBridged(outputs *structpb.Struct) bool {
+	return outputs.GetFields()[value.MetaKey] != nil || outputs.GetFields()[value.DeltaKey] != nil
 }
 
 // secretsBeyond collects the secrets of m that known does not have.
@@ -98,8 +110,7 @@ func (c *call) markUpgraded(outputs, sent *structpb.Struct) *structpb.Struct {
 		return outputs
 	}
 	outputs = wire.MarkRenamed(outputs, sent)
-	bridged := sent.GetFields()[value.MetaKey] != nil || sent.GetFields()[value.DeltaKey] != nil
-	if !bridged || !c.isBehind(sent) {
+	if !isBridged(sent) || !c.isBehind(sent) {
 		return outputs
 	}
 	before, _ := wire.Decode(sent) // the provider has accepted it

@@ -64,6 +64,7 @@ func TestMovedSecretSurvivesLaterUpdates(t *testing.T) {
 		"default":  {rules(migrate.Default("new", migrate.From("old"))), `secret('hunter2')`},
 		"template": {rules(migrate.Default("new", migrate.Template("{old}"))), `secret('hunter2')`},
 		"function": {rules(migrate.Func("move", func(m resource.PropertyMap) (resource.PropertyMap, error) { return m, nil })), `secret('hunter2')`},
+		"refresh":  {rules(migrate.Refresh().When(migrate.Missing("new"))), `secret('hunter2')`},
 		// The engine decides, as it does without the shim.
 		"nothing moves there": {rules(migrate.Rename("old", "other")), `'hunter2'`},
 	} {
@@ -87,6 +88,39 @@ func TestCopyOfAnInputThatBecomesSecretInTheSameRun(t *testing.T) {
 	requireProps(t, `{'pw':secret('hunter2'),'url':secret('u:hunter2@h')}`, r.update(req))
 }
 
+func TestCopyBesideAnInputThatBecomesSecretInTheSameRun(t *testing.T) {
+	r := start(t, &fake{computed: []string{"login"}},
+		rules(migrate.Rename("pw", "login.pw"), migrate.Default("login.url", migrate.Template("u:{login.pw}@h")).OnlyOutputs()))
+	req := r.checked(step{inputs: `{'pw':'hunter2'}`, news: `{'login':{'pw':secret('hunter2')}}`})
+	requireStateOnly(t, r.diff(req))
+	outputs := r.update(req)
+	require.Contains(t, outputs.String(), "u:hunter2@h")
+	require.NotContains(t, plainText(t, outputs), "hunter2")
+}
+
+func TestMovedSecretInAListThatComesBackInAnotherOrder(t *testing.T) {
+	r := start(t, &fake{}, rules(migrate.Rename("members", "users")))
+	outputs := r.update(r.checked(step{
+		inputs: `{}`, outputs: `{'members':[{'token':secret('TOK1')},{'token':'none'}]}`, news: `{'users':[{'token':'none'},{'token':'TOK1'}]}`,
+	}))
+	require.Contains(t, outputs.String(), "TOK1")
+	require.NotContains(t, plainText(t, outputs), "TOK1")
+}
+
+func TestSecretThatAReadReshapes(t *testing.T) {
+	for name, c := range map[string]struct{ stored, found, want string }{
+		"into a list":      {`{'key':secret({'pin':7})}`, `{'keys':[{'pin':7}]}`, `{'keys':secret([{'pin':7}])}`},
+		"into its element": {`{'pins':secret([7])}`, `{'pin':7}`, `{'pin':secret(7)}`},
+		"inside an object": {`{'a':{'pin':secret(7),'b':1}}`, `{'a':{'pins':[7],'b':1}}`, `{'a':{'pins':secret([7]),'b':1}}`},
+		"not a stranger":   {`{'pin':secret(7)}`, `{'size':8}`, `{'size':8}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := start(t, &fake{cloud: &pulumirpc.ReadResponse{Id: "1", Properties: props(c.found)}})
+			requireProps(t, c.want, r.read(step{inputs: `{}`, outputs: c.stored}).GetProperties())
+		})
+	}
+}
+
 func TestSecretInputThatAReadRenames(t *testing.T) {
 	found := props(`{'new':'hunter2'}`)
 	read := start(t, &fake{cloud: &pulumirpc.ReadResponse{Id: "1", Properties: found, Inputs: found}}).read(step{inputs: `{'old':secret('hunter2')}`})
@@ -94,11 +128,16 @@ func TestSecretInputThatAReadRenames(t *testing.T) {
 	requireProps(t, `{'new':secret('hunter2')}`, read.GetInputs())
 }
 
-func TestUpgraderErrorQuotesASecretThatARuleHasSplit(t *testing.T) {
-	r := start(t, &fake{}, rules(migrate.Split("keys", ",")),
-		upgrading(func(m resource.PropertyMap) { panic("bad " + m["keys"].ArrayValue()[0].StringValue()) }))
-	_, err := r.Diff(t.Context(), step{inputs: `{}`, outputs: `{'keys':secret('hunter2,swordfish')}`, news: `{}`}.diffRequest())
-	require.ErrorContains(t, err, "panicked: bad [secret]")
+func TestPanicQuotesASecretThatARuleHasSplit(t *testing.T) {
+	panics := func(m resource.PropertyMap) { panic("bad " + m["keys"].ArrayValue()[0].StringValue()) }
+	for name, culprit := range map[string]shim.Option{
+		"upgrader": upgrading(panics),
+		"function": rules(migrate.Func("f", func(m resource.PropertyMap) (resource.PropertyMap, error) { panics(m); return m, nil })),
+	} {
+		r := start(t, &fake{}, rules(migrate.Split("keys", ",")), culprit)
+		_, err := r.Diff(t.Context(), step{inputs: `{}`, outputs: `{'keys':secret('hunter2,swordfish')}`, news: `{}`}.diffRequest())
+		require.ErrorContains(t, err, "panicked: bad [secret]", name)
+	}
 }
 
 // plainText is what state would show of properties.

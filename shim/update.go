@@ -30,6 +30,11 @@ func (c *call) update(req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, 
 	if stateOnly {
 		return c.updateState(p)
 	}
+	if c.Probe != nil { // an earlier run may have moved a secret
+		if p.migration, err = p.decoded(); err != nil {
+			return nil, c.fail(err)
+		}
+	}
 	if p.translated {
 		req = wire.Copy(req)
 		req.Id, req.IgnoreChanges = p.req.GetId(), p.req.GetIgnoreChanges()
@@ -58,7 +63,7 @@ func (c *call) isStateOnly(p *plan) (bool, error) {
 }
 
 func (c *call) updateState(p *plan) (*pulumirpc.UpdateResponse, error) {
-	marked, err := wire.Encode(withAssetContents(p.withNewSecrets(), p.news))
+	marked, err := wire.Encode(withAssetContents(p.outputs, p.news))
 	if err != nil {
 		return nil, c.fail(err, p.outputs)
 	}
@@ -69,8 +74,7 @@ func (c *call) updateState(p *plan) (*pulumirpc.UpdateResponse, error) {
 		case <-c.ctx.Done():
 		}
 	}
-	// An input may have become secret in this very run.
-	marked = wire.Mark(marked, p.req.GetNews())
+	marked = p.markNewSecrets(marked)
 	if c.entry.Rules.Keeps() {
 		marked = edited(marked, c.entry.Rules.WithKept)
 	}

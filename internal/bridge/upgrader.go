@@ -115,13 +115,23 @@ func (u *Upgrader) Reshape(token tokens.Type, inputs resource.PropertyMap) []mig
 	})
 }
 
+// HasHooks implements settings.HookReporter.
+func (u *Upgrader) HasHooks(token tokens.Type) bool {
+	res := u.lookup(token)
+	return res != nil && res.hasStateHooks()
+}
+
+func (res *upstream) hasStateHooks() bool {
+	return res.info.TransformFromState != nil || res.info.PreStateUpgradeHook != nil
+}
+
 // Glance implements settings.Glancer.
 func (u *Upgrader) Glance(token tokens.Type, state migrate.State) (resource.ID, bool) {
 	res := u.lookup(token)
 	if res == nil {
 		return state.ID, true
 	}
-	if res.info.TransformFromState != nil || res.info.PreStateUpgradeHook != nil || res.info.ComputeID != nil && res.version > 0 {
+	if res.hasStateHooks() || res.info.ComputeID != nil && res.version > 0 {
 		return "", false
 	}
 	ctx := context.Background() // no hook is there to use it

@@ -109,7 +109,7 @@ func (p *pass) callFunc(c *Change) error {
 	before := maps.Clone(p.root.content().ObjectValue())
 	delete(before, value.MetaKey)
 	delete(before, value.DeltaKey)
-	after, err := c.Rule.Func(value.Plain(before))
+	after, err := recovering(c.Rule.Func, value.Plain(before))
 	if err != nil {
 		return &Error{Problem: fmt.Sprintf("rule %s failed: %s", c.Rule.Title(), value.SecretsOf(before).Redact(err.Error()))}
 	}
@@ -131,4 +131,14 @@ func (p *pass) callFunc(c *Change) error {
 		p.replace(Path{value.DefaultsKey}, defaults)
 	}
 	return nil
+}
+
+// recovering makes a panic an error here, where the secrets that it may quote are known.
+func recovering(f func(resource.PropertyMap) (resource.PropertyMap, error), m resource.PropertyMap) (_ resource.PropertyMap, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("it panicked: %v", cause)
+		}
+	}()
+	return f(m)
 }

@@ -61,6 +61,12 @@ type Glancer interface {
 	Glance(t tokens.Type, state migrate.State) (id resource.ID, current bool)
 }
 
+// A HookReporter is an Upgrader that knows which types have hooks, which can move values with no new
+// schema version.
+type HookReporter interface {
+	HasHooks(t tokens.Type) bool
+}
+
 // A Probe learns about a released binary's upgraders without reaching the cloud.
 type Probe interface {
 	// SchemaVersion is the version that current state of a resource's type has, if it can be found out.

@@ -110,9 +110,10 @@ func Exposes(a, b resource.PropertyValue) (found bool) {
 	return found
 }
 
-// KeepMarks returns after with the secret marks that before has in the same places.
+// KeepMarks returns after with the secret marks that before has in the same places, and on any changed
+// value that holds one of those secrets, as when a list comes back in another order.
 func KeepMarks(before, after resource.PropertyValue) resource.PropertyValue {
-	return follow(before, after, func(resource.PropertyValue) bool { return false })
+	return follow(before, after, SecretsOf(resource.PropertyMap{"before": before}).CopiedInto)
 }
 
 func isDistinctive(secret string) bool {

@@ -7,6 +7,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/stateshim/stateshim/internal/value"
 )
 
 func isObject(v *structpb.Value) bool {
@@ -74,21 +76,42 @@ func Mark(results, request *structpb.Struct) *structpb.Struct {
 	})
 }
 
-// MarkRenamed marks a result that has a new name, and the value of a secret whose name is gone.
+// MarkRenamed marks a result that has a new name, and holds a secret whose name is gone, in any shape.
 // [Mark] goes by name, and would leave it in plain text.
 func MarkRenamed(results, request *structpb.Struct) *structpb.Struct {
-	for former, secret := range request.GetFields() {
-		if results.GetFields()[former] != nil || !HasSecrets(secret) {
-			continue
+	var gone []*structpb.Value
+	for key, v := range request.GetFields() {
+		if results.GetFields()[key] == nil && !value.IsReserved(key) && HasSecrets(v) {
+			gone = append(gone, v)
 		}
-		results = editFields(results, func(key string, v *structpb.Value) *structpb.Value {
-			if request.GetFields()[key] == nil && key != "id" && proto.Equal(v, plain(secret)) {
-				return secret
-			}
-			return v
-		})
 	}
-	return results
+	return editFields(results, func(key string, v *structpb.Value) *structpb.Value {
+		switch sent := request.GetFields()[key]; {
+		case key == value.IDKey || value.IsReserved(key):
+		case sent == nil:
+			return markCopy(v, gone)
+		case isObject(v) && isObject(sent):
+			if marked := MarkRenamed(v.GetStructValue(), sent.GetStructValue()); marked != v.GetStructValue() {
+				return structpb.NewStructValue(marked)
+			}
+		}
+		return v
+	})
+}
+
+// markCopy marks v if it is one of the originals, or shows a part that is secret there.
+func markCopy(v *structpb.Value, originals []*structpb.Value) *structpb.Value {
+	result := v
+	for _, original := range originals {
+		if proto.Equal(v, plain(original)) {
+			return original
+		}
+		pair, err := Decode(&structpb.Struct{Fields: map[string]*structpb.Value{"copy": v, "original": original}})
+		if err != nil || value.Exposes(pair["copy"], pair["original"]) {
+			result = makeSecret(v)
+		}
+	}
+	return result
 }
 
 // HasSecrets reports whether there is a secret mark on v or inside it.

@@ -151,3 +151,20 @@ func TestComputeIDNamesTheUpgradedResource(t *testing.T) {
 		require.Equal(f, "at:v1/docs", refreshed.ID)
 	})
 }
+
+// additionalSecretOutputs lists the old name, so the engine does not mark the new one.
+func TestSecretThatAHookMayHaveMovedSurvivesAnUpdate(t *testing.T) {
+	each(t, synthetic.Kinds, func(f *fixture) {
+		f.current = f.old
+		state := f.store(f.bare().Create(synthetic.Token, props(`{'path': 'docs'}`)))
+		state.Outputs["path"] = resource.MakeSecret(state.Outputs["path"])
+		staysSecret := func() bool {
+			result, step := f.shimmed().Up(state, props(`{'path': 'docs', 'note': 'edited'}`))
+			require.Equal(f, inprocess.Update, step)
+			return result.Outputs["path"].IsSecret()
+		}
+		require.False(f, staysSecret(), "with no hook, nothing has moved")
+		f.hook = func(r *info.Resource) { r.TransformFromState = transform("path", strings.ToLower) }
+		require.True(f, staysSecret())
+	})
+}

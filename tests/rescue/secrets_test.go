@@ -1,0 +1,44 @@
+package rescue
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/stateshim/stateshim/tests/acme"
+	"github.com/stateshim/stateshim/tests/engine"
+	"github.com/stateshim/stateshim/tests/programs"
+)
+
+// The program lists the old names in additionalSecretOutputs. An upgrader moves the key's token, and
+// the bridge alone the gateway's throttle.
+func TestMovedSecretsThroughRealUpdates(t *testing.T) {
+	t.Parallel()
+	source := programs.Join(programs.APIKey, func(release acme.Release) engine.Program {
+		return programs.Gateway(release).WithOption("additionalSecretOutputs", []string{"throttle"})
+	})
+	old := deploy(t, source(acme.Old))
+	edited := source(acme.New).WithInput("key", "description", "edited").WithInput("gateway", "upstream", "edited")
+
+	for name, c := range map[string]struct{ migrateFirst, throughRun bool }{
+		"in the run that migrates": {false, true},
+		"in a later run":           {true, true},
+		"without run":              {false, false},
+	} {
+		parallel(t, name, func(t *testing.T) {
+			s := old.in(t).clone()
+			if c.throughRun {
+				s = s.through()
+			}
+			if c.migrateFirst {
+				assert.Empty(t, s.write(source(acme.New)).succeeds("up", "--skip-preview").Writes())
+			}
+			assert.Len(t, s.write(edited).succeeds("up", "--skip-preview").Writes(), 2)
+			state := s.state()
+			_, plainToken := state.Resource("key").Outputs["accessToken"].(string)
+			_, plainThrottles := state.Resource("gateway").Outputs["throttles"].([]any)
+			assert.Equal(t, !c.throughRun, plainToken, "token")
+			assert.Equal(t, !c.throughRun, plainThrottles, "throttles")
+		})
+	}
+}

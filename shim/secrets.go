@@ -18,7 +18,9 @@ import (
 // exposedKeys lists the stored outputs that have in plain text what migrating makes secret.
 func exposedKeys(stored, migrated resource.PropertyMap) []resource.PropertyKey {
 	return slices.DeleteFunc(migrated.StableKeys(), func(key resource.PropertyKey) bool {
-		return value.IsReserved(key) || !value.Exposes(stored[key], migrated[key])
+		old, now := stored[key], migrated[key]
+		firstMark := !value.IsBlank(old) && !old.ContainsSecrets() && now.ContainsSecrets()
+		return value.IsReserved(key) || !firstMark && !value.Exposes(old, now)
 	})
 }
 
@@ -53,7 +55,8 @@ func (c *call) keepSecret(p *plan, outputs resource.PropertyMap) resource.Proper
 			continue
 		}
 		fromInput := inputs[key].ContainsSecrets() && len(secretsBeyond(resource.PropertyMap{key: old}, resource.PropertyMap{key: inputs[key]})) == 0
-		if !fromInput && c.mayHaveMoved(p, key) {
+		outlivesInput := p.req.GetNews().GetFields()[string(key)] == nil && !value.IsBlank(v)
+		if (!fromInput || outlivesInput) && c.mayHaveMoved(p, key) {
 			outputs[key] = value.KeepMarks(old, v)
 		}
 	}
@@ -71,7 +74,7 @@ func (c *call) mayHaveMoved(p *plan, key resource.PropertyKey) bool {
 		return true
 	}
 	version := c.schemaVersion(c.entry.Type)
-	if c.Probe != nil && isBridged(p.stored.outputs) {
+	if c.Probe != nil && (isBridged(p.stored.outputs) || p.stored.inputs.GetFields()[value.DefaultsKey] != nil) {
 		version = c.probedVersion()
 	}
 	content, whole := value.Unwrap(stored)

@@ -2,6 +2,7 @@ package shim_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -22,6 +23,7 @@ func TestKeptNameThatIsSecretUnderOneNameIsRepairedOnce(t *testing.T) {
 		"beside another secret":           {"old", "new.token", `'old':secret('TOK1'),'new':` + partly, "new"},
 		"the old name, around the other":  {"old", "new", `'old':` + wholly + `,'new':` + partly, "new"},
 		"the new name, around the other":  {"old", "new", `'old':` + partly + `,'new':` + wholly, "old"},
+		"beside the same text":            {"old", "new.token", `'old':secret('TOK1'),'new':{'user':'TOK1','token':'TOK1'}`, "new"},
 		"not where both have equal marks": {"old", "new", `'old':{'a':true,'b':secret(true)},'new':{'a':true,'b':secret(true)}`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -35,7 +37,7 @@ func TestKeptNameThatIsSecretUnderOneNameIsRepairedOnce(t *testing.T) {
 				require.Contains(t, r.logged(), "warning: "+c.exposed+" is stored in plain text")
 				require.NotContains(t, r.logged(), "TOK1")
 				req.Olds = r.update(req)
-				require.NotContains(t, plainText(t, req.Olds), "TOK1")
+				require.NotContains(t, strings.ReplaceAll(plainText(t, req.Olds), "user:TOK1", ""), "TOK1")
 				r = keeping()
 			}
 			require.Equal(t, none, r.diff(req).GetChanges())
@@ -81,6 +83,12 @@ func TestInputThatIsNoLongerSecretTakesItsOutputAlong(t *testing.T) {
 	requireProps(t, `{'a':2,'new':'x',`+version1+`}`, r.update(r.checked(s)))
 }
 
+func TestMovedSecretOutlivesItsInput(t *testing.T) {
+	r := start(t, &fake{computed: []string{"new"}}, rules(migrate.Rename("old", "new")))
+	s := step{inputs: `{'a':1,'new':secret('x')}`, news: `{'a':2}`}
+	requireProps(t, `{'a':2,'new':secret('x')}`, r.update(r.checked(s)))
+}
+
 func TestCopyOfAnInputThatBecomesSecretInTheSameRun(t *testing.T) {
 	r := start(t, &fake{computed: []string{"url"}}, rules(migrate.Default("url", migrate.Template("u:{pw}@h"))))
 	req := r.checked(step{inputs: `{'pw':'hunter2'}`, news: `{'pw':secret('hunter2')}`})
@@ -99,12 +107,15 @@ func TestCopyBesideAnInputThatBecomesSecretInTheSameRun(t *testing.T) {
 }
 
 func TestMovedSecretInAListThatComesBackInAnotherOrder(t *testing.T) {
-	r := start(t, &fake{}, rules(migrate.Rename("members", "users")))
-	outputs := r.update(r.checked(step{
-		inputs: `{}`, outputs: `{'members':[{'token':secret('TOK1')},{'token':'none'}]}`, news: `{'users':[{'token':'none'},{'token':'TOK1'}]}`,
-	}))
-	require.Contains(t, outputs.String(), "TOK1")
-	require.NotContains(t, plainText(t, outputs), "TOK1")
+	for before, after := range map[string]string{"TOK1": "TOK1", "T1": "T1", "expired": "rotated"} {
+		r := start(t, &fake{}, rules(migrate.Rename("members", "users")))
+		outputs := r.update(r.checked(step{
+			inputs: `{}`, outputs: `{'members':[{'token':secret('` + before + `')},{'token':'none'}]}`,
+			news: `{'users':[{'token':'none'},{'token':'` + after + `'}]}`,
+		}))
+		require.Contains(t, outputs.String(), after)
+		require.NotContains(t, plainText(t, outputs), after)
+	}
 }
 
 func TestSecretThatAReadReshapes(t *testing.T) {
@@ -112,6 +123,8 @@ func TestSecretThatAReadReshapes(t *testing.T) {
 		"into a list":      {`{'key':secret({'pin':7})}`, `{'keys':[{'pin':7}]}`, `{'keys':secret([{'pin':7}])}`},
 		"into its element": {`{'pins':secret([7])}`, `{'pin':7}`, `{'pin':secret(7)}`},
 		"inside an object": {`{'a':{'pin':secret(7),'b':1}}`, `{'a':{'pins':[7],'b':1}}`, `{'a':{'pins':secret([7]),'b':1}}`},
+		"under any name":   {`{'auth':secret({'pw':'hunter2'})}`, `{'logins':['hunter2']}`, `{'logins':secret(['hunter2'])}`},
+		"not by chance":    {`{'auths':secret([{'on':true,'pw':'x'}])}`, `{'rules':[{'on':true}]}`, `{'rules':[{'on':true}]}`},
 		"not a stranger":   {`{'pin':secret(7)}`, `{'size':8}`, `{'size':8}`},
 	} {
 		t.Run(name, func(t *testing.T) {

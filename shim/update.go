@@ -30,9 +30,9 @@ func (c *call) update(req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, 
 	if stateOnly {
 		return c.updateState(p)
 	}
-	if c.Probe != nil { // an earlier run may have moved a secret
-		if p.migration, err = p.decoded(); err != nil {
-			return nil, c.fail(err)
+	if c.Probe != nil { // an earlier run may have moved a secret, but not in state that we cannot decode
+		if decoded, err := p.decoded(); err == nil {
+			p.migration = decoded
 		}
 	}
 	if p.translated {

@@ -111,9 +111,25 @@ func Exposes(a, b resource.PropertyValue) (found bool) {
 }
 
 // KeepMarks returns after with the secret marks that before has in the same places, and on any changed
-// value that holds one of those secrets, as when a list comes back in another order.
+// value that holds one of those secrets.
 func KeepMarks(before, after resource.PropertyValue) resource.PropertyValue {
-	return follow(before, after, SecretsOf(resource.PropertyMap{"before": before}).CopiedInto)
+	return follow(markChangedLists(before, after), after, SecretsOf(resource.PropertyMap{"before": before}).CopiedInto)
+}
+
+// markChangedLists makes a list of before wholly secret if it holds a secret, and after has it changed
+// and with no marks. It may be in another order, with a new secret.
+func markChangedLists(before, after resource.PropertyValue) resource.PropertyValue {
+	switch {
+	case before.IsObject() && after.IsObject():
+		fields := before.ObjectValue().Copy()
+		for key, field := range fields {
+			fields[key] = markChangedLists(field, after.ObjectValue()[key])
+		}
+		return resource.NewProperty(fields)
+	case before.IsArray() && before.ContainsSecrets() && !after.ContainsSecrets() && !Equal(before, after):
+		return resource.MakeSecret(before)
+	}
+	return before
 }
 
 func isDistinctive(secret string) bool {
@@ -169,7 +185,7 @@ func follow(before, after resource.PropertyValue, tainted func(resource.Property
 		return after
 	case before.IsSecret():
 		return resource.MakeSecret(after)
-	case before.IsObject() && after.IsObject():
+	case before.IsObject() && after.IsObject() && !after.ObjectValue().HasValue(resource.SigKey): // a byte string has no parts
 		fields := make(resource.PropertyMap, len(after.ObjectValue()))
 		for key, field := range after.ObjectValue() {
 			if !IsReserved(key) {

@@ -17,6 +17,9 @@ var lossless = plugin.MarshalOptions{
 	KeepUnknowns: true, KeepSecrets: true, KeepResources: true, KeepOutputValues: true, PropagateNil: true,
 }
 
+// byteStringSig marks a string that is not UTF-8. Older SDKs reject it, so it is carried as an object.
+const byteStringSig = "803fd3297a5875dc03ca845dda5d2a98"
+
 // Encode marshals properties, losing nothing. Nil stays nil.
 func Encode(m resource.PropertyMap) (*structpb.Struct, error) {
 	return plugin.MarshalProperties(m, lossless)
@@ -97,7 +100,7 @@ func decode(key string, v *structpb.Value, depth int) (resource.PropertyValue, e
 			element, err := decode(key, inner, depth+1)
 			return resource.MakeSecret(element), err
 		}
-		if isObject(v) {
+		if isObject(v) || kind.StructValue.GetFields()[resource.SigKey].GetStringValue() == byteStringSig {
 			fields, err := decodeFields(kind.StructValue, depth)
 			return resource.NewProperty(fields), err
 		}

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/stateshim/stateshim/internal/naming"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -79,17 +80,17 @@ func Mark(results, request *structpb.Struct) *structpb.Struct {
 // MarkRenamed marks a result that has a new name, and holds a secret whose name is gone, in any shape.
 // [Mark] goes by name, and would leave it in plain text.
 func MarkRenamed(results, request *structpb.Struct) *structpb.Struct {
-	var gone []*structpb.Value
+	gone := map[string]*structpb.Value{}
 	for key, v := range request.GetFields() {
 		if results.GetFields()[key] == nil && !value.IsReserved(key) && HasSecrets(v) {
-			gone = append(gone, v)
+			gone[key] = v
 		}
 	}
 	return editFields(results, func(key string, v *structpb.Value) *structpb.Value {
 		switch sent := request.GetFields()[key]; {
 		case key == value.IDKey || value.IsReserved(key):
 		case sent == nil:
-			return markCopy(v, gone)
+			return markCopy(key, v, gone)
 		case isObject(v) && isObject(sent):
 			if marked := MarkRenamed(v.GetStructValue(), sent.GetStructValue()); marked != v.GetStructValue() {
 				return structpb.NewStructValue(marked)
@@ -99,15 +100,18 @@ func MarkRenamed(results, request *structpb.Struct) *structpb.Struct {
 	})
 }
 
-// markCopy marks v if it is one of the originals, or shows a part that is secret there.
-func markCopy(v *structpb.Value, originals []*structpb.Value) *structpb.Value {
+// markCopy marks v if it is one of the originals, or shows a part that is secret there. A part as common
+// as true or 443 counts only between the singular and the plural of one name.
+func markCopy(name string, v *structpb.Value, originals map[string]*structpb.Value) *structpb.Value {
 	result := v
-	for _, original := range originals {
+	for _, was := range slices.Sorted(maps.Keys(originals)) {
+		original := originals[was]
 		if proto.Equal(v, plain(original)) {
 			return original
 		}
 		pair, err := Decode(&structpb.Struct{Fields: map[string]*structpb.Value{"copy": v, "original": original}})
-		if err != nil || value.Exposes(pair["copy"], pair["original"]) {
+		if err != nil || value.Exposes(pair["copy"], pair["original"]) &&
+			(value.SecretsOf(pair).CopiedInto(pair["copy"]) || naming.IsPluralOf(name, was) || naming.IsPluralOf(was, name)) {
 			result = makeSecret(v)
 		}
 	}

@@ -6,19 +6,19 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/catalog"
 	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/testprops"
 	m "github.com/stateshim/stateshim/migrate"
 )
 
 const thing tokens.Type = "acme:index/thing:Thing"
 
-func parse(t *testing.T, file string) *catalog.Catalog {
+func parse(t *testing.T, file string) *ruleset.Index {
 	t.Helper()
 	set, err := m.Parse("rules.yaml", []byte(file))
 	require.NoError(t, err)
-	rules, err := catalog.New(set)
+	rules, err := ruleset.New(set)
 	require.NoError(t, err)
 	return rules
 }
@@ -70,7 +70,7 @@ func TestReportedUpgrades(t *testing.T) {
 		{
 			"a map is added beside a delta", `default: {path: labels, value: {}}`,
 			`{'name':'waf','__pulumi_raw_state_delta':{'obj':{}}}`,
-			`{'name':'waf','labels':{},'__pulumi_raw_state_delta':{'obj':{'ps':{'labels':{'map':{}}}}}}`, `{'labels':{'a':'b'}}`,
+			`{"name":"waf","labels":{},"__meta":"{\"schema_version\":\"0\"}"}`, `{'labels':{'a':'b'}}`,
 		},
 		{
 			"upstream restarts its numbering", `{schemaVersion: 0, when: {schemaVersion: newer}}`,

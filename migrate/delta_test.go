@@ -7,14 +7,14 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/testprops"
-	"github.com/stateshim/stateshim/internal/value"
 	m "github.com/stateshim/stateshim/migrate"
 )
 
 // upstreamJSON is what the real bridge rebuilds from outputs and their delta.
 func upstreamJSON(outputs resource.PropertyMap) (string, error) {
-	delta, err := tfbridge.UnmarshalRawStateDelta(outputs[value.DeltaKey])
+	delta, err := tfbridge.UnmarshalRawStateDelta(outputs[bridgestate.DeltaKey])
 	if err != nil {
 		return "", err
 	}
@@ -33,7 +33,6 @@ func TestTheDeltaMovesWithTheValues(t *testing.T) {
 		{"a block that becomes a list keeps its attribute", rules{m.Rename("block", "blocks"), m.Wrap("blocks")}, block, `{"block":[{"some_key":1}]}`},
 		{"a kept name is not upstream's", rules{m.Rename("block", "blocks").Keep(), m.Wrap("blocks")}, block, `{"block":[{"some_key":1}]}`},
 		{"any other rename is upstream's too", rules{m.Rename("block", "otherName")}, block, `{"other_name":[{"some_key":1}]}`},
-		{"a map is added", rules{m.Default("labels", m.Value(resource.NewProperty(resource.PropertyMap{})))}, block, `{"block":[{"some_key":1}],"labels":{}}`},
 		{
 			"a list that becomes its element is still a list upstream",
 			rules{m.Rename("subjects", "subject"), m.Unwrap("subject")},
@@ -56,7 +55,7 @@ func TestTheDeltaMovesWithTheValues(t *testing.T) {
 			require.NoError(t, err)
 			require.JSONEq(t, c.upstream, upstream)
 
-			got.Outputs[value.DeltaKey] = stored[value.DeltaKey]
+			got.Outputs[bridgestate.DeltaKey] = stored[bridgestate.DeltaKey]
 			stale, err := upstreamJSON(got.Outputs)
 			require.True(t, err != nil || stale != upstream, "the stored delta would have done")
 		})
@@ -69,4 +68,10 @@ func TestADeltaThatCannotBeKnownIsRemoved(t *testing.T) {
 	require.NoError(t, err)
 	// Without the label, the bridge would take this state for current and skip its upgraders.
 	requireProps(t, `{"o":{"a":1},"__meta":"{\"schema_version\":\"0\"}"}`, got.Outputs)
+
+	// Only the schema knows whether an empty object is a map or a block.
+	empty := m.Default("auto", m.Value(resource.NewProperty(resource.PropertyMap{})))
+	got, err = m.Resource{Rules: rules{empty}}.Apply(m.State{Outputs: testprops.Parse(`{'__pulumi_raw_state_delta':{'obj':{}}}`)})
+	require.NoError(t, err)
+	requireProps(t, `{"auto":{},"__meta":"{\"schema_version\":\"0\"}"}`, got.Outputs)
 }

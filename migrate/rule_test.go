@@ -39,7 +39,18 @@ func TestRules(t *testing.T) {
 		from, to string
 	}{
 		{"rename follows wildcards in lists", rules{m.Rename("l[*].a", "l[*].b")}, `{'l':[{'a':1},{'b':2},{}]}`, `{'l':[{'b':1},{'b':2},{}]}`},
-		{"a wildcard skips the bridge's keys", rules{m.Wrap("m[*]")}, `{'m':{'k':1,'__x':2}}`, `{'m':{'k':[1],'__x':2}}`},
+		{"a wildcard skips the bridge's keys", rules{m.Wrap("m[*]")}, `{'m':{'k':1,'__defaults':2}}`, `{'m':{'k':[1],'__defaults':2}}`},
+		{"any other key is data", rules{m.Wrap("m[*]")}, `{'m':{'__x':2}}`, `{'m':{'__x':[2]}}`},
+		{
+			"an element moves into itself, and the others stay where they are",
+			rules{m.Rename("p[*]", "p[*].id").When(m.Is("p[*]", m.String))},
+			`{'p':['p1',{'id':'q'},'p3',{'id':'z'}]}`, `{'p':[{'id':'p1'},{'id':'q'},{'id':'p3'},{'id':'z'}]}`,
+		},
+		{"so does the only one", rules{m.Rename("p[*]", "p[*].id").When(m.Is("p[*]", m.String))}, `{'p':['p1']}`, `{'p':[{'id':'p1'}]}`},
+		{
+			"an element moves into a later one", rules{m.Rename("p[0]", "p[1].first").When(m.Is("p[0]", m.String))},
+			`{'p':['a',{'n':1},{'n':2}]}`, `{'p':[{'n':1,'first':'a'},{'n':2}]}`,
+		},
 		{"a key may hold a dot", rules{m.Rename(`m["x.y"]`, "z")}, `{'m':{'x.y':1}}`, `{'m':{},'z':1}`},
 		{"a value at the new name wins", rules{m.Rename("a", "b")}, `{'a':1,'b':2}`, `{'b':2}`},
 		{"an empty value at the new name does not", rules{m.Rename("a", "b")}, `{'a':'x','b':''}`, `{'b':'x'}`},

@@ -15,7 +15,7 @@ func PostProcessSchema(spec *schema.PackageSpec, opts ...Option) error {
 	for _, opt := range opts {
 		opt(&s)
 	}
-	rules, err := s.Catalog()
+	rules, err := s.Rules()
 	if err != nil {
 		return err
 	}

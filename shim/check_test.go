@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/stateshim/stateshim/internal/wire"
+	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -30,7 +30,7 @@ func TestCheckMigratesAndStripsOldOutputs(t *testing.T) {
 		f := &fake{}
 		_, err = start(t, f, rules(migrate.Rename("old", "new"))).Check(t.Context(), req)
 		require.NoError(t, err)
-		requireProps(t, `{'new':'hunter2'}`, wire.OldOutputs(last[*pulumirpc.CheckRequest](t, f)))
+		requireProps(t, `{'new':'hunter2'}`, rpc.OldOutputs(last[*pulumirpc.CheckRequest](t, f)))
 	})
 }
 

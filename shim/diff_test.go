@@ -21,6 +21,7 @@ func TestDiffReportsStateOnlyUpdate(t *testing.T) {
 		require.Equal(t, s.wantID, seen.GetId())
 		requireProps(t, s.wantInputs, seen.GetOldInputs())
 		requireProps(t, s.wantOutputs, seen.GetOlds())
+		r.update(req)
 		require.Equal(t, 1, strings.Count(r.logged(), "the cloud is untouched"))
 		require.Equal(t, s.wantID != "1", strings.Contains(r.logged(), "pulumi refresh"))
 		f.requireNoCloudCall(t)

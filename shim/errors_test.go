@@ -8,14 +8,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
 )
@@ -46,7 +46,7 @@ func TestUpgraderCannotLeakSecretsInMessages(t *testing.T) {
 	} {
 		t.Run(why, func(t *testing.T) {
 			r := start(t, &fake{}, shim.WithUpgrader(upgrader(func(ctx context.Context, m resource.PropertyMap) error {
-				settings.Report(ctx, diag.Warning, "saw "+m["a"].StringValue())
+				migration.Report(ctx, operation.Warning("saw %s", m["a"].StringValue()))
 				return misbehave(m["a"].StringValue())
 			})))
 			_, err := r.Diff(t.Context(), step{inputs: `{'a':secret('hunter<2')}`, news: `{}`}.diffRequest())

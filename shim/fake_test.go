@@ -26,6 +26,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
@@ -180,7 +181,7 @@ func (f *fake) Diff(_ context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.D
 	resp := &pulumirpc.DiffResponse{Changes: none}
 	keys := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(olds)), maps.Keys(news))))
 	for _, key := range slices.Compact(keys) {
-		if key == "id" || value.IsReserved(key) || slices.Contains(f.computed, key) || proto.Equal(olds[key], news[key]) {
+		if key == "id" || bridgestate.IsReserved(key) || slices.Contains(f.computed, key) || proto.Equal(olds[key], news[key]) {
 			continue
 		}
 		resp.Changes, resp.Diffs = some, append(resp.Diffs, key)
@@ -241,14 +242,14 @@ func (upgrader) Reshape(tokens.Type, resource.PropertyMap) []migrate.Rule { retu
 
 func (u upgrader) Upgrade(ctx context.Context, urn resource.URN, _, state migrate.State) (migrate.State, error) {
 	result := migrate.State{ID: state.ID}
-	version, err := value.Version(state.Outputs)
+	version, err := bridgestate.Version(state.Outputs)
 	if err != nil || urn.Type() != thing {
 		return result, err
 	}
 	outputs := value.Clone(state.Outputs)
 	if version == 0 {
 		err = u(ctx, outputs)
-		outputs[value.MetaKey], result.Outputs = value.Meta{}.WithVersion(1), outputs
+		outputs[bridgestate.MetaKey], result.Outputs = bridgestate.Meta{}.WithVersion(1), outputs
 	}
 	if id, has := outputs["id"].V.(string); has {
 		result.ID = resource.ID(id)

@@ -68,11 +68,11 @@ func TestGuardLiveness(t *testing.T) {
 		"a replacing Diff": {func(r *run, _ *fake) {
 			r.diff(r.checked(step{urn: renamedURN, inputs: `{'name':'b'}`, news: inputs}))
 		}, false},
-		"a failed Create": {func(r *run, f *fake) {
+		"a Create that fails halfway": {func(r *run, f *fake) {
 			f.partial = true
 			_, err := r.Create(r.t.Context(), &pulumirpc.CreateRequest{Urn: renamedURN, Properties: props(inputs)})
 			require.Error(r.t, err)
-		}, false},
+		}, true},
 	} {
 		bothWays(t, why, func(t *testing.T, start starter) {
 			f := &fake{replaces: []string{"name"}}

@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
+	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -29,10 +30,14 @@ func WithRuleFile(data []byte) Option {
 	}
 }
 
-// WithUpgrader adds migrations that the provider has in code. Package provider does this for bridged
-// providers.
+// WithUpgrader adds migrations that the provider has in code. Several run in the order given, and before
+// upstream's own upgraders in a bridged provider.
 func WithUpgrader(upgrader Upgrader) Option {
-	return func(s *settings.Settings) { s.Upgrader = upgrader }
+	return func(s *settings.Settings) {
+		if upgrader != nil {
+			s.Added = migration.Both(s.Added, added{upgrader: upgrader})
+		}
+	}
 }
 
 // WithVersionUpdates also stores a schema version that moved while nothing visible changed. Each such
@@ -59,4 +64,22 @@ type Upgrader interface {
 	// Upgrade returns a resource's present ID and, unless they are current already, its upgraded
 	// outputs. state is what the rules made of stored. Inputs in the result are not used.
 	Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error)
+}
+
+// added gives an [Upgrader] the methods that the migration layer calls.
+type added struct {
+	migration.None
+	upgrader Upgrader
+}
+
+func (a added) SchemaVersion(_ context.Context, urn resource.URN, _ migrate.State) (int, bool) {
+	return a.upgrader.SchemaVersion(urn.Type())
+}
+
+func (a added) Reshape(t tokens.Type, inputs resource.PropertyMap) []migrate.Rule {
+	return a.upgrader.Reshape(t, inputs)
+}
+
+func (a added) Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error) {
+	return a.upgrader.Upgrade(ctx, urn, stored, state)
 }

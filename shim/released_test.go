@@ -8,17 +8,32 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/migrate"
 )
 
-// unversioned is the probe of a released binary whose types have no upgraders.
-type unversioned struct{}
+// releasedAt is the upgrader of a released binary with that schema version.
+type releasedAt struct {
+	migration.None
+	version int
+}
 
-func (unversioned) SchemaVersion(context.Context, resource.URN) (int, bool) { return 0, true }
-func (unversioned) Stale(context.Context, *pulumirpc.DiffRequest) bool      { return false }
+func (r releasedAt) SchemaVersion(context.Context, resource.URN, migrate.State) (int, bool) {
+	return r.version, true
+}
 
-func released(s *settings.Settings) { s.Probe = unversioned{} }
+func released(s *settings.Settings) { s.Upgrader = releasedAt{} }
+
+func TestSecretThatAReleasedBinaryMovesIntoAnObject(t *testing.T) {
+	const stored, want = `{'token':secret('a-long-credential')}`, `{'auth':secret({'token':'a-long-credential'})}`
+	const upgraded = `{'auth':{'token':'a-long-credential'}}`
+	r := start(t, &fake{cloud: &pulumirpc.ReadResponse{Id: "1", Properties: props(upgraded)}},
+		func(s *settings.Settings) { s.Upgrader = releasedAt{version: 1} })
+	s := step{inputs: `{}`, outputs: stored, news: upgraded}
+	requireProps(t, want, r.update(s.diffRequest()))
+	requireProps(t, want, r.read(s).GetProperties())
+}
 
 func TestReleasedBinaryGetsAKindOfValueThatWeDoNotKnow(t *testing.T) {
 	const novel = `{'` + resource.SigKey + `':'novel'}`

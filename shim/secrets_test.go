@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/stateshim/stateshim/internal/wire"
+	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
 )
@@ -156,7 +156,7 @@ func TestPanicQuotesASecretThatARuleHasSplit(t *testing.T) {
 // plainText is what state would show of properties.
 func plainText(t *testing.T, s *structpb.Struct) string {
 	t.Helper()
-	properties, err := wire.Decode(s)
+	properties, err := rpc.Decode(s)
 	require.NoError(t, err)
 	return fmt.Sprint(properties.MapRepl(nil, func(v resource.PropertyValue) (any, bool) { return "[secret]", v.IsSecret() }))
 }

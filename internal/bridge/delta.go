@@ -8,22 +8,23 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
 // isCurrent reports whether outputs at the current version can go to the bridge as they are.
 func (res *upstream) isCurrent(outputs resource.PropertyMap) bool {
-	delta, hasDelta := outputs[value.DeltaKey]
+	delta, hasDelta := outputs[bridgestate.DeltaKey]
 	return res.shape.fitsFields(outputs, notUpstream(outputs)) && (!hasDelta || deltaFits(delta, resource.NewProperty(outputs)))
 }
 
 // notUpstream matches the outputs that upstream's schema is not expected to have.
 func notUpstream(outputs resource.PropertyMap) func(resource.PropertyKey) bool {
 	return func(key resource.PropertyKey) bool {
-		if key == value.IDKey {
+		if key == bridgestate.IDKey {
 			return outputs[key].IsString()
 		}
-		ignored, _ := value.Get(outputs, resource.PropertyPath{value.DeltaKey, "obj", "ignored"}).V.([]resource.PropertyValue)
+		ignored, _ := value.Get(outputs, resource.PropertyPath{bridgestate.DeltaKey, "obj", "ignored"}).V.([]resource.PropertyValue)
 		return slices.ContainsFunc(ignored, resource.NewProperty(string(key)).DeepEquals)
 	}
 }
@@ -129,7 +130,7 @@ func fieldsFit(body, fields resource.PropertyMap) bool {
 	}
 	for key, field := range fields {
 		_, described := deltas[key]
-		if !described && !value.IsBridgeKey(key) && !deltaFits(resource.NewNullProperty(), field) &&
+		if !described && !bridgestate.IsReserved(key) && !deltaFits(resource.NewNullProperty(), field) &&
 			!slices.ContainsFunc(ignored, resource.NewProperty(string(key)).DeepEquals) {
 			return false
 		}

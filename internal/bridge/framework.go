@@ -21,7 +21,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -125,8 +127,8 @@ func (r *frameworkResource) label(state resource.PropertyMap, labelled int) (int
 	}
 	hooked = value.Plain(hooked)
 	// The bridge keeps the private state whatever the hook returns.
-	if meta, has := state[value.MetaKey]; has && hooked != nil {
-		hooked[value.MetaKey] = meta
+	if meta, has := state[bridgestate.MetaKey]; has && hooked != nil {
+		hooked[bridgestate.MetaKey] = meta
 	}
 	return int(version), hooked, nil
 }
@@ -168,7 +170,7 @@ func (r *frameworkResource) upgrade(ctx context.Context, raw json.RawMessage, ve
 		if d.Severity == tfprotov6.DiagnosticSeverityError {
 			failures = append(failures, errors.New(message))
 		} else {
-			settings.Report(ctx, diag.Warning, message)
+			migration.Report(ctx, operation.Notice{Level: diag.Warning, Text: message})
 		}
 	}
 	if failures == nil && resp.UpgradedState == nil {
@@ -183,7 +185,7 @@ func (r *frameworkResource) upgrade(ctx context.Context, raw json.RawMessage, ve
 
 func (r *frameworkResource) id(ctx context.Context, outputs resource.PropertyMap) resource.ID {
 	if r.info.ComputeID == nil {
-		id, _ := outputs[value.IDKey].V.(string)
+		id, _ := outputs[bridgestate.IDKey].V.(string)
 		return resource.ID(id)
 	}
 	if r.version == 0 {
@@ -214,7 +216,7 @@ func (s frameworkState) outputs(ctx context.Context, _ tfbridge.AssetTable) (res
 func (s frameworkState) addDelta(ctx context.Context, outputs resource.PropertyMap) error {
 	delta, err := tfbridge.RawStateComputeDelta(ctx, s.attributes, s.infos, outputs, valueshim.FromTType(s.objectType), s.value())
 	if err == nil {
-		outputs[value.DeltaKey] = delta.Marshal()
+		outputs[bridgestate.DeltaKey] = delta.Marshal()
 	}
 	return err
 }

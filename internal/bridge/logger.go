@@ -9,7 +9,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/operation"
 )
 
 // hookContext prepares a context as the bridge does. Hooks may call tfbridge.GetLogger, which panics
@@ -39,8 +40,14 @@ func (s *keySpy) Value(key any) any {
 type hookLogger struct{ ctx context.Context }
 
 // Debug is dropped: the bridge's own debug messages quote whole states, in forms that cannot be redacted.
-func (hookLogger) Debug(string)           {}
-func (l hookLogger) Info(message string)  { settings.Report(l.ctx, diag.Info, message) }
-func (l hookLogger) Warn(message string)  { settings.Report(l.ctx, diag.Warning, message) }
-func (l hookLogger) Error(message string) { settings.Report(l.ctx, diag.Error, message) }
-func (l hookLogger) StatusUntyped() any   { return l }
+func (hookLogger) Debug(string) {}
+func (l hookLogger) Info(message string) {
+	migration.Report(l.ctx, operation.Notice{Level: diag.Info, Text: message})
+}
+func (l hookLogger) Warn(message string) {
+	migration.Report(l.ctx, operation.Notice{Level: diag.Warning, Text: message})
+}
+func (l hookLogger) Error(message string) {
+	migration.Report(l.ctx, operation.Notice{Level: diag.Error, Text: message})
+}
+func (l hookLogger) StatusUntyped() any { return l }

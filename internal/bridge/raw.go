@@ -13,7 +13,7 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/valueshim"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/naming"
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
 )
@@ -29,7 +29,7 @@ func rawState(stored, state resource.PropertyMap, current *shape, written values
 	var err error
 	nameOf := func(key resource.PropertyKey) string { return attributeName(key, current, written) }
 	storedName := nameOf
-	if delta, has := stored[value.DeltaKey]; has {
+	if delta, has := stored[bridgestate.DeltaKey]; has {
 		raw, storedName, err = recoverAttributes(delta, stored)
 	} else {
 		raw, err = encodeAttributes(stored, current, written)
@@ -69,7 +69,7 @@ func (raw attributes) dropForeign(current *shape, written valueshim.Type) {
 }
 
 var errCorruptDelta = &rule.Error{
-	Problem: value.DeltaKey + " does not fit the outputs beside it",
+	Problem: bridgestate.DeltaKey + " does not fit the outputs beside it",
 	Fix:     "If the state was edited by hand, remove that key from this resource.",
 }
 
@@ -97,13 +97,13 @@ func recoverAttributes(
 		if delta.Obj != nil && delta.Obj.Renamed[key] != "" {
 			return delta.Obj.Renamed[key]
 		}
-		return naming.Snake(string(key))
+		return bridgestate.Snake(string(key))
 	}, nil
 }
 
 // attributeName finds the Terraform attribute behind a key.
 func attributeName(key resource.PropertyKey, current *shape, written valueshim.Type) string {
-	snake := naming.Snake(string(key))
+	snake := bridgestate.Snake(string(key))
 	candidates := []string{snake, inflector.Singularize(snake)}
 	if field := current.field(key); field != nil {
 		candidates = []string{field.name, snake}
@@ -123,7 +123,7 @@ func attributeName(key resource.PropertyKey, current *shape, written valueshim.T
 func encodeAttributes(m resource.PropertyMap, current *shape, written valueshim.Type) (attributes, error) {
 	raw := attributes{}
 	for _, key := range m.StableKeys() {
-		if value.IsReserved(key) {
+		if bridgestate.IsReserved(key) {
 			continue
 		}
 		name, field := attributeName(key, current, written), current.field(key)

@@ -14,7 +14,7 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/valueshim"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/internal/bridgestate"
 )
 
 // sdkMember is a provider written on terraform-plugin-sdk v2.
@@ -37,7 +37,7 @@ type sdkResource struct {
 
 // label follows the bridge in taking state with neither __meta nor a delta for current.
 func (r *sdkResource) label(state resource.PropertyMap, labelled int) (int, resource.PropertyMap, error) {
-	if _, hasDelta := state[value.DeltaKey]; !hasDelta && state[value.MetaKey].IsNull() && !r.provider.zeroByDefault {
+	if _, hasDelta := state[bridgestate.DeltaKey]; !hasDelta && state[bridgestate.MetaKey].IsNull() && !r.provider.zeroByDefault {
 		return r.resource.SchemaVersion(), state, nil
 	}
 	return labelled, state, nil
@@ -84,7 +84,7 @@ func (r *sdkResource) upgrade(ctx context.Context, raw json.RawMessage, version 
 }
 
 func (r *sdkResource) id(_ context.Context, outputs resource.PropertyMap) resource.ID {
-	id, _ := outputs[value.IDKey].V.(string)
+	id, _ := outputs[bridgestate.IDKey].V.(string)
 	return resource.ID(id)
 }
 

@@ -10,6 +10,8 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/walk"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -31,6 +33,7 @@ type shape struct {
 	name      string               // in Terraform
 	key       resource.PropertyKey // in Pulumi
 	flattened bool                 // a list that Pulumi shows as its only element
+	set       bool                 // a list whose order means nothing to upstream
 	scalar    string               // the Pulumi type of a scalar; empty if the provider overrides it
 	info      *tfbridge.SchemaInfo
 
@@ -64,6 +67,7 @@ func (s schemas) shapeAt(path walk.SchemaPath) *shape {
 	switch schema.Type() {
 	case tfshim.TypeList, tfshim.TypeSet:
 		result.kind, result.flattened = list, tfbridge.IsMaxItemsOne(schema, info)
+		result.set = schema.Type() == tfshim.TypeSet
 	case tfshim.TypeMap:
 		result.kind = dictionary
 		if block, isObject := schema.Elem().(tfshim.Resource); isObject {
@@ -105,7 +109,7 @@ func (s schemas) fieldsOf(path walk.SchemaPath, attributes tfshim.SchemaMap) fun
 		for key := range f.byKey {
 			delete(f.formerly, key)
 		}
-		delete(f.formerly, value.IDKey)
+		delete(f.formerly, bridgestate.IDKey)
 		return f
 	})
 }
@@ -126,6 +130,22 @@ func (s *shape) item() *shape {
 		return nil
 	}
 	return s.element()
+}
+
+// isSet reports whether the list at path is a set.
+func (s *shape) isSet(path resource.PropertyPath) bool {
+	for s != nil && s.flattened {
+		s = s.element()
+	}
+	switch {
+	case s == nil:
+		return false
+	case len(path) == 0:
+		return s.set
+	case s.kind == object:
+		return s.field(rule.Root(path)).isSet(path[1:])
+	}
+	return s.item().isSet(path[1:])
 }
 
 // fits reports whether the current provider could have written v.
@@ -162,7 +182,7 @@ func (s *shape) fitsFields(m resource.PropertyMap, extra func(resource.PropertyK
 			if !field.fits(v) {
 				return false
 			}
-		} else if !value.IsReserved(key) && !value.IsBlank(v) && (extra == nil || !extra(key)) {
+		} else if !bridgestate.IsReserved(key) && !value.IsBlank(v) && (extra == nil || !extra(key)) {
 			return false
 		}
 	}

@@ -11,12 +11,11 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/catalog"
-	"github.com/stateshim/stateshim/internal/naming"
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/pschema"
 	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/settings"
-	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/shim"
 )
 
@@ -29,7 +28,7 @@ func (p Provider) NewShimmedServer(
 		for _, opt := range slices.Concat(p.ShimOptions(upgrader), opts) {
 			opt(&s)
 		}
-		_, _ = s.Catalog() // Wrap asks again, and reports what is wrong
+		_, _ = s.Rules() // Wrap asks again, and reports what is wrong
 		return s
 	})
 	// The rules are read and checked while the bridge decodes its schema. Building a mux writes to the
@@ -46,14 +45,15 @@ func (p Provider) NewShimmedServer(
 
 // ShimOptions are the options that every bridged provider's shim has.
 func (p Provider) ShimOptions(upgrader *Upgrader) []shim.Option {
-	return []shim.Option{shim.WithUpgrader(upgrader), func(s *settings.Settings) {
-		s.Verify = func(rules *catalog.Catalog) error { return p.verify(upgrader, rules) }
+	return []shim.Option{func(s *settings.Settings) {
+		s.Upgrader = upgrader
+		s.Verify = func(rules *ruleset.Index) error { return p.verify(upgrader, rules) }
 	}}
 }
 
 // verify checks rules against the Pulumi schema. Decoding a large one would slow every start, so that
 // is done only for what upstream's schema, which is in memory, cannot confirm.
-func (p Provider) verify(u *Upgrader, rules *catalog.Catalog) error {
+func (p Provider) verify(u *Upgrader, rules *ruleset.Index) error {
 	if len(p.Metadata.PackageSchema) == 0 {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (p Provider) verify(u *Upgrader, rules *catalog.Catalog) error {
 		if !entry.Rules.NeedsVersion() {
 			continue
 		}
-		version, known := u.SchemaVersion(token)
+		version, known := u.version(token)
 		err := entry.Rules.CheckRelabels(version, func(c rule.Condition) bool {
 			parsed, err := spec()
 			return err == nil && pschema.HoldsForCurrent(parsed, token, c)
@@ -83,7 +83,7 @@ func (p Provider) verify(u *Upgrader, rules *catalog.Catalog) error {
 	return nil
 }
 
-func (p Provider) confirms(u *Upgrader, rules *catalog.Catalog) bool {
+func (p Provider) confirms(u *Upgrader, rules *ruleset.Index) bool {
 	for token := range rules.Entries {
 		if u.resources()[token] == nil {
 			return false
@@ -96,7 +96,7 @@ func (p Provider) confirms(u *Upgrader, rules *catalog.Catalog) bool {
 		} else if res := u.lookup(target.Type); res != nil {
 			root = schemas{res.attributes, res.info.Fields}
 		}
-		if rule.Root(target.Path) != value.IDKey && (root.attributes == nil || !root.has(target.Path)) {
+		if rule.Root(target.Path) != bridgestate.IDKey && (root.attributes == nil || !root.has(target.Path)) {
 			return false
 		}
 	}
@@ -107,7 +107,7 @@ func (p Provider) confirms(u *Upgrader, rules *catalog.Catalog) bool {
 // behind the first step, since learning the names of them all is what takes time.
 func (s schemas) has(path rule.Path) bool {
 	key := string(rule.Root(path))
-	if name := naming.Snake(key); len(path) == 1 {
+	if name := bridgestate.Snake(key); len(path) == 1 {
 		if _, found := s.attributes.GetOk(name); found && tfbridge.TerraformToPulumiNameV2(name, s.attributes, s.infos) == key {
 			return true
 		}

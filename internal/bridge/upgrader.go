@@ -10,28 +10,26 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"sync"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	tfshim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/valueshim"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
 
-// HookResets begins the warning about a state hook that undoes every upgrade.
-const HookResets = "a state hook of the provider resets the schema version of current state"
-
-// An Upgrader is the shim.Upgrader of a bridged provider.
+// An Upgrader is the migration.Upgrader that is linked with a bridged provider.
 type Upgrader struct {
+	migration.None
 	resources func() map[tokens.Type]func() *upstream
 }
 
@@ -91,15 +89,19 @@ func newUpgrader(info tfbridge.ProviderInfo, members []member) *Upgrader {
 	})}
 }
 
-// SchemaVersion implements shim.Upgrader.
-func (u *Upgrader) SchemaVersion(token tokens.Type) (int, bool) {
+// SchemaVersion implements migration.Upgrader.
+func (u *Upgrader) SchemaVersion(_ context.Context, urn resource.URN, _ migrate.State) (int, bool) {
+	return u.version(urn.Type())
+}
+
+func (u *Upgrader) version(token tokens.Type) (int, bool) {
 	if res := u.lookup(token); res != nil {
 		return res.version, true
 	}
 	return 0, false
 }
 
-// Reshape implements shim.Upgrader.
+// Reshape implements migration.Upgrader.
 func (u *Upgrader) Reshape(token tokens.Type, inputs resource.PropertyMap) []migrate.Rule {
 	res := u.lookup(token)
 	if res == nil || res.shape.fitsFields(inputs, nil) {
@@ -115,7 +117,7 @@ func (u *Upgrader) Reshape(token tokens.Type, inputs resource.PropertyMap) []mig
 	})
 }
 
-// HasHooks implements settings.HookReporter.
+// HasHooks implements migration.Upgrader.
 func (u *Upgrader) HasHooks(token tokens.Type) bool {
 	res := u.lookup(token)
 	return res != nil && res.hasStateHooks()
@@ -125,24 +127,7 @@ func (res *upstream) hasStateHooks() bool {
 	return res.info.TransformFromState != nil || res.info.PreStateUpgradeHook != nil
 }
 
-// Glance implements settings.Glancer.
-func (u *Upgrader) Glance(token tokens.Type, state migrate.State) (resource.ID, bool) {
-	res := u.lookup(token)
-	if res == nil {
-		return state.ID, true
-	}
-	if res.hasStateHooks() || res.info.ComputeID != nil && res.version > 0 {
-		return "", false
-	}
-	ctx := context.Background() // no hook is there to use it
-	version, _, err := res.runHooks(ctx, state.Outputs)
-	if err != nil || version != res.version || !res.isCurrent(state.Outputs) {
-		return "", false
-	}
-	return cmp.Or(res.id(ctx, state.Outputs), state.ID), true
-}
-
-// Upgrade implements shim.Upgrader.
+// Upgrade implements migration.Upgrader.
 func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error) {
 	res := u.lookup(urn.Type())
 	if res == nil || len(state.Outputs) == 0 {
@@ -170,20 +155,20 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 		return migrate.State{}, err
 	}
 	if after, _, err := res.runHooks(ctx, outputs); err == nil && after < res.version {
-		// The bridge would upgrade our result again. Leaving it all to the bridge keeps it at once.
-		settings.Report(ctx, diag.Warning, HookResets+", so its upgraders run on every call and their results cannot be stored")
+		// This hook resets the version, so the bridge would run the upgraders a second time on our result.
+		// Skip them here.
+		migration.Report(ctx, operation.HookResets{})
 		return migrate.State{ID: state.ID}, nil
 	}
 	id := cmp.Or(res.id(ctx, outputs), state.ID)
-	if labelled, _ := value.Version(state.Outputs); !ruled && !old && labelled <= res.version && len(value.NewsKeys(state.Outputs, outputs)) == 0 {
+	if labelled, _ := bridgestate.Version(state.Outputs); !ruled && !old && labelled <= res.version && len(value.NewsKeys(state.Outputs, outputs)) == 0 {
 		return migrate.State{ID: id}, nil
 	}
 	return migrate.State{ID: id, Outputs: outputs}, nil
 }
 
 func sameState(a, b resource.PropertyMap) bool {
-	same := reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
-	return same || len(value.ChangedKeys(a, b)) == 0 && a[value.MetaKey].DeepEquals(b[value.MetaKey])
+	return value.Identical(a, b) || len(value.ChangedKeys(a, b)) == 0 && a[bridgestate.MetaKey].DeepEquals(b[bridgestate.MetaKey])
 }
 
 // runHooks returns state and its schema version as upstream would get them from the bridge.
@@ -195,7 +180,7 @@ func (res *upstream) runHooks(ctx context.Context, state resource.PropertyMap) (
 		}
 		state = value.Plain(state)
 	}
-	labelled, err := value.Version(state)
+	labelled, err := bridgestate.Version(state)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -206,7 +191,7 @@ func (res *upstream) runHooks(ctx context.Context, state resource.PropertyMap) (
 func (res *upstream) rebuild(
 	ctx context.Context, stored, state resource.PropertyMap, id resource.ID, version int,
 ) (resource.PropertyMap, error) {
-	meta, err := value.ReadMeta(state)
+	meta, err := bridgestate.ReadMeta(state)
 	if err != nil {
 		return nil, err
 	}
@@ -216,10 +201,10 @@ func (res *upstream) rebuild(
 		return nil, err
 	}
 	_, isSDK := res.framework.(*sdkResource)
-	if isSDK && raw[value.IDKey] == nil {
-		raw[value.IDKey], _ = json.Marshal(id) // a string
+	if isSDK && raw[bridgestate.IDKey] == nil {
+		raw[bridgestate.IDKey], _ = json.Marshal(id) // a string
 	}
-	if !isSDK && !stored.HasValue(value.DeltaKey) {
+	if !isSDK && !stored.HasValue(bridgestate.DeltaKey) {
 		raw.dropForeign(res.shape, written)
 	}
 	text, err := json.Marshal(raw)
@@ -240,8 +225,8 @@ func (res *upstream) rebuild(
 		return nil, err
 	}
 	// Only this label stops the next run from upgrading again.
-	if _, labelled := state[value.MetaKey]; labelled || res.version > 0 {
-		outputs[value.MetaKey] = meta.WithVersion(res.version)
+	if _, labelled := state[bridgestate.MetaKey]; labelled || res.version > 0 {
+		outputs[bridgestate.MetaKey] = meta.WithVersion(res.version)
 	}
 	if hook := res.info.TransformOutputs; hook != nil {
 		if outputs, err = hook(ctx, outputs); err != nil {
@@ -250,9 +235,9 @@ func (res *upstream) rebuild(
 	}
 	if result.addDelta(ctx, outputs) != nil {
 		// The bridge's message would quote the whole state.
-		return nil, fmt.Errorf("the bridge cannot record %s for the upgraded outputs", value.DeltaKey)
+		return nil, fmt.Errorf("the bridge cannot record %s for the upgraded outputs", bridgestate.DeltaKey)
 	}
-	return outputs, nil
+	return rule.KeepOrder(state, outputs, res.shape.isSet), nil
 }
 
 // explain names the outputs that upstream may have stumbled over, since its errors seldom do.
@@ -271,7 +256,7 @@ func (res *upstream) explain(err error, state resource.PropertyMap, version int)
 	if len(misfits) > 0 {
 		err = fmt.Errorf("%w; outputs with another type than the schema's: %v", err, misfits)
 	}
-	if state[value.MetaKey].IsNull() && version > 0 {
+	if state[bridgestate.MetaKey].IsNull() && version > 0 {
 		return &rule.Error{Problem: err.Error(), Fix: "It has no schema version, so it counts as current and no upgrader ran. " +
 			"If it is older, the provider needs EnableZeroDefaultSchemaVersion or a `schemaVersion` rule."}
 	}

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/catalog"
 	"github.com/stateshim/stateshim/internal/derive"
 	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/testprops"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -24,7 +24,7 @@ func migratedBy(t *testing.T, file string, token tokens.Type, outputs resource.P
 	t.Helper()
 	set, err := migrate.Parse("derived", []byte(file))
 	require.NoError(t, err)
-	rules, err := catalog.New(set)
+	rules, err := ruleset.New(set)
 	require.NoError(t, err)
 	result, err := rules.Lookup(token).Rules.Apply(rule.Outputs, outputs, rule.Context{})
 	require.NoError(t, err, file)

@@ -2,7 +2,6 @@ package conform
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,12 +9,14 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/status"
 
-	"github.com/stateshim/stateshim/internal/bridge"
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/pschema"
+	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruletext"
+	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/value"
-	"github.com/stateshim/stateshim/internal/wire"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -77,7 +78,7 @@ func (t *trial) checkDiff(diff *pulumirpc.DiffResponse) {
 	for key := range diff.GetDetailedDiff() {
 		changed = append(changed, key)
 	}
-	replacing := wire.ReplacingKeys(diff)
+	replacing := rpc.ReplacingKeys(diff)
 	switch {
 	case blame(NoReplacement, "replace it", replacing):
 		t.skipped[NoCloudCall] = "it is replaced"
@@ -89,9 +90,9 @@ func (t *trial) checkDiff(diff *pulumirpc.DiffResponse) {
 
 // checkSecondRun takes the result through the shim again, and through the bare provider.
 func (t *trial) checkSecondRun() {
-	if warning := t.run.logged(bridge.HookResets); warning != "" {
+	if warning, found := firstEvent[operation.HookResets](t.run); found {
 		t.fail(Idempotent, Finding{
-			Path: value.MetaKey, Problem: warning,
+			Path: bridgestate.MetaKey, Problem: warning.Message(),
 			Advice: "remove the hook, and declare a `schemaVersion` rule whose `when` holds only for old state, such as {schemaVersion: newer}",
 		})
 	}
@@ -100,11 +101,14 @@ func (t *trial) checkSecondRun() {
 	}
 	second := t.newProcess()
 	shimmed, err := t.diff(second, t.result, t.result.Inputs)
-	if again := second.logged("migrating state"); err != nil {
+	if err == nil && shimmed.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME {
+		_, _ = t.update(second, t.result, t.result.Inputs) // the barrier stops a real one
+	}
+	if again, migrated := firstEvent[operation.Migrated](second); err != nil {
 		t.fail(Idempotent, Finding{Problem: "the second run fails: " + status.Convert(err).Message()})
-	} else if again != "" {
+	} else if migrated {
 		t.fail(Idempotent, Finding{
-			Problem: "the second run has more to do: " + again,
+			Problem: "the second run has more to do: " + again.Message(),
 			Advice:  "a state hook, TransformOutputs or a rule gives another result each time; make it leave migrated state alone",
 		})
 	}
@@ -119,7 +123,7 @@ func (t *trial) checkSecondRun() {
 	case err != nil:
 		t.fail(BareReads, Finding{Problem: "without the shim, Diff fails: " + status.Convert(err).Message(), Advice: advice})
 	case bare.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME && shimmed.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE:
-		keys := slices.Concat(wire.ReplacingKeys(bare), bare.GetDiffs())
+		keys := slices.Concat(rpc.ReplacingKeys(bare), bare.GetDiffs())
 		slices.Sort(keys)
 		t.fail(BareReads, Finding{Path: strings.Join(slices.Compact(keys), ", "), Problem: "without the shim, Diff finds a change", Advice: advice})
 	}
@@ -153,10 +157,10 @@ func (t *trial) checkCurrentShape() {
 func (t *trial) checkSecrets() {
 	const advice = "look for a hook or callback that copies the value, and mark its target sensitive"
 	// What is also stored in plain text, or is very short, shows up by chance.
-	secrets := value.SecretsOf(t.stored.Inputs, t.stored.Outputs)
+	hidden := secrets.Of(t.stored.Inputs, t.stored.Outputs).Values()
 	exposed := func(m resource.PropertyMap, visit func(path, secret string)) {
 		for _, leaf := range value.Strings(m, func(text string) bool { return text != "" }) {
-			for secret := range secrets {
+			for secret := range hidden {
 				if strings.Contains(leaf.Text, secret) && !value.Get(m, leaf.Path).IsSecret() {
 					visit(value.Pattern(leaf.Path), secret)
 				}
@@ -164,20 +168,27 @@ func (t *trial) checkSecrets() {
 		}
 	}
 	const shortest = 6
-	maps.DeleteFunc(secrets, func(secret string, _ bool) bool { return len(secret) < shortest })
+	for secret := range hidden {
+		if len(secret) < shortest {
+			delete(hidden, secret)
+		}
+	}
 	for _, m := range []resource.PropertyMap{t.stored.Inputs, t.stored.Outputs} {
-		exposed(m, func(_, secret string) { delete(secrets, secret) })
+		exposed(m, func(_, secret string) { delete(hidden, secret) })
 	}
 	for _, m := range []resource.PropertyMap{t.result.Inputs, t.result.Outputs} {
 		exposed(m, func(path, _ string) {
 			t.fail(SecretsStay, Finding{Path: path, Problem: "a secret is stored here in plain text", Advice: advice})
 		})
 	}
-	messages := slices.Clone(t.run.logs)
+	var messages []string
+	for _, event := range t.run.events {
+		messages = append(messages, event.Message())
+	}
 	for _, finding := range t.findings {
 		messages = append(messages, finding.Problem)
 	}
-	for secret := range secrets {
+	for secret := range hidden {
 		if i := slices.IndexFunc(messages, func(message string) bool { return strings.Contains(message, secret) }); i >= 0 {
 			t.fail(SecretsStay, Finding{Problem: "a secret is in this message: " + messages[i], Advice: "do not quote values in errors"})
 		}

@@ -13,7 +13,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
-	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -76,7 +77,7 @@ func (f *Finding) String() string {
 		fmt.Fprintf(&b, "at %s: ", f.Path)
 	}
 	fmt.Fprintf(&b, "%s\nsmallest state that shows it:\n  id:      %s\n  inputs:  %s\n  outputs: %s\n",
-		f.Problem, value.SecretsOf(f.Smallest.Inputs, f.Smallest.Outputs).Redact(string(f.Smallest.ID)), masked(f.Smallest.Inputs), masked(f.Smallest.Outputs))
+		f.Problem, secrets.Of(f.Smallest.Inputs, f.Smallest.Outputs).Redact(string(f.Smallest.ID)), masked(f.Smallest.Inputs), masked(f.Smallest.Outputs))
 	if f.Rule != "" {
 		fmt.Fprintf(&b, "to fix it, add to the rules of %s:\n  - %s\n", f.Resource.Type(), strings.ReplaceAll(f.Rule, "\n", "\n  - "))
 	}
@@ -133,7 +134,7 @@ func Run(ctx context.Context, subject Subject, sources ...Source) (Report, error
 				report.Resources = append(report.Resources, kit.result(stack.Name, t, moved))
 				if t.skipped[Migrates] == "" || t.findings[Migrates] != nil {
 					tested[t.urn.Type()] = true
-					if version, _ := value.Version(stored.Outputs); version < kit.schemaVersion(t.urn.Type()) {
+					if version, _ := bridgestate.Version(stored.Outputs); version < kit.schemaVersion(t.urn.Type()) {
 						upgraded[t.urn.Type()] = true
 					}
 				}
@@ -159,18 +160,18 @@ func Run(ctx context.Context, subject Subject, sources ...Source) (Report, error
 }
 
 func (k *Kit) result(stack string, t *trial, moved map[string][]movedID) Result {
-	secrets := value.SecretsOf(t.stored.Inputs, t.stored.Outputs)
+	hidden := secrets.Of(t.stored.Inputs, t.stored.Outputs)
 	for check, finding := range t.findings {
-		finding.Resource, finding.Problem = t.urn, secrets.Redact(finding.Problem)
+		finding.Resource, finding.Problem = t.urn, hidden.Redact(finding.Problem)
 		// Any change at a path has the same words, so there only the rule tells one cause from another.
 		byRule := check == NoReplacement || check == NoCloudCall
 		finding.Smallest = shrink(t.stored.State, func(smaller migrate.State) bool {
 			stored := t.stored
 			stored.State = smaller
 			again := k.try(stored, moved).findings[check]
-			return again != nil && again.Path == finding.Path && (!byRule || again.Rule == finding.Rule) && secrets.Redact(again.Problem) == finding.Problem
+			return again != nil && again.Path == finding.Path && (!byRule || again.Rule == finding.Rule) && hidden.Redact(again.Problem) == finding.Problem
 		})
-		if secrets.Redact(finding.Rule) != finding.Rule {
+		if hidden.Redact(finding.Rule) != finding.Rule {
 			finding.Rule, finding.Advice = "", "no rule is shown, since it would hold a secret"
 		}
 	}

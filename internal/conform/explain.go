@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/naming"
 	"github.com/stateshim/stateshim/internal/pschema"
 	"github.com/stateshim/stateshim/internal/rule"
@@ -46,7 +47,7 @@ func (t *trial) explainMisfit(m *pschema.Misfit, side rule.Side) Finding {
 	old := fmt.Sprint(m.Path[len(m.Path)-1])
 	name := naming.Nearest(old, slices.Values(free))
 	want := pschema.TypeOf(t.spec, m.Siblings[name].TypeSpec)
-	if related := naming.IsPluralOf(name, old) || naming.IsPluralOf(old, name); name == "" || !related && want != have {
+	if related := bridgestate.IsPluralOf(name, old) || bridgestate.IsPluralOf(old, name); name == "" || !related && want != have {
 		finding.Rule = "drop: " + ruletext.Quote(path)
 		return finding
 	}
@@ -77,7 +78,7 @@ func (t *trial) lostOutputLike(key resource.PropertyKey) resource.PropertyKey {
 	for old, v := range ruled.Properties {
 		_, known := properties[string(old)]
 		elsewhere := func(other resource.PropertyKey) bool { return other != old && value.Equal(t.result.Outputs[other], v) }
-		if !known && old != value.IDKey && !value.IsReserved(old) && !value.IsBlank(v) &&
+		if !known && old != bridgestate.IDKey && !bridgestate.IsReserved(old) && !value.IsBlank(v) &&
 			value.TypeOf(v) == pschema.TypeOf(t.spec, properties[string(key)].TypeSpec) &&
 			!slices.ContainsFunc(value.NewsKeys(t.stored.Outputs, t.result.Outputs), elsewhere) {
 			lost = append(lost, old)
@@ -113,10 +114,10 @@ func (t *trial) explainError(message string) Finding {
 	rules := t.rules.Lookup(t.urn.Type()).Rules
 	switch {
 	case strings.Contains(message, "newer than this provider's"):
-		finding.Path = value.MetaKey
+		finding.Path = bridgestate.MetaKey
 		finding.Rule = fmt.Sprintf("{schemaVersion: %d, when: {schemaVersion: newer}}", t.schemaVersion(t.urn.Type()))
-	case t.schemaVersion(t.urn.Type()) > 0 && slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.Kind == rule.Rewrite && rule.Root(r.Path) == value.IDKey }):
-		finding.Path = value.IDKey
+	case t.schemaVersion(t.urn.Type()) > 0 && slices.ContainsFunc(rules, func(r rule.Rule) bool { return r.Kind == rule.Rewrite && rule.Root(r.Path) == bridgestate.IDKey }):
+		finding.Path = bridgestate.IDKey
 		finding.Advice = "if the upgrader changes the ID too, remove the `rewrite` rule on id"
 	case t.stored.MadeUp:
 		finding.Advice = adjustAdvice

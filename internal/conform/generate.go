@@ -13,8 +13,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/pschema"
-	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -52,8 +52,8 @@ func Generated(oldSchema []byte, options Generator) Source {
 				g.sparse = i > 0
 				state := g.state(res, version)
 				if k.settings.Upgrader == nil {
-					delete(state.Outputs, value.MetaKey)
-					delete(state.Outputs, value.IDKey)
+					delete(state.Outputs, bridgestate.MetaKey)
+					delete(state.Outputs, bridgestate.IDKey)
 				}
 				if options.Adjust != nil {
 					options.Adjust(token, &state)
@@ -100,7 +100,7 @@ func (g *generator) state(res schema.ResourceSpec, version int) migrate.State {
 		}
 	}
 	id := g.uuid()
-	outputs[value.IDKey], outputs[value.MetaKey] = resource.NewProperty(id), value.Meta{}.WithVersion(version)
+	outputs[bridgestate.IDKey], outputs[bridgestate.MetaKey] = resource.NewProperty(id), bridgestate.Meta{}.WithVersion(version)
 	return migrate.State{ID: resource.ID(id), Inputs: inputs, Outputs: outputs}
 }
 

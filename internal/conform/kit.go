@@ -18,10 +18,12 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/bridge"
-	"github.com/stateshim/stateshim/internal/catalog"
+	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/pschema"
+	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/settings"
-	"github.com/stateshim/stateshim/internal/wire"
+	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
 )
 
@@ -54,7 +56,7 @@ type Kit struct {
 	ctx      context.Context
 	bare     pulumirpc.ResourceProviderServer
 	settings settings.Settings
-	rules    *catalog.Catalog
+	rules    *ruleset.Index
 	spec     *schema.PackageSpec
 	// aliased maps the old tokens that the schema has aliases for to their types.
 	aliased map[tokens.Type]tokens.Type
@@ -80,7 +82,7 @@ func newKit(ctx context.Context, subject Subject) (*Kit, error) {
 	for _, opt := range opts {
 		opt(&k.settings)
 	}
-	if k.rules, err = k.settings.Catalog(); err != nil {
+	if k.rules, err = k.settings.Rules(); err != nil {
 		return nil, err
 	}
 	served, err := bare.GetSchema(ctx, &pulumirpc.GetSchemaRequest{})
@@ -100,7 +102,7 @@ func newKit(ctx context.Context, subject Subject) (*Kit, error) {
 		}
 	}
 	if subject.Config != nil {
-		args, err := wire.Encode(subject.Config)
+		args, err := rpc.Encode(subject.Config)
 		if err != nil {
 			return nil, err
 		}
@@ -114,10 +116,7 @@ func newKit(ctx context.Context, subject Subject) (*Kit, error) {
 }
 
 func (k *Kit) schemaVersion(token tokens.Type) int {
-	if k.settings.Upgrader == nil {
-		return 0
-	}
-	version, _ := k.settings.Upgrader.SchemaVersion(token)
+	version, _ := k.settings.Upgraders().SchemaVersion(k.ctx, resource.NewURN("", "", "", token, ""), migrate.State{})
 	return version
 }
 
@@ -134,7 +133,7 @@ func (k *Kit) typeNow(stored tokens.Type) tokens.Type {
 type process struct {
 	pulumirpc.ResourceProviderServer
 	barrier *barrier
-	logs    []string
+	events  []operation.Event
 }
 
 func (k *Kit) newProcess() *process {
@@ -142,15 +141,19 @@ func (k *Kit) newProcess() *process {
 	// newKit has made a shim from these settings, and the barrier's Configure cannot fail.
 	p.ResourceProviderServer, _ = shim.Wrap(p.barrier, func(s *settings.Settings) {
 		*s = k.settings
-		s.Log = func(_ diag.Severity, _ resource.URN, message string) { p.logs = append(p.logs, message) }
+		s.Observe = func(_ resource.URN, event operation.Event) { p.events = append(p.events, event) }
+		s.Log = func(diag.Severity, resource.URN, string) {}
 	})
 	_, _ = p.Configure(k.ctx, &pulumirpc.ConfigureRequest{AcceptSecrets: true})
 	return p
 }
 
-func (p *process) logged(fragment string) string {
-	if i := slices.IndexFunc(p.logs, func(line string) bool { return strings.Contains(line, fragment) }); i >= 0 {
-		return p.logs[i]
+// firstEvent finds an event of one kind.
+func firstEvent[E operation.Event](p *process) (event E, found bool) {
+	for _, each := range p.events {
+		if event, found = each.(E); found {
+			break
+		}
 	}
-	return ""
+	return event, found
 }

@@ -18,10 +18,10 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/input"
 	"github.com/stateshim/stateshim/internal/limit"
-	"github.com/stateshim/stateshim/internal/value"
-	"github.com/stateshim/stateshim/internal/wire"
+	"github.com/stateshim/stateshim/internal/rpc"
 )
 
 // Exports reads the stack exports that match a pattern.
@@ -158,7 +158,7 @@ func (k *Kit) unseal(properties map[string]any, res schema.ResourceSpec, stored 
 		switch {
 		case !sealed:
 			fields[key] = converted
-		case key == value.DeltaKey:
+		case key == bridgestate.DeltaKey:
 			deltaHolds = false
 		default:
 			t := res.Properties[key].TypeSpec
@@ -171,18 +171,18 @@ func (k *Kit) unseal(properties map[string]any, res schema.ResourceSpec, stored 
 			stored.Declared[resource.PropertyKey(key)] = true
 		}
 	}
-	if _, has := properties[value.DeltaKey]; has && !deltaHolds {
-		delete(fields, value.DeltaKey)
+	if _, has := properties[bridgestate.DeltaKey]; has && !deltaHolds {
+		delete(fields, bridgestate.DeltaKey)
 		// With neither, SDKv2 state would count as current.
-		if properties[value.MetaKey] == nil {
-			standIns[value.MetaKey] = value.Meta{}.WithVersion(0)
+		if properties[bridgestate.MetaKey] == nil {
+			standIns[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(0)
 		}
 	}
 	s, err := structpb.NewStruct(fields)
 	if err != nil {
 		return nil, err
 	}
-	m, err := wire.Decode(s)
+	m, err := rpc.Decode(s)
 	if err == nil {
 		maps.Copy(m, standIns)
 	}

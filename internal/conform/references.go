@@ -7,10 +7,10 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruletext"
 	"github.com/stateshim/stateshim/internal/value"
-	"github.com/stateshim/stateshim/internal/wire"
 )
 
 // A movedID is a resource whose ID the upgrade changes.
@@ -51,7 +51,7 @@ func (t *trial) checkReferences(references []reference) {
 				// An input that takes either may be fed from another output with the same value.
 				sameValue := value.Strings(r.to.Outputs, func(text string) bool { return text == r.Text })
 				diff, err := t.diff(alone, t.stored.State, checked)
-				if newRejected != "" || len(sameValue) > 1 || err == nil && len(wire.ReplacingKeys(diff)) == 0 {
+				if newRejected != "" || len(sameValue) > 1 || err == nil && len(rpc.ReplacingKeys(diff)) == 0 {
 					continue
 				}
 				consequence = "causes a replacement"

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
@@ -21,7 +22,7 @@ func shrink(state migrate.State, shows func(migrate.State) bool) migrate.State {
 		state = smaller
 		return true
 	}
-	for _, key := range []resource.PropertyKey{value.DeltaKey, value.MetaKey, value.DefaultsKey} {
+	for _, key := range []resource.PropertyKey{bridgestate.DeltaKey, bridgestate.MetaKey, bridgestate.DefaultsKey} {
 		smaller := migrate.State{ID: state.ID, Inputs: maps.Clone(state.Inputs), Outputs: maps.Clone(state.Outputs)}
 		delete(smaller.Inputs, key)
 		delete(smaller.Outputs, key)
@@ -55,7 +56,7 @@ func stepsAt(state migrate.State, path rule.Path) rule.Path {
 		switch {
 		case v.IsObject():
 			for _, key := range v.ObjectValue().StableKeys() {
-				if !value.IsReserved(key) && key != rule.Wildcard && !slices.Contains(steps, any(string(key))) {
+				if !bridgestate.IsReserved(key) && key != rule.Wildcard && !slices.Contains(steps, any(string(key))) {
 					steps = append(steps, string(key))
 				}
 			}

@@ -11,10 +11,12 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/naming"
+	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/value"
-	"github.com/stateshim/stateshim/internal/wire"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -48,8 +50,8 @@ func (t *trial) skipRest(reason string) {
 }
 
 func (t *trial) presentID() resource.ID {
-	id, _ := t.result.Outputs[value.IDKey].V.(string)
-	if before, _ := t.stored.Outputs[value.IDKey].V.(string); id != "" && id != before {
+	id, _ := t.result.Outputs[bridgestate.IDKey].V.(string)
+	if before, _ := t.stored.Outputs[bridgestate.IDKey].V.(string); id != "" && id != before {
 		return resource.ID(id)
 	}
 	if ruled, err := t.rules.Lookup(t.urn.Type()).Rules.Apply(rule.Outputs, t.stored.Outputs, rule.Context{ID: string(t.stored.ID)}); err == nil {
@@ -81,7 +83,7 @@ func (k *Kit) try(stored Stored, moved map[string][]movedID) *trial {
 		other.urn = resource.NewURN(t.urn.Stack(), t.urn.Project(), "", k.typeNow(other.stored.URN.Type()), other.stored.URN.Name())
 		_, _ = other.diff(t.run, other.stored.State, other.stored.Inputs)
 	}
-	t.run.logs, t.run.barrier.stopped = nil, nil
+	t.run.events, t.run.barrier.stopped = nil, nil
 	if t.upgrade() {
 		t.checkOutputs()
 		t.checkSecondRun()
@@ -117,11 +119,8 @@ func (t *trial) upgrade() bool {
 	if diff.GetChanges() != pulumirpc.DiffResponse_DIFF_SOME {
 		return true
 	}
-	if len(wire.ReplacingKeys(diff)) == 0 {
-		resp, err := t.run.Update(t.ctx, &pulumirpc.UpdateRequest{
-			Id: string(t.stored.ID), Urn: string(t.urn), Name: t.urn.Name(), Type: string(t.urn.Type()),
-			Olds: encode(t.stored.Outputs), OldInputs: encode(t.stored.Inputs), News: encode(checked),
-		})
+	if len(rpc.ReplacingKeys(diff)) == 0 {
+		resp, err := t.update(t.run, t.stored.State, checked)
 		if err == nil {
 			t.result.Outputs = decode(resp.GetProperties())
 			return true
@@ -145,7 +144,7 @@ func (t *trial) migratedOutputs() resource.PropertyMap {
 	witness := &witness{ResourceProviderServer: t.bare}
 	p.barrier.ResourceProviderServer = witness
 	_, _ = t.diff(p, t.stored.State, t.result.Inputs) // it has worked once
-	return value.FollowSecrets(t.stored.Outputs, decode(witness.outputs))
+	return secrets.Follow(t.stored.Outputs, decode(witness.outputs))
 }
 
 // programInputs is the migrated stored inputs, less what the provider filled in.
@@ -154,10 +153,10 @@ func (t *trial) programInputs() (resource.PropertyMap, error) {
 	current := t.schemaVersion(t.urn.Type())
 	result, err := recovering(t.ctx, rules, func(context.Context, rule.Chain) (rule.Result, error) {
 		ruled, err := rules.Apply(rule.Inputs, t.stored.Inputs, rule.Context{Stored: rules.StoredVersion(t.stored.Outputs), Current: &current})
-		if err != nil || t.settings.Upgrader == nil {
+		if err != nil {
 			return ruled, err
 		}
-		return rule.ChainOf(t.settings.Upgrader.Reshape(t.urn.Type(), value.Plain(ruled.Properties))).Apply(rule.Inputs, ruled.Properties, rule.Context{})
+		return rule.ChainOf(t.settings.Upgraders().Reshape(t.urn.Type(), value.Plain(ruled.Properties))).Apply(rule.Inputs, ruled.Properties, rule.Context{})
 	})
 	return withoutDefaults(resource.NewProperty(result.Properties)).ObjectValue(), err
 }
@@ -173,10 +172,10 @@ func withoutDefaults(v resource.PropertyValue) resource.PropertyValue {
 		}
 		return resource.NewProperty(items)
 	case resource.PropertyMap:
-		defaults, _ := inner[value.DefaultsKey].V.([]resource.PropertyValue)
+		defaults, _ := inner[bridgestate.DefaultsKey].V.([]resource.PropertyValue)
 		given := resource.PropertyMap{}
 		for key, field := range inner {
-			if !value.IsReserved(key) && !slices.ContainsFunc(defaults, resource.NewProperty(string(key)).DeepEquals) {
+			if !bridgestate.IsReserved(key) && !slices.ContainsFunc(defaults, resource.NewProperty(string(key)).DeepEquals) {
 				given[key] = withoutDefaults(field)
 			}
 		}
@@ -212,12 +211,19 @@ func (t *trial) diff(server pulumirpc.ResourceProviderServer, state migrate.Stat
 	if err != nil || resp.GetChanges() != pulumirpc.DiffResponse_DIFF_UNKNOWN {
 		return resp, err
 	}
-	resp = wire.Copy(resp)
+	resp = rpc.Copy(resp)
 	resp.Changes, resp.Diffs = pulumirpc.DiffResponse_DIFF_NONE, nil
 	for _, key := range value.ChangedKeys(state.Inputs, news) {
 		resp.Changes, resp.Diffs = pulumirpc.DiffResponse_DIFF_SOME, append(resp.Diffs, string(key))
 	}
 	return resp, nil
+}
+
+func (t *trial) update(p *process, state migrate.State, news resource.PropertyMap) (*pulumirpc.UpdateResponse, error) {
+	return p.Update(t.ctx, &pulumirpc.UpdateRequest{
+		Id: string(state.ID), Urn: string(t.urn), Name: t.urn.Name(), Type: string(t.urn.Type()),
+		Olds: encode(state.Outputs), OldInputs: encode(state.Inputs), News: encode(news),
+	})
 }
 
 // A witness notes the outputs of the first Diff.
@@ -236,7 +242,7 @@ func (w *witness) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumi
 // Every map here came through the protocol's own types, so converting it cannot fail.
 
 func encode(m resource.PropertyMap) *structpb.Struct {
-	s, _ := wire.Encode(m)
+	s, _ := rpc.Encode(m)
 	if s == nil {
 		return &structpb.Struct{}
 	}
@@ -244,6 +250,6 @@ func encode(m resource.PropertyMap) *structpb.Struct {
 }
 
 func decode(s *structpb.Struct) resource.PropertyMap {
-	m, _ := wire.Decode(s)
+	m, _ := rpc.Decode(s)
 	return m
 }

@@ -9,11 +9,10 @@ import (
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
-	"github.com/stateshim/stateshim/internal/naming"
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/pschema"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruletext"
-	"github.com/stateshim/stateshim/internal/value"
 )
 
 const unknowable = "; no rule can know the new value, so use `refresh`, `drop` or a Go function"
@@ -64,14 +63,14 @@ func (g *graph) compareObjects(old, new object) []change {
 
 // nameable reports whether a path can name a property. In quotes, a last backslash escapes the closing one.
 func nameable(name string) bool {
-	return !value.IsReserved(name) && name != rule.Wildcard && name != "" && !strings.HasSuffix(name, `\`)
+	return !bridgestate.IsReserved(name) && name != rule.Wildcard && name != "" && !strings.HasSuffix(name, `\`)
 }
 
 func spelling(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // heirOf finds the new property that is the plural of a name, its singular, or another spelling of it.
 func heirOf(name string, added map[string]string) string {
-	for _, form := range naming.Forms(name) {
+	for _, form := range bridgestate.Forms(name) {
 		if heir := added[spelling(form)]; heir != "" {
 			return heir
 		}

@@ -11,9 +11,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
-	"github.com/stateshim/stateshim/internal/catalog"
 	"github.com/stateshim/stateshim/internal/pschema"
 	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -21,7 +21,7 @@ import (
 // Subtract removes the findings that a rule set covers or accepts, and returns a note for each
 // acceptance that matches none. It fails on rules that do not fit the new schema.
 func (c *Comparison) Subtract(set migrate.Set) (notes []string, err error) {
-	rules, err := catalog.New(set)
+	rules, err := ruleset.New(set)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (c *Comparison) Subtract(set migrate.Set) (notes []string, err error) {
 	return notes, nil
 }
 
-func (c *Comparison) covers(rules *catalog.Catalog, f Finding) bool {
+func (c *Comparison) covers(rules *ruleset.Index, f Finding) bool {
 	if f.Path == "" {
 		old := tokens.Type(cmp.Or(f.Formerly, f.Type))
 		return rules.Lookup(old).Type != old

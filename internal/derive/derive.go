@@ -10,6 +10,7 @@ import (
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
 )
@@ -165,7 +166,7 @@ func (c *Comparison) compareResource(g *graph, oldToken, token string) {
 			if _, current := sideOf(c.new, token, sides[1-i]).properties[found.root()]; current && (found.kind == removed || found.kind == renamed) {
 				onOtherSide = true // the rule would take it out of current state
 			}
-			if token != Config && found.root() == string(value.IDKey) && (found.kind == removed || found.kind == renamed) {
+			if token != Config && found.root() == string(bridgestate.IDKey) && (found.kind == removed || found.kind == renamed) {
 				// Stored outputs hold the ID whether or not the schema declares it.
 				if side == rule.Inputs {
 					f.Only = side

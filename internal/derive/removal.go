@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/naming"
 	"github.com/stateshim/stateshim/internal/pschema"
 	"github.com/stateshim/stateshim/internal/rule"
@@ -32,7 +33,7 @@ func (g *graph) explainRemoval(name string, old, new object, explained map[strin
 	for _, match := range codeName.FindAllStringSubmatch(was.DeprecationMessage, -1) {
 		mentioned[spelling(match[1]+match[2])] = true
 	}
-	words := strings.Split(naming.Snake(name), "_")
+	words := strings.Split(bridgestate.Snake(name), "_")
 	var sameText, sameWord []string
 	// An object with thousands of properties gone would take their square to search.
 	const mostSearched = 1000
@@ -65,7 +66,7 @@ func (g *graph) explainRemoval(name string, old, new object, explained map[strin
 		if was.Description != "" && was.Description == now.Description {
 			sameText = append(sameText, other)
 		}
-		if strings.HasSuffix("_"+naming.Snake(other), "_"+words[len(words)-1]) {
+		if strings.HasSuffix("_"+bridgestate.Snake(other), "_"+words[len(words)-1]) {
 			sameWord = append(sameWord, other)
 		}
 	}

@@ -1,198 +1,68 @@
-// Package guard remembers which objects are live in a run, so that the shim can tell when a Delete
-// would destroy one of them.
+// Package guard is the top layer: it skips a Delete that would destroy the object of a live resource.
+//
+// A rename without an alias makes the engine create the new name and then delete the old one. Where Create
+// adopts an existing object, that Delete would destroy it. The guard watches which resources are live
+// (live.go), finds those that are the same object as one to be deleted (survivors.go), and then keeps the
+// Delete from the provider (delete.go).
 package guard
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"sync"
+	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
-	"google.golang.org/protobuf/types/known/structpb"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/migrate"
 )
 
-// A Resource is the state of one resource, as the engine has it.
-type Resource struct {
-	URN             resource.URN
-	ID              string
-	Inputs, Outputs *structpb.Struct
+// A Layer is the guard of one provider process.
+type Layer struct {
+	// ResourceProviderServer is the next layer.
+	pulumirpc.ResourceProviderServer
+	// provider answers the guard's own questions, which are about state that is migrated already.
+	provider   pulumirpc.ResourceProviderServer
+	migrator   Migrator
+	process    *operation.Process
+	configured atomic.Pointer[configuration]
 }
 
-// A Key is what two resources have in common if they may be the same object.
-type Key struct {
-	Type  tokens.Type
-	Value string
+// A Migrator shows state as the provider is to see it, and reads nothing from the cloud.
+type Migrator interface {
+	// Current also lists the IDs under which the provider knows the object.
+	Current(ctx context.Context, r operation.Resource) (state migrate.State, ids []string, err error)
+	CurrentConfig(ctx context.Context, config resource.PropertyMap) resource.PropertyMap
 }
 
-// A Survivor is a live resource that has a key in common with one that is to be deleted.
-type Survivor struct {
-	Resource
-	// Same is false if the provider says that the two cannot be the same object after all.
-	Same bool
-	// Created means that this run made it.
-	Created bool
-	// Why says what they have in common.
-	Why string
-	// Provider is the provider resource that it belongs to, if the engine said.
-	Provider resource.URN
+// Unmigrated is the [Migrator] for when migrating is turned off.
+type Unmigrated struct{}
+
+// Current implements [Migrator].
+func (Unmigrated) Current(_ context.Context, r operation.Resource) (migrate.State, []string, error) {
+	inputs, _ := rpc.Decode(r.Inputs) // what cannot be read is absent
+	outputs, _ := rpc.Decode(r.Outputs)
+	return migrate.State{ID: resource.ID(r.ID), Inputs: inputs, Outputs: outputs}, []string{r.ID}, nil
 }
 
-// A Judge knows the resources of one provider process.
-type Judge interface {
-	// Survivors finds the live resources that doomed may be the same object as.
-	Survivors(ctx context.Context, doomed Resource) ([]Survivor, error)
-	// MayAdopt reports whether a Create could return the object of doomed.
-	MayAdopt(ctx context.Context, creating, doomed Resource) bool
+// CurrentConfig implements [Migrator].
+func (Unmigrated) CurrentConfig(_ context.Context, config resource.PropertyMap) resource.PropertyMap {
+	return config
 }
 
-// A Group is the provider processes that can see each other's resources. A linked shim is alone in
-// its group. The zero value is empty.
-type Group struct {
-	mu       sync.Mutex
-	members  []*Member
-	underWay map[*operation]bool
+// New puts the guard in front of next, which leads to provider.
+func New(process *operation.Process, next, provider pulumirpc.ResourceProviderServer, migrator Migrator) *Layer {
+	l := &Layer{ResourceProviderServer: next, provider: provider, migrator: migrator, process: process}
+	l.configured.Store(&configuration{})
+	process.SetJudge(l)
+	return l
 }
 
-// A Member is the live resources of one provider process.
-type Member struct {
-	group *Group
-
-	// Guarded by the group's lock:
-	scope   string
-	judge   Judge
-	checked map[resource.URN]bool
-	live    map[resource.URN]*liveResource
-	byKey   map[Key]map[*liveResource]bool
+func (l *Layer) entry(urn resource.URN) ruleset.Entry {
+	return l.process.Rules.Load().Lookup(urn.Type())
 }
 
-type liveResource struct {
-	Resource
-	keys    []Key
-	created bool
-}
-
-// Join adds a process to the group.
-func (g *Group) Join() *Member {
-	m := &Member{group: g}
-	m.Reset()
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.members = append(g.members, m)
-	return m
-}
-
-// Reset forgets every resource, when a run is over.
-func (m *Member) Reset() {
-	m.group.mu.Lock()
-	defer m.group.mu.Unlock()
-	m.checked, m.live, m.byKey = map[resource.URN]bool{}, map[resource.URN]*liveResource{}, map[Key]map[*liveResource]bool{}
-}
-
-// Configure says who judges for the member. Members with equal scopes are the same configured provider.
-func (m *Member) Configure(scope string, judge Judge) {
-	m.group.mu.Lock()
-	defer m.group.mu.Unlock()
-	m.scope, m.judge = scope, judge
-}
-
-// Checked notes a Check, which ends a resource's life: the engine checks again before it replaces.
-func (m *Member) Checked(urn resource.URN) {
-	m.group.mu.Lock()
-	defer m.group.mu.Unlock()
-	m.end(urn)
-	m.checked[urn] = true
-}
-
-// TakeCheck reports whether a Check came before this Diff. A Diff alone proves nothing: refresh makes
-// them, and so does the search for dependents to delete.
-func (m *Member) TakeCheck(urn resource.URN) bool {
-	m.group.mu.Lock()
-	defer m.group.mu.Unlock()
-	checked := m.checked[urn]
-	delete(m.checked, urn)
-	return checked
-}
-
-// Live notes a resource that the program declares and that exists.
-func (m *Member) Live(r Resource, keys []Key, created bool) {
-	m.group.mu.Lock()
-	defer m.group.mu.Unlock()
-	m.end(r.URN)
-	delete(m.checked, r.URN)
-	live := &liveResource{r, keys, created}
-	m.live[r.URN] = live
-	for _, key := range keys {
-		if m.byKey[key] == nil {
-			m.byKey[key] = map[*liveResource]bool{}
-		}
-		m.byKey[key][live] = true
-	}
-}
-
-// IsLive reports whether a resource is.
-func (m *Member) IsLive(urn resource.URN) bool {
-	m.group.mu.Lock()
-	defer m.group.mu.Unlock()
-	return m.live[urn] != nil
-}
-
-// IsDeclared reports whether the program is known to have a resource, live or about to be replaced.
-func (m *Member) IsDeclared(urn resource.URN) bool {
-	m.group.mu.Lock()
-	defer m.group.mu.Unlock()
-	return m.live[urn] != nil || m.checked[urn]
-}
-
-// Deleted notes that the object of a resource is gone, unless that was an older one.
-func (m *Member) Deleted(urn resource.URN, id string) {
-	m.group.mu.Lock()
-	defer m.group.mu.Unlock()
-	if live := m.live[urn]; live != nil && !live.created && live.ID == id {
-		m.end(urn)
-	}
-}
-
-func (m *Member) end(urn resource.URN) {
-	live := m.live[urn]
-	if live == nil {
-		return
-	}
-	delete(m.live, urn)
-	for _, key := range live.keys {
-		if delete(m.byKey[key], live); len(m.byKey[key]) == 0 {
-			delete(m.byKey, key)
-		}
-	}
-}
-
-// Find lists the member's live resources that have one of the keys, ordered by URN.
-func (m *Member) Find(keys []Key) []Survivor {
-	m.group.mu.Lock()
-	defer m.group.mu.Unlock()
-	found := map[resource.URN]*liveResource{}
-	for _, key := range keys {
-		for live := range m.byKey[key] {
-			found[live.URN] = live
-		}
-	}
-	var survivors []Survivor
-	for _, urn := range slices.Sorted(maps.Keys(found)) {
-		survivors = append(survivors, Survivor{Resource: found[urn].Resource, Created: found[urn].created})
-	}
-	return survivors
-}
-
-// Peers lists the judges of the other processes of the same configured provider that have live resources.
-func (m *Member) Peers() []Judge {
-	m.group.mu.Lock()
-	defer m.group.mu.Unlock()
-	var judges []Judge
-	for _, peer := range m.group.members {
-		if peer != m && peer.judge != nil && peer.scope == m.scope && len(peer.live) > 0 {
-			judges = append(judges, peer.judge)
-		}
-	}
-	return judges
-}
+// guards reports whether a request is about a resource whose type has not opted out.
+func (l *Layer) guards(urn resource.URN) bool { return urn.IsValid() && !l.entry(urn).Identity.None }

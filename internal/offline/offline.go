@@ -11,8 +11,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
-	"github.com/stateshim/stateshim/internal/catalog"
 	"github.com/stateshim/stateshim/internal/export"
+	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -20,7 +20,7 @@ const providerPrefix = "pulumi:providers:"
 
 // A Migrator holds valid rules.
 type Migrator struct {
-	catalog *catalog.Catalog
+	catalog *ruleset.Index
 	// provider is the type that the config rules apply to.
 	provider tokens.Type
 }
@@ -28,7 +28,7 @@ type Migrator struct {
 // New validates the rules. Config rules belong to set.Provider, or else to the package of the set's
 // type tokens; if that leaves a doubt, it is an error.
 func New(set migrate.Set) (*Migrator, error) {
-	c, err := catalog.New(set)
+	c, err := ruleset.New(set)
 	if err != nil {
 		return nil, err
 	}

@@ -10,17 +10,17 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
-	"github.com/stateshim/stateshim/internal/catalog"
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/naming"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/internal/ruleset"
 )
 
 // ConfigType stands for provider config where a resource type is expected.
 const ConfigType tokens.Type = ""
 
 // Check returns the first type token or target path in the rules that the schema lacks.
-func Check(spec *schema.PackageSpec, rules *catalog.Catalog) error {
+func Check(spec *schema.PackageSpec, rules *ruleset.Index) error {
 	for _, token := range slices.Sorted(maps.Keys(rules.Entries)) {
 		if _, found := spec.Resources[string(token)]; !found {
 			return fmt.Errorf("%s: the provider's schema has no resource %s; did you mean %s? An old token goes in `formerly`",
@@ -43,7 +43,7 @@ func lookup(spec *schema.PackageSpec, token tokens.Type, path rule.Path) (schema
 		maps.Copy(props, spec.Config.Variables)
 		maps.Copy(props, spec.Provider.InputProperties)
 	} else {
-		props[value.IDKey] = schema.PropertySpec{TypeSpec: schema.TypeSpec{Type: "string"}}
+		props[bridgestate.IDKey] = schema.PropertySpec{TypeSpec: schema.TypeSpec{Type: "string"}}
 		maps.Copy(props, spec.Resources[string(token)].InputProperties)
 		maps.Copy(props, spec.Resources[string(token)].Properties)
 	}
@@ -63,9 +63,9 @@ type identityPath string
 func (p identityPath) String() string { return "identity " + string(p) }
 
 // Targets yields every target, in a fixed order.
-func Targets(rules *catalog.Catalog) iter.Seq[Target] {
+func Targets(rules *ruleset.Index) iter.Seq[Target] {
 	return func(yield func(Target) bool) {
-		entries := []*catalog.Entry{{Type: ConfigType, Rules: rules.Config}}
+		entries := []*ruleset.Entry{{Type: ConfigType, Rules: rules.Config}}
 		for _, token := range slices.Sorted(maps.Keys(rules.Entries)) {
 			entries = append(entries, rules.Entries[token])
 		}

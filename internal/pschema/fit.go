@@ -6,6 +6,7 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
 )
@@ -37,7 +38,7 @@ func (f fitter) object(path rule.Path, properties map[string]schema.PropertySpec
 			if found := f.value(at, property.TypeSpec, m[key]); found != nil {
 				return found
 			}
-		} else if f.strict && !value.IsReserved(key) && !value.IsNull(m[key]) {
+		} else if f.strict && !bridgestate.IsReserved(key) && !value.IsNull(m[key]) {
 			return &Misfit{Path: at, Value: m[key], Siblings: properties, Beside: m}
 		}
 	}
@@ -62,7 +63,7 @@ func (f fitter) value(path rule.Path, t schema.TypeSpec, v resource.PropertyValu
 	} else if v.IsObject() {
 		element = t.AdditionalProperties
 		for _, key := range v.ObjectValue().StableKeys() {
-			if !value.IsReserved(key) {
+			if !bridgestate.IsReserved(key) {
 				elements = append(elements, v.ObjectValue()[key])
 			}
 		}

@@ -8,14 +8,14 @@ import (
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
-	"github.com/stateshim/stateshim/internal/catalog"
 	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
 // AddKept adds each kept name to the schema, deprecated and in its old shape. A required input that
 // has a kept name becomes optional. Doing it twice changes nothing.
-func AddKept(spec *schema.PackageSpec, rules *catalog.Catalog) {
+func AddKept(spec *schema.PackageSpec, rules *ruleset.Index) {
 	for _, token := range slices.Sorted(maps.Keys(rules.Entries)) {
 		res, found := spec.Resources[string(token)]
 		if !found {

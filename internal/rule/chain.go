@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -35,7 +36,7 @@ func (c Chain) Apply(side Side, m resource.PropertyMap, ctx Context) (Result, er
 		return Result{Properties: m, ID: ctx.ID}, nil
 	}
 	if side == Outputs && c.NeedsVersion() {
-		version, err := value.Version(m)
+		version, err := bridgestate.Version(m)
 		if err != nil {
 			return Result{}, err
 		}
@@ -87,7 +88,7 @@ func (c Chain) StoredVersion(outputs resource.PropertyMap) *int {
 	if outputs == nil || !c.NeedsVersion() {
 		return nil
 	}
-	version, err := value.Version(outputs)
+	version, err := bridgestate.Version(outputs)
 	if err != nil {
 		return nil
 	}
@@ -194,6 +195,9 @@ func Summary(changes []Change) []string {
 // Edit returns m with the given values written in, and its delta adjusted. A value stays as secret
 // as the one that it replaces. A path that cannot be reached is skipped.
 func Edit(m resource.PropertyMap, edits []Assignment) resource.PropertyMap {
+	if len(edits) == 0 {
+		return m
+	}
 	d := newDocument(m)
 	for _, edit := range edits {
 		if _, blocker := d.obstacle(edit.Path); blocker != nil {

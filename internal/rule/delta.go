@@ -7,7 +7,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/internal/bridgestate"
 )
 
 // rawState is a node's part of the bridge's raw state delta, which says how to rebuild upstream's
@@ -122,7 +122,7 @@ func (n *node) closeListDelta() (resource.PropertyValue, bool) {
 
 func (n *node) closeObjectDelta() (resource.PropertyValue, bool) {
 	if n.raw.kind == "" {
-		return entry("map", resource.NewProperty(resource.PropertyMap{})), len(n.fields) == 0
+		return resource.NewNullProperty(), false
 	}
 	children, renamed := resource.PropertyMap{}, resource.PropertyMap{}
 	var ignored []resource.PropertyValue
@@ -137,7 +137,7 @@ func (n *node) closeObjectDelta() (resource.PropertyValue, bool) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(n.fields)) {
 		field := n.fields[key]
-		if n.raw.kind == "obj" && value.IsBridgeKey(key) {
+		if n.raw.kind == "obj" && bridgestate.IsReserved(key) {
 			continue
 		}
 		if n.raw.kind == "obj" && field.raw.ignored {

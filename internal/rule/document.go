@@ -7,6 +7,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -21,7 +22,7 @@ type document struct {
 
 func newDocument(m resource.PropertyMap) *document {
 	root := newNode(resource.NewProperty(m))
-	root.raw.delta = m[value.DeltaKey]
+	root.raw.delta = m[bridgestate.DeltaKey]
 	return &document{root: root, original: m}
 }
 
@@ -137,8 +138,12 @@ func (d *document) replace(path Path, v resource.PropertyValue) {
 	d.put(path, n)
 }
 
-// take removes and returns the node at path, which exists.
-func (d *document) take(path Path) *node {
+// take removes the node at path, which exists.
+func (d *document) take(path Path) { d.lift(path)() }
+
+// lift takes out the node at path, which exists. In a list it leaves a gap, so that every index still means
+// what it did. done closes the gap, unless something has filled it.
+func (d *document) lift(path Path) (done func()) {
 	n, inSecret := d.find(path)
 	n.secret = n.secret || inSecret
 	parent := d.edit(path[:len(path)-1])
@@ -147,9 +152,11 @@ func (d *document) take(path Path) *node {
 		delete(parent.fields, step)
 		n.defaulted = parent.setDefaulted(step, false)
 	case int:
-		parent.items = slices.Delete(parent.items, step, step+1)
+		gap := newNode(resource.NewNullProperty())
+		parent.items[step] = gap
+		return func() { parent.items = slices.DeleteFunc(parent.items, func(item *node) bool { return item == gap }) }
 	}
-	return n
+	return func() {}
 }
 
 func (n *node) attach(step any, child *node) *node {
@@ -178,18 +185,18 @@ func (d *document) close() resource.PropertyMap {
 	}
 	m := maps.Clone(d.root.content().ObjectValue())
 	// A delta that describes no object is corrupt. Dropping it would hide that.
-	if stored, had := d.original[value.DeltaKey]; !had || d.root.raw.kind == "" && !stored.IsSecret() {
+	if stored, had := d.original[bridgestate.DeltaKey]; !had || d.root.raw.kind == "" && !stored.IsSecret() {
 		return m
 	}
 	if delta, known := d.root.closeDelta(); known {
-		m[value.DeltaKey] = delta
+		m[bridgestate.DeltaKey] = delta
 		return m
 	}
 	// Without a delta the bridge goes by its schema. It would also take unlabelled state for
 	// current, so the version that the delta implied is written out.
-	delete(m, value.DeltaKey)
-	if _, labelled := m[value.MetaKey]; !labelled {
-		m[value.MetaKey] = value.Meta{}.WithVersion(0)
+	delete(m, bridgestate.DeltaKey)
+	if _, labelled := m[bridgestate.MetaKey]; !labelled {
+		m[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(0)
 	}
 	return m
 }

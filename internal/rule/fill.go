@@ -8,6 +8,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -80,7 +82,7 @@ func (p *pass) source(c *Change) (v resource.PropertyValue, found bool, err erro
 func (p *pass) copyOf(path Path) resource.PropertyValue {
 	n, inSecret := p.find(path)
 	switch {
-	case n == nil && p.id != "" && slices.Equal(path, Path{value.IDKey}):
+	case n == nil && p.id != "" && slices.Equal(path, Path{bridgestate.IDKey}):
 		return resource.NewProperty(p.id)
 	case n == nil:
 		return resource.NewNullProperty()
@@ -91,15 +93,15 @@ func (p *pass) copyOf(path Path) resource.PropertyValue {
 }
 
 func (p *pass) relabel(version int) (bool, error) {
-	meta, err := value.ReadMeta(p.original)
+	meta, err := bridgestate.ReadMeta(p.original)
 	if err != nil {
 		return false, err
 	}
 	// State with no label at all may be taken for current, so version 0 is written out too.
-	if n, _ := p.find(Path{value.MetaKey}); !n.isNull() && *p.version == version {
+	if n, _ := p.find(Path{bridgestate.MetaKey}); !n.isNull() && *p.version == version {
 		return false, nil
 	}
-	p.replace(Path{value.MetaKey}, meta.WithVersion(version))
+	p.replace(Path{bridgestate.MetaKey}, meta.WithVersion(version))
 	p.version = &version
 	return true, nil
 }
@@ -107,16 +109,16 @@ func (p *pass) relabel(version int) (bool, error) {
 // callFunc runs a Go function on a plain copy, and records a change for each property it altered.
 func (p *pass) callFunc(c *Change) error {
 	before := maps.Clone(p.root.content().ObjectValue())
-	delete(before, value.MetaKey)
-	delete(before, value.DeltaKey)
+	delete(before, bridgestate.MetaKey)
+	delete(before, bridgestate.DeltaKey)
 	after, err := recovering(c.Rule.Func, value.Plain(before))
 	if err != nil {
-		return &Error{Problem: fmt.Sprintf("rule %s failed: %s", c.Rule.Title(), value.SecretsOf(before).Redact(err.Error()))}
+		return &Error{Problem: fmt.Sprintf("rule %s failed: %s", c.Rule.Title(), secrets.Of(before).Redact(err.Error()))}
 	}
 	if after == nil && len(before) > 0 {
 		return &Error{Problem: fmt.Sprintf("rule %s returned no properties", c.Rule.Title()), Fix: "It must return the map that it was given."}
 	}
-	after = value.FollowSecrets(before, after)
+	after = secrets.Follow(before, after)
 	changed := value.ChangedKeys(before, after)
 	for _, key := range changed {
 		at := Path{string(key)}
@@ -127,8 +129,8 @@ func (p *pass) callFunc(c *Change) error {
 		}
 		p.changes = append(p.changes, Change{Rule: c.Rule, From: at, To: at, index: c.index, before: before[key]})
 	}
-	if defaults, has := after[value.DefaultsKey]; has && len(changed) > 0 && !defaults.DeepEquals(before[value.DefaultsKey]) {
-		p.replace(Path{value.DefaultsKey}, defaults)
+	if defaults, has := after[bridgestate.DefaultsKey]; has && len(changed) > 0 && !defaults.DeepEquals(before[bridgestate.DefaultsKey]) {
+		p.replace(Path{bridgestate.DefaultsKey}, defaults)
 	}
 	return nil
 }

@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stateshim/stateshim/internal/naming"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -38,12 +41,11 @@ func (p *pass) rename(c *Change, n *node) (bool, error) {
 			Fix: fmt.Sprintf("Rule %s needs an earlier rule that moves that value away, or a `when`.", r.Title()),
 		}
 	}
-	p.take(c.From)
+	defer p.lift(c.From)()
 	c.defaulted = n.defaulted
 	target, _ := p.find(c.To)
 	if outOfParent {
-		if siblings := target.content(); siblings.IsObject() && len(value.ChangedKeys(siblings.ObjectValue(), nil)) > 0 ||
-			siblings.IsArray() && len(siblings.ArrayValue()) > 0 {
+		if holdsAnything(target.content()) {
 			return false, &Error{
 				Problem: fmt.Sprintf("%s holds more than %s, which is to replace it", p.show(c.To, r.To), value.PathString(r.Path)),
 				Fix:     fmt.Sprintf("Rule %s needs earlier rules that move or drop the rest.", r.Title()),
@@ -58,7 +60,7 @@ func (p *pass) rename(c *Change, n *node) (bool, error) {
 		c.contested = !value.IsBlank(n.content()) && !value.Equal(n.content(), target.content())
 		if !p.oldWins || !c.contested {
 			// The new name may be a copy of what was secret under the old one.
-			if old, now := n.close(), target.close(); old.ContainsSecrets() && !now.ContainsSecrets() || value.Exposes(now, old) {
+			if old, now := n.close(), target.close(); old.ContainsSecrets() && !now.ContainsSecrets() || secrets.Exposes(now, old) {
 				target.secret = true
 				p.edit(c.To[:len(c.To)-1])
 			}
@@ -70,16 +72,23 @@ func (p *pass) rename(c *Change, n *node) (bool, error) {
 	return true, nil
 }
 
+func holdsAnything(container resource.PropertyValue) bool {
+	if container.IsArray() {
+		return slices.ContainsFunc(container.ArrayValue(), func(item resource.PropertyValue) bool { return !item.IsNull() })
+	}
+	return container.IsObject() && len(value.ChangedKeys(container.ObjectValue(), nil)) > 0
+}
+
 // upstreamName is the Terraform attribute behind a renamed value, unless that is its new name in
 // snake case. The bridge makes a name plural when its block stops being a list of one.
 func upstreamName(from, to Path, n *node) string {
 	oldKey, _ := from[len(from)-1].(string)
 	newKey, _ := to[len(to)-1].(string)
-	if n.raw.isFlattened() && naming.IsPluralOf(newKey, oldKey) {
+	if n.raw.isFlattened() && bridgestate.IsPluralOf(newKey, oldKey) {
 		if n.raw.name != "" {
 			return n.raw.name
 		}
-		return naming.Snake(oldKey)
+		return bridgestate.Snake(oldKey)
 	}
 	if strings.EqualFold(oldKey, newKey) {
 		return n.raw.name

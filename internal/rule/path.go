@@ -10,8 +10,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/limit"
-	"github.com/stateshim/stateshim/internal/value"
 )
 
 // Path is a Pulumi property path. In a rule it may hold wildcards.
@@ -37,8 +37,8 @@ func ParsePath(text string) (Path, error) {
 		err = errors.New("an index is negative")
 	case !strings.Contains(text, `"`) && strings.ContainsAny(text, " \t\n\u00a0"):
 		err = errors.New("it holds a space")
-	case Root(path) != "" && value.IsReserved(Root(path)):
-		err = errors.New("names that start with __ belong to the bridge")
+	case Root(path) != "" && bridgestate.IsReserved(Root(path)):
+		err = errors.New("__meta, __defaults and the raw state delta belong to the bridge")
 	}
 	if err != nil {
 		return nil, fmt.Errorf(`bad path %q: %w; write it like a.b, a[0], a[*].b or a["x.y"]`, text, err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -18,7 +19,7 @@ import (
 const exactIntegers = 1 << 53
 
 func (r *Rule) rewritesID() bool {
-	return r.Kind == Rewrite && len(r.Path) == 1 && r.Path[0] == value.IDKey
+	return r.Kind == Rewrite && len(r.Path) == 1 && r.Path[0] == bridgestate.IDKey
 }
 
 // editScalar runs convert, split, enum and rewrite.

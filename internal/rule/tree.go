@@ -7,6 +7,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -96,7 +97,7 @@ func (n *node) steps() Path {
 		steps = append(steps, i)
 	}
 	for _, key := range slices.Sorted(maps.Keys(n.fields)) {
-		if !value.IsReserved(key) {
+		if !bridgestate.IsReserved(key) {
 			steps = append(steps, key)
 		}
 	}
@@ -143,7 +144,7 @@ func (n *node) close() resource.PropertyValue {
 
 // defaults lists the fields of an open object that the bridge filled in.
 func (n *node) defaults() []resource.PropertyValue {
-	if list := n.fields[value.DefaultsKey].content(); list.IsArray() {
+	if list := n.fields[bridgestate.DefaultsKey].content(); list.IsArray() {
 		return list.ArrayValue()
 	}
 	return nil
@@ -165,7 +166,7 @@ func (n *node) setDefaulted(key string, defaulted bool) (was bool) {
 		names = slices.Insert(names, at, name)
 	}
 	if was != defaulted {
-		n.fields[value.DefaultsKey] = newNode(resource.NewProperty(names))
+		n.fields[bridgestate.DefaultsKey] = newNode(resource.NewProperty(names))
 	}
 	return was
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
-	"github.com/stateshim/stateshim/internal/catalog"
+	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/stub"
 )
 
@@ -95,7 +95,7 @@ func mirror(from, to string, own func(entry fs.DirEntry) (bool, error)) error {
 func (o *overlay) mirrorHome(realHome string) error {
 	// Schemas with kept names must neither come from the user's cache nor go into it.
 	freshSchemas := slices.ContainsFunc(o.Rules, func(file RuleFile) bool {
-		rules, err := catalog.New(file.set)
+		rules, err := ruleset.New(file.set)
 		return err == nil && rules.Keeps()
 	})
 	err := mirror(realHome, o.home(), func(entry fs.DirEntry) (bool, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,68 +18,81 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/relay"
+	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/runner/released"
+	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/internal/stub"
-	"github.com/stateshim/stateshim/internal/wire"
+	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
 )
 
-// A provider is one running provider binary, and the shim in front of it. The shim calls its methods
-// for the questions that it asks on its own.
+// A provider is one running provider binary, and the shim in front of it.
 type provider struct {
-	pulumirpc.UnimplementedResourceProviderServer
 	invocation *invocation
-	started    stub.Report
 	relay      *relay.Relay
-	client     pulumirpc.ResourceProviderClient
-	probe      *probe
+	binary     binary
+	process    *operation.Process
+	upgrader   *released.Upgrader
+	intercept  grpc.UnaryServerInterceptor
 
-	mu        sync.Mutex
-	intercept grpc.UnaryServerInterceptor
-	// greet replays the handshake to a shim that was made after it.
-	greet          func(grpc.UnaryServerInterceptor)
-	acceptsSecrets atomic.Bool
+	acceptsSecrets, configured atomic.Bool
+	mu                         sync.Mutex
+	rules                      []migrate.Set
 }
 
-func (p *provider) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
-	return p.client.Check(relay.Outgoing(ctx), req)
+// shimmedMethods are the calls that go through the shim. Any other is forwarded without being decoded.
+var shimmedMethods = []string{
+	"Handshake", "Parameterize", "Attach", "Cancel", "GetSchema", "CheckConfig", "DiffConfig", "Configure",
+	"Check", "Diff", "Create", "Read", "Update", "Delete", "Invoke", "Construct", "Call",
 }
 
-func (p *provider) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
-	return p.client.Diff(relay.Outgoing(ctx), req)
-}
-
-func (p *provider) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
-	return p.client.Read(relay.Outgoing(ctx), req)
-}
-
-func (s *invocation) providerHandlers(r *relay.Relay, plugin stub.Report) (map[string]relay.Handler, error) {
-	p := &provider{invocation: s, started: plugin, relay: r, client: pulumirpc.NewResourceProviderClient(r.Conn)}
-	p.probe = &probe{client: p.client}
+// providerHandlers puts a shim in front of a plugin. Call leave when the plugin has ended.
+func (s *invocation) providerHandlers(
+	r *relay.Relay, plugin stub.Report,
+) (handlers map[string]relay.Handler, leave func(), err error) {
+	p := &provider{invocation: s, relay: r, binary: binary{client: pulumirpc.NewResourceProviderClient(r.Conn)}}
+	p.process = &operation.Process{Environment: plugin.Environment}
+	p.upgrader = released.New(p.binary, p.process)
 	version := plugin.Version
 	if version == "" {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 		defer cancel()
-		info, _ := p.client.GetPluginInfo(ctx, &emptypb.Empty{}) // rulesFor warns of a missing version
+		info, _ := p.binary.client.GetPluginInfo(ctx, &emptypb.Empty{}) // rulesFor reports a missing version
 		version = info.GetVersion()
 	}
 	if err := p.become(plugin.Name, version); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	p.intercept, err = shim.UnaryServerInterceptor(func(s *settings.Settings) { s.Process, s.Upgrader = p.process, p.upgrader })
+	if err != nil {
+		return nil, nil, err
+	}
+	if handlers, err = p.handlers(); err != nil {
+		return nil, nil, err
+	}
+	return handlers, s.operations.Join(p.process, ""), nil
+}
 
+func (p *provider) handlers() (map[string]relay.Handler, error) {
 	service := pulumirpc.ResourceProvider_ServiceDesc
 	methods := pulumirpc.File_pulumi_provider_proto.Services().ByName("ResourceProvider").Methods()
 	handlers := map[string]relay.Handler{
 		"/" + service.ServiceName + "/CheckConfig2": p.checkConfig2,
-		pulumirpc.ResourceProvider_List_FullMethodName: relay.Edit(r, func(_ context.Context, req *pulumirpc.ListRequest) error {
+		pulumirpc.ResourceProvider_List_FullMethodName: relay.Edit(p.relay, func(_ context.Context, req *pulumirpc.ListRequest) error {
 			if !p.acceptsSecrets.Load() {
-				req.Query = wire.Plain(req.GetQuery())
+				req.Query = secrets.Strip(req.GetQuery())
 			}
 			return nil
 		}),
 	}
 	for _, method := range service.Methods {
+		if !slices.Contains(shimmedMethods, method.MethodName) {
+			continue
+		}
 		output, err := protoregistry.GlobalTypes.FindMessageByName(methods.ByName(protoreflect.Name(method.MethodName)).Output().FullName())
 		if err != nil {
 			return nil, err
@@ -87,9 +101,9 @@ func (s *invocation) providerHandlers(r *relay.Relay, plugin stub.Report) (map[s
 			return p.forward(ctx, req.(proto.Message), output.New().Interface())
 		}
 		handlers["/"+service.ServiceName+"/"+method.MethodName] = func(stream grpc.ServerStream) error {
-			resp, err := method.Handler(p, stream.Context(), stream.RecvMsg,
+			resp, err := method.Handler(p.binary, stream.Context(), stream.RecvMsg,
 				func(ctx context.Context, req any, info *grpc.UnaryServerInfo, _ grpc.UnaryHandler) (any, error) {
-					return p.shim()(ctx, req, info, forward)
+					return p.intercept(ctx, req, info, forward)
 				})
 			if err != nil {
 				return err
@@ -100,30 +114,26 @@ func (s *invocation) providerHandlers(r *relay.Relay, plugin stub.Report) (map[s
 	return handlers, nil
 }
 
-func (p *provider) shim() grpc.UnaryServerInterceptor {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.intercept
-}
-
-// become makes the shim for a package. A parameterized provider says only later which one it is.
+// become gives the shim the rules for a package. A parameterized provider says only later which one it is.
+// One that is configured by then goes on serving its own package too.
 func (p *provider) become(name, version string) error {
 	var parsed *semver.Version
 	if v, err := semver.ParseTolerant(version); err == nil {
 		parsed = &v
 	}
-	intercept, err := shim.UnaryServerInterceptor(func(s *settings.Settings) {
-		s.Sets, s.Probe = p.invocation.rulesFor(name, parsed), p.probe
-		s.Guard, s.GuardScope = &p.invocation.guard, p.started.Environment
-	})
+	sets := p.invocation.rulesFor(name, parsed)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.configured.Load() {
+		others := slices.DeleteFunc(slices.Clone(p.rules), func(set migrate.Set) bool { return set.Provider == name })
+		sets = append(others, sets...)
+	}
+	rules, err := ruleset.New(sets...)
 	if err != nil {
 		return fmt.Errorf("%s %s: %w", name, version, err)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.intercept = intercept; p.greet != nil {
-		p.greet(intercept)
-	}
+	p.rules = sets
+	p.process.Rules.Store(rules)
 	return nil
 }
 
@@ -135,27 +145,20 @@ func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, e
 		}
 	}
 	header, err := p.relay.Call(ctx, req, resp)
-	switch resp := resp.(type) {
-	case *pulumirpc.ProviderHandshakeResponse:
-		p.acceptsSecrets.Store(resp.GetAcceptSecrets())
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.greet = func(intercept grpc.UnaryServerInterceptor) {
-			info := &grpc.UnaryServerInfo{Server: p, FullMethod: pulumirpc.ResourceProvider_Handshake_FullMethodName}
-			_, _ = intercept(context.Background(), req, info, func(context.Context, any) (any, error) { return resp, err })
-		}
-	case *pulumirpc.ConfigureResponse:
-		p.acceptsSecrets.Store(p.acceptsSecrets.Load() || resp.GetAcceptSecrets())
-		p.probe.linked.Store(len(header.Get(settings.LinkedHeader)) > 0)
-	case *pulumirpc.ParameterizeResponse:
-		if err == nil {
-			err = p.become(resp.GetName(), resp.GetVersion())
-		}
-	}
 	if err != nil {
 		return nil, err
 	}
-	return resp, nil
+	switch resp := resp.(type) {
+	case *pulumirpc.ProviderHandshakeResponse:
+		p.acceptsSecrets.Store(resp.GetAcceptSecrets())
+	case *pulumirpc.ConfigureResponse:
+		p.configured.Store(true)
+		p.acceptsSecrets.Store(p.acceptsSecrets.Load() || resp.GetAcceptSecrets())
+		p.upgrader.Linked.Store(len(header.Get(settings.LinkedHeader)) > 0)
+	case *pulumirpc.ParameterizeResponse:
+		err = p.become(resp.GetName(), resp.GetVersion())
+	}
+	return resp, err
 }
 
 // monitorOf finds the resource monitor's address in a request that lets the provider register resources.
@@ -177,17 +180,17 @@ func (p *provider) checkConfig2(stream grpc.ServerStream) error {
 	if err := stream.RecvMsg(raw); err != nil {
 		return err
 	}
-	req := &pulumirpc.CheckRequest{Urn: string(wire.Unknown(raw, urnField)), Olds: &structpb.Struct{}, News: &structpb.Struct{}}
+	req := &pulumirpc.CheckRequest{Urn: string(rpc.Unknown(raw, urnField)), Olds: &structpb.Struct{}, News: &structpb.Struct{}}
 	if err := errors.Join(
-		proto.Unmarshal(wire.Unknown(raw, oldInputsField), req.GetOlds()), proto.Unmarshal(wire.Unknown(raw, newInputsField), req.GetNews()),
+		proto.Unmarshal(rpc.Unknown(raw, oldInputsField), req.GetOlds()), proto.Unmarshal(rpc.Unknown(raw, newInputsField), req.GetNews()),
 	); err != nil {
 		return err
 	}
-	info := &grpc.UnaryServerInfo{Server: p, FullMethod: pulumirpc.ResourceProvider_CheckConfig_FullMethodName}
-	resp, err := p.shim()(stream.Context(), req, info, func(ctx context.Context, migrated any) (any, error) {
+	info := &grpc.UnaryServerInfo{Server: p.binary, FullMethod: pulumirpc.ResourceProvider_CheckConfig_FullMethodName}
+	resp, err := p.intercept(stream.Context(), req, info, func(ctx context.Context, migrated any) (any, error) {
 		if check := migrated.(*pulumirpc.CheckRequest); !proto.Equal(check, req) {
-			wire.SetUnknown(raw, oldInputsField, check.GetOlds())
-			wire.SetUnknown(raw, newInputsField, check.GetNews())
+			rpc.SetUnknown(raw, oldInputsField, check.GetOlds())
+			rpc.SetUnknown(raw, newInputsField, check.GetNews())
 		}
 		return p.forward(ctx, raw, &pulumirpc.CheckResponse{})
 	})

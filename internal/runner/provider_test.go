@@ -19,8 +19,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/relay"
+	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/stub"
-	"github.com/stateshim/stateshim/internal/wire"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -89,8 +89,8 @@ func TestUnknownFieldsPassTheShim(t *testing.T) {
 	note := structOf(t, map[string]any{"name": "a"})
 	req := &pulumirpc.CreateRequest{Urn: "urn:pulumi:dev::shop::acme:index:Note::a", Properties: note}
 	answer := &pulumirpc.CreateResponse{Id: "a", Properties: note}
-	wire.SetUnknown(req, future, note)
-	wire.SetUnknown(answer, future, note)
+	rpc.SetUnknown(req, future, note)
+	rpc.SetUnknown(answer, future, note)
 	binary, conn := relayedBinary(t, nil, "2.0.0", map[string]proto.Message{"Create": answer})
 
 	resp, err := pulumirpc.NewResourceProviderClient(conn).Create(t.Context(), req)
@@ -109,9 +109,9 @@ func TestCheckConfig2GetsTheRulesOfItsVersion(t *testing.T) {
 			binary, conn := relayedBinary(t, nil, version, map[string]proto.Message{"CheckConfig2": &pulumirpc.CheckResponse{Inputs: want}})
 			req := &emptypb.Empty{}
 			req.ProtoReflect().SetUnknown(protowire.AppendString([]byte{1<<3 | 2}, "urn:pulumi:dev::shop::pulumi:providers:acme::default"))
-			wire.SetUnknown(req, olds, structOf(t, map[string]any{"zone": "north"}))
-			wire.SetUnknown(req, news, want)
-			wire.SetUnknown(req, future, want)
+			rpc.SetUnknown(req, olds, structOf(t, map[string]any{"zone": "north"}))
+			rpc.SetUnknown(req, news, want)
+			rpc.SetUnknown(req, future, want)
 			resp := &pulumirpc.CheckResponse{}
 			require.NoError(t, conn.Invoke(t.Context(), method, req, resp))
 			require.Equal(t, want.AsMap(), resp.GetInputs().AsMap())
@@ -119,7 +119,7 @@ func TestCheckConfig2GetsTheRulesOfItsVersion(t *testing.T) {
 			got := <-binary.requests
 			for _, field := range []protowire.Number{olds, news, future} {
 				config := &structpb.Struct{}
-				require.NoError(t, proto.Unmarshal(wire.Unknown(got, field), config))
+				require.NoError(t, proto.Unmarshal(rpc.Unknown(got, field), config))
 				require.Equal(t, want.AsMap(), config.AsMap(), field)
 			}
 		})

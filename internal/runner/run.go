@@ -16,9 +16,9 @@ import (
 
 	"github.com/blang/semver"
 
-	"github.com/stateshim/stateshim/internal/catalog"
-	"github.com/stateshim/stateshim/internal/guard"
+	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/relay"
+	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/stub"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -54,8 +54,8 @@ func NewRuleFile(name string, set migrate.Set) (RuleFile, error) {
 // An invocation is a command while it runs.
 type invocation struct {
 	Command
-	guard   guard.Group
-	aliases *aliases
+	operations operation.Registry
+	aliases    *aliases
 
 	mu     sync.Mutex
 	warned map[string]bool
@@ -91,7 +91,7 @@ func (s *invocation) rulesFor(name string, version *semver.Version) []migrate.Se
 func (c Command) Run() (code int, err error) {
 	s := &invocation{Command: c, warned: map[string]bool{}}
 	for _, file := range c.Rules {
-		if _, err := catalog.New(s.rulesFor(file.set.Provider, &file.since)...); err != nil {
+		if _, err := ruleset.New(s.rulesFor(file.set.Provider, &file.since)...); err != nil {
 			return 0, err
 		}
 	}
@@ -157,7 +157,7 @@ func (s *invocation) connect(p stub.Report) (*relay.Relay, error) {
 		if s.aliases != nil { // else the stub is that of a run around this one
 			handlers = s.aliases.languageHandlers(r)
 		}
-	} else if handlers, err = s.providerHandlers(r, p); err != nil {
+	} else if handlers, _, err = s.providerHandlers(r, p); err != nil {
 		r.Close()
 		return nil, err
 	}

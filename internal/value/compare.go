@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/bridgestate"
 )
 
 // Equal reports whether a program would see the same in a and b. Secret marks and bookkeeping do
@@ -24,12 +26,12 @@ func Equal(a, b resource.PropertyValue) bool {
 func ChangedKeys(a, b resource.PropertyMap) []resource.PropertyKey {
 	var keys []resource.PropertyKey
 	for key, v := range a {
-		if !IsReserved(key) && !Equal(v, b[key]) {
+		if !bridgestate.IsReserved(key) && !Equal(v, b[key]) {
 			keys = append(keys, key)
 		}
 	}
 	for key, v := range b {
-		if _, inBoth := a[key]; !inBoth && !IsReserved(key) && !IsNull(v) {
+		if _, inBoth := a[key]; !inBoth && !bridgestate.IsReserved(key) && !IsNull(v) {
 			keys = append(keys, key)
 		}
 	}
@@ -43,7 +45,7 @@ func ChangedKeys(a, b resource.PropertyMap) []resource.PropertyKey {
 func NewsKeys(before, after resource.PropertyMap) []resource.PropertyKey {
 	var keys []resource.PropertyKey
 	for key, v := range after {
-		if !IsReserved(key) && isNews(before[key], v) {
+		if !bridgestate.IsReserved(key) && isNews(before[key], v) {
 			keys = append(keys, key)
 		}
 	}

@@ -1,20 +1,15 @@
 // Package value holds what every part of stateshim needs to know about Pulumi property values:
-// secrets, emptiness, comparison, and the bridge's bookkeeping keys.
+// paths, emptiness and comparison.
 package value
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-)
 
-// Keys that have a meaning to the engine or the Terraform bridge.
-const (
-	IDKey       = "id"
-	MetaKey     = "__meta"
-	DefaultsKey = "__defaults"
-	DeltaKey    = "__pulumi_raw_state_delta"
+	"github.com/stateshim/stateshim/internal/bridgestate"
 )
 
 // Sealed is the JSON of a secret's ciphertext. It occurs only in values read from a stack export.
@@ -22,14 +17,6 @@ type Sealed string
 
 // Verbatim is the JSON of an asset, archive or resource reference read from a stack export.
 type Verbatim string
-
-// IsReserved reports whether key is bookkeeping, which no program sees.
-func IsReserved[K ~string](key K) bool { return strings.HasPrefix(string(key), "__") }
-
-// IsBridgeKey reports whether key is one of the three reserved keys that a raw state delta never describes.
-func IsBridgeKey[K ~string](key K) bool {
-	return key == MetaKey || key == DefaultsKey || key == DeltaKey
-}
 
 // Unwrap removes the secret marks directly around v.
 func Unwrap(v resource.PropertyValue) (inner resource.PropertyValue, secret bool) {
@@ -58,7 +45,7 @@ func IsEmpty(v resource.PropertyValue) bool {
 		return len(v) == 0
 	case resource.PropertyMap:
 		for key := range v {
-			if !IsReserved(key) {
+			if !bridgestate.IsReserved(key) {
 				return false
 			}
 		}
@@ -161,7 +148,7 @@ func Strings(m resource.PropertyMap, match func(string) bool) []Leaf {
 			}
 		case resource.PropertyMap:
 			for key, field := range v {
-				if !IsReserved(key) {
+				if !bridgestate.IsReserved(key) {
 					walk(append(path, string(key)), field)
 				}
 			}
@@ -186,4 +173,16 @@ func Pattern(path resource.PropertyPath) string {
 // PathString writes path as rule files do, with [*] for a wildcard.
 func PathString(path resource.PropertyPath) string {
 	return strings.ReplaceAll(path.String(), `["*"]`, "[*]")
+}
+
+// Identical reports whether a and b are the very same map. Rules and stages return the map that they
+// were given when they change nothing, so this tells at once whether anything happened.
+func Identical(a, b resource.PropertyMap) bool {
+	return reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
+}
+
+// IsOpaque reports whether v is a kind of value that only a newer Pulumi knows, such as a string that
+// is not UTF-8. It is carried as an object, but has no parts.
+func IsOpaque(v resource.PropertyValue) bool {
+	return v.IsObject() && v.ObjectValue().HasValue(resource.SigKey)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stateshim/stateshim/conformance"
 	"github.com/stateshim/stateshim/internal/conform"
-	"github.com/stateshim/stateshim/internal/wire"
+	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
 	"github.com/stateshim/stateshim/tests/acme"
@@ -132,12 +132,12 @@ func nativeSchema(t *testing.T, version string) []byte {
 func oldNote(t *testing.T) inprocess.State {
 	t.Helper()
 	inputs := props(`{'name': 'memo', 'text': 'hush-text', 'tag': 'red'}`)
-	encoded, err := wire.Encode(inputs)
+	encoded, err := rpc.Encode(inputs)
 	require.NoError(t, err)
 	old := &native.Provider{Name: "acme", Version: native.Old, Cloud: cloud.Cloud{Dir: t.TempDir()}}
 	resp, err := old.Create(t.Context(), &pulumirpc.CreateRequest{Properties: encoded})
 	require.NoError(t, err)
-	outputs, err := wire.Decode(resp.GetProperties())
+	outputs, err := rpc.Decode(resp.GetProperties())
 	require.NoError(t, err)
 	inputs["text"] = resource.MakeSecret(inputs["text"])
 	outputs["text"], outputs["key"] = inputs["text"], resource.MakeSecret(outputs["key"])

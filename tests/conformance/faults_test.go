@@ -15,8 +15,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/conformance"
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/conform"
-	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/shim"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/cloud"
@@ -147,7 +147,7 @@ func TestAHookThatResetsTheSchemaVersionFails(t *testing.T) {
 			} else {
 				ledger.TransformFromState = func(_ context.Context, state resource.PropertyMap) (resource.PropertyMap, error) {
 					state = state.Copy()
-					state[value.MetaKey] = value.Meta{}.WithVersion(1)
+					state[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(1)
 					return state, nil
 				}
 			}

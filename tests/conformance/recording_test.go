@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/internal/conform"
+	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/value"
-	"github.com/stateshim/stateshim/internal/wire"
 	"github.com/stateshim/stateshim/tests/inprocess"
 )
 
@@ -56,7 +56,7 @@ func exported(t *testing.T, states ...inprocess.State) conform.Source {
 func calls(t *testing.T, states ...inprocess.State) []byte {
 	t.Helper()
 	onWire := func(m resource.PropertyMap) object {
-		s, err := wire.Encode(m)
+		s, err := rpc.Encode(m)
 		require.NoError(t, err)
 		return s.AsMap()
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/cloud"
 	"github.com/stateshim/stateshim/tests/inprocess"
@@ -52,15 +52,15 @@ func (v victim) diffWith(key string, replacement any) error {
 }
 
 var malformed = []struct{ key, json, want string }{
-	{value.MetaKey, `"{"`, "__meta"},
-	{value.MetaKey, `"null"`, "__meta"},
-	{value.MetaKey, `7`, "__meta"},
-	{value.MetaKey, `"{\"schema_version\":0}"`, "schema_version"},
-	{value.MetaKey, `"{\"schema_version\":\"-1\"}"`, "schema_version"},
-	{value.DeltaKey, `"text"`, value.DeltaKey},
-	{value.DeltaKey, `{"arr":{}}`, value.DeltaKey},
-	{value.DeltaKey, `{"obj":{"ps":{"name":{"map":{}}}}}`, value.DeltaKey},
-	{value.DeltaKey, `{"obj":{"ps":{"name":{"asset":{"kind":9}}}}}`, value.DeltaKey},
+	{bridgestate.MetaKey, `"{"`, "__meta"},
+	{bridgestate.MetaKey, `"null"`, "__meta"},
+	{bridgestate.MetaKey, `7`, "__meta"},
+	{bridgestate.MetaKey, `"{\"schema_version\":0}"`, "schema_version"},
+	{bridgestate.MetaKey, `"{\"schema_version\":\"-1\"}"`, "schema_version"},
+	{bridgestate.DeltaKey, `"text"`, bridgestate.DeltaKey},
+	{bridgestate.DeltaKey, `{"arr":{}}`, bridgestate.DeltaKey},
+	{bridgestate.DeltaKey, `{"obj":{"ps":{"name":{"map":{}}}}}`, bridgestate.DeltaKey},
+	{bridgestate.DeltaKey, `{"obj":{"ps":{"name":{"asset":{"kind":9}}}}}`, bridgestate.DeltaKey},
 	{"name", `["a","b"]`, ""},
 	{"name", `{"a":{"b":1}}`, ""},
 }
@@ -86,7 +86,7 @@ func TestMalformedStateIsAnErrorThatNamesTheResource(t *testing.T) {
 
 // Whatever an output holds, Diff returns. A panic, in the shim or in the bridge behind it, ends the test.
 func FuzzStoredOutputs(f *testing.F) {
-	all, keys := victims(f), []string{value.MetaKey, value.DeltaKey, "name", "id", "verification", "verifications", "objectId"}
+	all, keys := victims(f), []string{bridgestate.MetaKey, bridgestate.DeltaKey, "name", "id", "verification", "verifications", "objectId"}
 	for i, c := range malformed {
 		f.Add(uint8(i), uint8(slices.Index(keys, c.key)), []byte(c.json))
 	}

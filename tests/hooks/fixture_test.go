@@ -11,8 +11,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/testprops"
-	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/tests/inprocess"
 	"github.com/stateshim/stateshim/tests/synthetic"
 )
@@ -78,7 +78,7 @@ func (f *fixture) shimmed() *inprocess.Provider {
 // stale creates the resource at version 0, with the hook that is set by then.
 func (f *fixture) stale(program string) inprocess.State {
 	s := inprocess.Bare(f, f.bridge(f.old), nil).Create(synthetic.Token, props(program))
-	s.Outputs[value.MetaKey] = value.Meta{}.WithVersion(0)
+	s.Outputs[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(0)
 	return f.store(s)
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/bridge"
-	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/tests/inprocess"
 	"github.com/stateshim/stateshim/tests/synthetic"
 )
@@ -85,7 +85,7 @@ func TestInverseTransformsStayInBalance(t *testing.T) {
 func TestPreStateUpgradeHookRelabelsAndEdits(t *testing.T) {
 	each(t, frameworkKinds, func(f *fixture) {
 		stale := f.stale(`{'path': 'DOCS'}`)
-		stale.Outputs[value.MetaKey] = value.Meta{}.WithVersion(7)
+		stale.Outputs[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(7)
 		f.hook = func(r *info.Resource) {
 			r.PreStateUpgradeHook = func(args info.PreStateUpgradeHookArgs) (int64, resource.PropertyMap, error) {
 				if args.PriorStateSchemaVersion <= args.ResourceSchemaVersion {
@@ -97,7 +97,7 @@ func TestPreStateUpgradeHookRelabelsAndEdits(t *testing.T) {
 		}
 		result := f.migrate(stale, `{'path': 'v1/docs'}`)
 		require.Equal(f, []string{"docs"}, f.upgraded)
-		require.Equal(f, value.Meta{}.WithVersion(1), result.Outputs[value.MetaKey])
+		require.Equal(f, bridgestate.Meta{}.WithVersion(1), result.Outputs[bridgestate.MetaKey])
 	})
 }
 
@@ -113,7 +113,7 @@ func TestHookThatAlwaysResetsTheVersionNeverCausesASecondUpgrade(t *testing.T) {
 			}
 			r.TransformFromState = func(_ context.Context, m resource.PropertyMap) (resource.PropertyMap, error) {
 				m = m.Copy()
-				m[value.MetaKey] = value.Meta{}.WithVersion(0)
+				m[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(0)
 				return m, nil
 			}
 		}
@@ -122,7 +122,7 @@ func TestHookThatAlwaysResetsTheVersionNeverCausesASecondUpgrade(t *testing.T) {
 			var step inprocess.Step
 			state, step = shimmed.Up(state, props(`{'path': 'v1/docs'}`))
 			require.Equal(f, inprocess.Same, step)
-			require.Contains(f, strings.Join(shimmed.Log(), "\n"), bridge.HookResets)
+			require.Contains(f, strings.Join(shimmed.Log(), "\n"), operation.HookResets{}.Message())
 		}
 		require.NoError(f, f.shimmed().Delete(state))
 		require.Contains(f, f.upgraded, "docs")

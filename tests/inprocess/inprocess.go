@@ -16,9 +16,10 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/bridge"
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/internal/value"
-	"github.com/stateshim/stateshim/internal/wire"
 	"github.com/stateshim/stateshim/shim"
 )
 
@@ -34,7 +35,7 @@ func (s State) urn() string { return string(resource.NewURN("test", "test", "", 
 // WithoutDelta is the state as bridges wrote it before they recorded a raw state delta.
 func (s State) WithoutDelta() State {
 	s.Outputs = s.Outputs.Copy()
-	delete(s.Outputs, value.DeltaKey)
+	delete(s.Outputs, bridgestate.DeltaKey)
 	return s
 }
 
@@ -106,14 +107,14 @@ func (p *Provider) encode(m resource.PropertyMap) *structpb.Struct {
 	if !p.acceptsSecrets && m.ContainsSecrets() {
 		m = value.Plain(m)
 	}
-	encoded, err := wire.Encode(m)
+	encoded, err := rpc.Encode(m)
 	require.NoError(p.t, err)
 	return encoded
 }
 
 // answer decodes a result, and restores the secret marks that encode took from what was sent.
 func (p *Provider) answer(s *structpb.Struct, sent resource.PropertyMap) resource.PropertyMap {
-	m, err := wire.Decode(s)
+	m, err := rpc.Decode(s)
 	require.NoError(p.t, err)
 	if !p.acceptsSecrets {
 		markByName(m, sent)

@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/pschema"
 	"github.com/stateshim/stateshim/internal/testprops"
-	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/tests/inprocess"
 )
 
@@ -34,11 +34,11 @@ func eachOldContainer(t *testing.T, test func(t *testing.T, swift *Swift, old in
 			swift := NewSwift(t)
 			swift.Put("photos", http.Header{"X-Versions-Location": {"archive"}})
 			old := inprocess.Bare(t, OldProvider(), nil).Create(Container, props(oldProgram))
-			require.True(t, old.Outputs.HasValue(value.DeltaKey))
+			require.True(t, old.Outputs.HasValue(bridgestate.DeltaKey))
 			if name == "no-delta" {
 				// With no label either, the bridge would take it for current.
 				old = old.WithoutDelta()
-				old.Outputs[value.MetaKey] = value.Meta{}.WithVersion(0)
+				old.Outputs[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(0)
 			}
 			test(t, swift, old)
 		})
@@ -50,7 +50,7 @@ func requireUpgraded(t *testing.T, s inprocess.State) {
 	require.Equal(t, "photos", s.ID)
 	require.Equal(t, false, s.Outputs["versioning"].V)
 	require.Equal(t, props(block), s.Outputs["versioningLegacy"].V)
-	version, err := value.Version(s.Outputs)
+	version, err := bridgestate.Version(s.Outputs)
 	require.NoError(t, err)
 	require.Equal(t, 1, version)
 }
@@ -58,7 +58,7 @@ func requireUpgraded(t *testing.T, s inprocess.State) {
 func TestBareProviderFailsOrLeavesTheProgramWithOldOutputs(t *testing.T) {
 	eachOldContainer(t, func(t *testing.T, swift *Swift, old inprocess.State) {
 		bare := inprocess.Bare(t, Provider(), swift.Config())
-		if !old.Outputs.HasValue(value.DeltaKey) {
+		if !old.Outputs.HasValue(bridgestate.DeltaKey) {
 			// The bridge encodes by the new schema, so the upgrader moves an object where a list belongs.
 			_, err := bare.Diff(old, props(newProgram))
 			require.ErrorContains(t, err, "[versioning_legacy] missing expected [")
@@ -114,7 +114,7 @@ func TestOldContainerIsReadAndDeleted(t *testing.T) {
 func TestUnlabelledContainerFollowsTheProvidersSetting(t *testing.T) {
 	swift := NewSwift(t)
 	old := inprocess.Bare(t, OldProvider(), nil).Create(Container, props(oldProgram)).WithoutDelta()
-	require.False(t, old.Outputs.HasValue(value.MetaKey))
+	require.False(t, old.Outputs.HasValue(bridgestate.MetaKey))
 
 	provider := Provider()
 	_, err := inprocess.Shimmed(t, provider, swift.Config()).Diff(old, props(newProgram))

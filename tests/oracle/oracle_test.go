@@ -14,6 +14,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/tests/inprocess"
 	"github.com/stateshim/stateshim/tests/synthetic"
@@ -37,7 +38,7 @@ func eachKind(t *testing.T, test func(t *testing.T, kind synthetic.Kind, store f
 // upstreamJSON is the Terraform state that the bridge recorded in the delta.
 func upstreamJSON(t *testing.T, s inprocess.State) []byte {
 	outputs := value.Plain(s.Outputs)
-	delta, err := tfbridge.UnmarshalRawStateDelta(outputs[value.DeltaKey])
+	delta, err := tfbridge.UnmarshalRawStateDelta(outputs[bridgestate.DeltaKey])
 	require.NoError(t, err)
 	text, err := delta.Recover(resource.NewProperty(outputs))
 	require.NoError(t, err)
@@ -88,8 +89,8 @@ func TestResultEqualsTerraformsOwnUpgrade(t *testing.T) {
 
 // labelled spells out the version. SDKv2 state with neither __meta nor a delta would count as current.
 func labelled(s inprocess.State, version int) inprocess.State {
-	if _, has := s.Outputs[value.MetaKey]; !has {
-		s.Outputs[value.MetaKey] = value.Meta{}.WithVersion(version)
+	if _, has := s.Outputs[bridgestate.MetaKey]; !has {
+		s.Outputs[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(version)
 	}
 	return s
 }

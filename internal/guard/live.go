@@ -1,0 +1,93 @@
+package guard
+
+import (
+	"context"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/secrets"
+)
+
+// Check ends a resource's life until its Diff, since the engine checks again before it replaces.
+func (l *Layer) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	if urn := resource.URN(req.GetUrn()); l.guards(urn) {
+		l.process.Operation().Edit(urn, func(r *operation.Record) { r.Live, r.AwaitsDiff = nil, true })
+	}
+	return l.ResourceProviderServer.Check(ctx, req)
+}
+
+// Diff makes a resource live if it follows a Check and needs no replacement. A Diff alone proves nothing:
+// refresh makes them, and so does the search for dependents to delete.
+func (l *Layer) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	resp, err := l.ResourceProviderServer.Diff(ctx, req)
+	urn := resource.URN(req.GetUrn())
+	if !l.guards(urn) {
+		return resp, err
+	}
+	var record operation.Record
+	l.process.Operation().Edit(urn, func(r *operation.Record) { record, r.AwaitsDiff = *r, false })
+	if record.AwaitsDiff && err == nil && len(rpc.ReplacingKeys(resp)) == 0 {
+		ids := record.IDs
+		if ids == nil {
+			ids = []string{req.GetId()}
+		}
+		r := operation.Resource{URN: urn, ID: req.GetId(), Inputs: req.GetNews(), Outputs: req.GetOlds()}
+		l.markLive(r, l.keysOf(ctx, r, ids), false)
+	}
+	return resp, err
+}
+
+// Create makes a resource live, also if it fails halfway: the engine then stores it too.
+func (l *Layer) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
+	r := operation.Resource{URN: resource.URN(req.GetUrn()), Inputs: req.GetProperties()}
+	if req.GetPreview() || !l.guards(r.URN) {
+		return l.ResourceProviderServer.Create(ctx, req)
+	}
+	end, err := l.takeTurn(ctx, r, true)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+	resp, err := l.ResourceProviderServer.Create(ctx, req)
+	if partial := rpc.PartialFailure(err); partial != nil {
+		r.ID, r.Outputs = partial.GetId(), partial.GetProperties()
+	} else if err == nil {
+		r.ID, r.Outputs = resp.GetId(), resp.GetProperties()
+	} else {
+		return nil, err
+	}
+	l.markLive(r, l.keysOf(ctx, r, []string{r.ID}), true)
+	return resp, err
+}
+
+// Update follows an ID or an identity that changes in place.
+func (l *Layer) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
+	resp, err := l.ResourceProviderServer.Update(ctx, req)
+	urn := resource.URN(req.GetUrn())
+	live := l.process.Operation().Record(urn).Live
+	if err != nil || req.GetPreview() || live == nil {
+		return resp, err
+	}
+	r := operation.Resource{URN: urn, ID: req.GetId(), Inputs: req.GetNews(), Outputs: resp.GetProperties()}
+	keys := live.Keys
+	if len(l.entry(urn).Identity.Paths) > 0 || idOutput(r) != idOutput(live.Resource) {
+		if state, ids, err := l.migrator.Current(ctx, r); err == nil {
+			keys = l.keys(urn, state, ids)
+		}
+	}
+	l.markLive(r, keys, false)
+	return resp, nil
+}
+
+func idOutput(r operation.Resource) string {
+	return secrets.Strip(r.Outputs).GetFields()[bridgestate.IDKey].GetStringValue()
+}
+
+func (l *Layer) markLive(r operation.Resource, keys []operation.Key, created bool) {
+	live := &operation.Live{Resource: r, Process: l.process, Keys: keys, Created: created}
+	l.process.Operation().Edit(r.URN, func(record *operation.Record) { record.Live, record.AwaitsDiff = live, false })
+}

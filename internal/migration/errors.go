@@ -1,0 +1,53 @@
+package migration
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/secrets"
+)
+
+// fail makes the error for a resource that cannot be migrated; nil for nil. Code that others wrote may
+// quote state in its errors, so secrets are redacted.
+func (s *step) fail(err error) error {
+	if err == nil {
+		return nil
+	}
+	problem, fix := err.Error(), ""
+	if known := (*rule.Error)(nil); errors.As(err, &known) {
+		problem, fix = known.Problem, known.Fix
+	}
+	problem = strings.TrimRight(s.secrets().Redact(problem), ". \n")
+	message := fmt.Sprintf("cannot migrate %s: %s.\nIts state is unchanged. %s", operation.Describe(s.urn), problem, fix)
+	code := codes.FailedPrecondition
+	if errors.Is(err, context.Canceled) {
+		code = codes.Canceled
+	}
+	return status.Error(code, strings.TrimSpace(message))
+}
+
+// secrets is all that is secret about the resource, before and after the stages so far.
+func (s *step) secrets() secrets.Set {
+	return secrets.Of(s.given.inputs, s.given.outputs, s.given.news, s.now.inputs, s.now.outputs, s.now.news)
+}
+
+// names lists keys for a message.
+func names(keys []resource.PropertyKey) string {
+	const most = 6
+	shown := make([]string, 0, most+1)
+	for _, key := range keys[:min(len(keys), most)] {
+		shown = append(shown, string(key))
+	}
+	if len(keys) > most {
+		shown = append(shown, fmt.Sprintf("%d more", len(keys)-most))
+	}
+	return strings.Join(shown, ", ")
+}

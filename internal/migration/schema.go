@@ -1,0 +1,32 @@
+package migration
+
+import (
+	"context"
+	"encoding/json"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/stateshim/stateshim/internal/pschema"
+	"github.com/stateshim/stateshim/internal/rpc"
+)
+
+// GetSchema serves kept names too, for programs that are checked against the provider's own schema.
+func (l *Layer) GetSchema(ctx context.Context, req *pulumirpc.GetSchemaRequest) (*pulumirpc.GetSchemaResponse, error) {
+	resp, err := l.next().GetSchema(ctx, req)
+	rules := l.process.Rules.Load()
+	if err != nil || resp.GetSchema() == "" || !rules.Keeps() {
+		return resp, err
+	}
+	spec, err := pschema.Parse([]byte(resp.GetSchema()))
+	if err != nil {
+		return nil, err
+	}
+	pschema.AddKept(spec, rules)
+	text, err := json.Marshal(spec)
+	if err != nil {
+		return nil, err
+	}
+	resp = rpc.Copy(resp)
+	resp.Schema = string(text)
+	return resp, nil
+}

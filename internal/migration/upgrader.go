@@ -1,0 +1,112 @@
+package migration
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// An Upgrader runs the migrations that a provider has in code. There are three kinds: [None], one that is
+// linked with the provider, and one for a released binary. It sees no secret marks, changes no map that
+// it is given, and is called concurrently.
+type Upgrader interface {
+	// SchemaVersion is the version that current state of a resource's type has, if that can be found out.
+	// stored may be empty.
+	SchemaVersion(ctx context.Context, urn resource.URN, stored migrate.State) (version int, ok bool)
+	// HasHooks reports whether the provider can move values of a type with no new schema version.
+	HasHooks(t tokens.Type) bool
+	// Reshape returns the rules that would give inputs the names and shapes of the current schema.
+	Reshape(t tokens.Type, inputs resource.PropertyMap) []migrate.Rule
+
+	// Upgrade runs before the provider sees a resource. state is what the rules made of stored. It returns
+	// the present ID and, if it has upgraded them, the outputs.
+	Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error)
+	// UpgradeUnchanged runs after a Diff that found no change. Only then can a released binary be made to
+	// show its upgraded outputs. It returns nil if there is nothing new, and may fail with [ErrNeedsRead].
+	UpgradeUnchanged(ctx context.Context, req *pulumirpc.DiffRequest) (resource.PropertyMap, error)
+}
+
+// ErrNeedsRead means that state is stale, and that only a read would show what becomes of it.
+var ErrNeedsRead = errors.New("only a read makes this provider show its upgraded state")
+
+// None is the upgrader of a provider that has no migrations in code.
+type None struct{}
+
+// SchemaVersion implements [Upgrader].
+func (None) SchemaVersion(context.Context, resource.URN, migrate.State) (int, bool) { return 0, false }
+
+// HasHooks implements [Upgrader].
+func (None) HasHooks(tokens.Type) bool { return false }
+
+// Reshape implements [Upgrader].
+func (None) Reshape(tokens.Type, resource.PropertyMap) []migrate.Rule { return nil }
+
+// Upgrade implements [Upgrader].
+func (None) Upgrade(_ context.Context, _ resource.URN, _, state migrate.State) (migrate.State, error) {
+	return migrate.State{ID: state.ID}, nil
+}
+
+// UpgradeUnchanged implements [Upgrader].
+func (None) UpgradeUnchanged(context.Context, *pulumirpc.DiffRequest) (resource.PropertyMap, error) {
+	return nil, nil
+}
+
+// Both runs one linked upgrader and then another. The second has the last word on schema versions, and
+// sees the work of the first as it sees that of a rule. Either may be nil.
+func Both(first, second Upgrader) Upgrader {
+	if first == nil || second == nil {
+		return cmp.Or(first, second)
+	}
+	return both{second, first}
+}
+
+type both struct {
+	Upgrader
+	first Upgrader
+}
+
+func (b both) SchemaVersion(ctx context.Context, urn resource.URN, stored migrate.State) (int, bool) {
+	if version, ok := b.Upgrader.SchemaVersion(ctx, urn, stored); ok {
+		return version, true
+	}
+	return b.first.SchemaVersion(ctx, urn, stored)
+}
+
+// HasHooks is true because the first upgrader needs no version of the second's to move a value.
+func (both) HasHooks(tokens.Type) bool { return true }
+
+func (b both) Reshape(t tokens.Type, inputs resource.PropertyMap) []migrate.Rule {
+	return slices.Concat(b.first.Reshape(t, inputs), b.Upgrader.Reshape(t, inputs))
+}
+
+func (b both) Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error) {
+	early, err := b.first.Upgrade(ctx, urn, stored, state)
+	if err != nil {
+		return early, err
+	}
+	if early.Outputs != nil {
+		state.ID, state.Outputs = cmp.Or(early.ID, state.ID), early.Outputs
+	}
+	late, err := b.Upgrader.Upgrade(ctx, urn, stored, state)
+	if late.Outputs == nil {
+		late.Outputs = early.Outputs
+	}
+	return late, err
+}
+
+type reporterKey struct{}
+
+// Report shows an event on the resource that an upgrader was called for, with its secrets redacted.
+func Report(ctx context.Context, event operation.Event) {
+	if report, ok := ctx.Value(reporterKey{}).(func(operation.Event)); ok {
+		report(event)
+	}
+}

@@ -1,0 +1,113 @@
+package operation
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// An Event is something that the shim decided or noticed about a resource. Logs, reports and the
+// conformance kit all read these. No event holds a secret.
+type Event interface {
+	Severity() diag.Severity
+	Message() string
+}
+
+type info struct{}
+
+func (info) Severity() diag.Severity { return diag.Info }
+
+type warning struct{}
+
+func (warning) Severity() diag.Severity { return diag.Warning }
+
+// Migrated is a state-only update.
+type Migrated struct {
+	info
+	Reasons []string
+	// ID is set if that changes too.
+	ID *IDChanged
+}
+
+// Message implements [Event].
+func (e Migrated) Message() string {
+	message := fmt.Sprintf("migrating state (%s); the cloud is untouched.", strings.Join(e.Reasons, "; "))
+	if e.ID != nil {
+		message += " " + e.ID.Message()
+	}
+	return message
+}
+
+// IDChanged is an ID that the engine will take only from a Read.
+type IDChanged struct {
+	info
+	Old, New string
+}
+
+// Message implements [Event].
+func (e IDChanged) Message() string {
+	return fmt.Sprintf("Its ID changes from %q to %q. Pulumi keeps the old one until you run `pulumi refresh`; "+
+		"read the preview after that before you update.", e.Old, e.New)
+}
+
+// Reading is a read of the cloud, the only call to it that migrating makes.
+type Reading struct {
+	info
+	Why string
+}
+
+// Message implements [Event].
+func (e Reading) Message() string { return "reading this resource from the cloud, " + e.Why }
+
+// IgnoredPathMoved is an entry of ignoreChanges that names a value by its old path.
+type IgnoredPathMoved struct {
+	warning
+	Old, New string
+}
+
+// Message implements [Event].
+func (e IgnoredPathMoved) Message() string {
+	return fmt.Sprintf("ignoreChanges has %q, and that value has moved; write %q", e.Old, e.New)
+}
+
+// HookResets is a state hook that undoes every upgrade.
+type HookResets struct{ warning }
+
+// Message implements [Event].
+func (HookResets) Message() string {
+	return "a state hook of the provider resets the schema version of current state, " +
+		"so its upgraders run on every call and their results cannot be stored"
+}
+
+// A Notice is any other message, which only people read.
+type Notice struct {
+	Level diag.Severity
+	Text  string
+}
+
+// Warning makes a notice.
+func Warning(format string, args ...any) Notice {
+	return Notice{diag.Warning, fmt.Sprintf(format, args...)}
+}
+
+// Severity implements [Event].
+func (e Notice) Severity() diag.Severity { return e.Level }
+
+// Message implements [Event].
+func (e Notice) Message() string { return e.Text }
+
+// Describe names a resource for a message, as in `certificate "web"`.
+func Describe(urn resource.URN) string {
+	if !urn.IsValid() {
+		return "the provider's config"
+	}
+	token := string(urn.Type())
+	kind := token[strings.LastIndex(token, ":")+1:]
+	if strings.HasPrefix(token, "pulumi:providers:") {
+		kind = "provider"
+	}
+	initial := min(1, len(kind))
+	return fmt.Sprintf("%s%s %q", strings.ToLower(kind[:initial]), kind[initial:], urn.Name())
+}

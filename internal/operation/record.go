@@ -1,0 +1,119 @@
+package operation
+
+import (
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/stateshim/stateshim/internal/rule"
+)
+
+// A Record is all that is remembered about one resource. What its fields point to never changes.
+type Record struct {
+	// Step is what one call leaves for the next. The migration layer clears it when the step is over.
+	Step Step
+	// IDs are those under which the provider knows the object: now, and before this operation migrated it.
+	IDs []string
+	// RefreshBeforeUpdate is the provider's last word on that flag; nil if it has said nothing.
+	RefreshBeforeUpdate *bool
+
+	// AwaitsDiff means that the guard has seen a Check, and no Diff since.
+	AwaitsDiff bool
+	// Live is set while the program declares the resource and its object exists.
+	Live *Live
+
+	said []string
+}
+
+// A Step is the engine's work on a resource, from its Read or Check to its Update, Create or Delete.
+type Step struct {
+	// MigratedByRead means that the engine has just read the resource, from stale state.
+	MigratedByRead bool
+
+	// Checked means that Check has seen the resource, so the new inputs of a Diff are the program's.
+	Checked bool
+	// Assumption is Check's guess about ignoreChanges, if it had to make one.
+	Assumption *Assumption
+	// Filled lists the inputs that Check made up although the resource exists, such as a generated name.
+	Filled []resource.PropertyKey
+	// Substituted lists the places where Check rejected an old ID and accepted the new one.
+	Substituted []string
+
+	// Migration saves running the upgraders again.
+	Migration *Migration
+	// StateOnly is set if the last Diff announced a state-only update, and RealChange if it found a change.
+	StateOnly  *StateOnly
+	RealChange bool
+}
+
+// A Migration is what rules and upgraders make of a resource's stored ID and outputs.
+type Migration struct {
+	// By has made it from these. No other process may use it: an old binary must never get migrated state.
+	By            *Process
+	StoredID      string
+	StoredOutputs *structpb.Struct
+
+	// ID is what the provider is given, and PresentID what a Read would return.
+	ID, PresentID string
+	// Outputs has no kept names.
+	Outputs resource.PropertyMap
+	// Reasons says why the state is stale. It is empty if it is not.
+	Reasons []string
+	// Invisible means that the result must be stored even if no value changes, as for a new label or mark.
+	Invisible bool
+	// Upgraded lists the outputs that an upgrader changed, where we cannot see how.
+	Upgraded []resource.PropertyKey
+	// Refresh is a rule that asks for a read, until that is made.
+	Refresh *rule.Rule
+}
+
+// A StateOnly is an update that the shim answers itself.
+type StateOnly struct {
+	// News is the new inputs, as the engine gave them, for which it holds.
+	News    resource.PropertyMap
+	Outputs resource.PropertyMap
+	Event   Migrated
+}
+
+// An Assumption is Check's guess that some moved inputs are in ignoreChanges.
+//
+// The engine applies ignoreChanges before Check, from the unmigrated inputs. Ignoring a new name therefore
+// deletes the value, and ignoring an old one injects it. Only Check's answer is stored as inputs, but only
+// Diff and Update are told the paths. So Check keeps the stored value where that may have happened, and
+// Diff takes it out again if it did not.
+type Assumption struct {
+	// Request has the migrated old inputs.
+	Request *pulumirpc.CheckRequest
+	// Olds is those inputs, and News the program's, with nothing assumed.
+	Olds, News resource.PropertyMap
+	// Conflicts has a different value under each name of a rename.
+	Conflicts []rule.Conflict
+	// Vacated has a stored value, and none in the program.
+	Vacated []rule.Path
+}
+
+// A Resource is the state of one resource, as the engine has it.
+type Resource struct {
+	URN             resource.URN
+	ID              string
+	Inputs, Outputs *structpb.Struct
+}
+
+// A Live resource is one that the program declares and whose object exists.
+type Live struct {
+	Resource
+	Process *Process
+	Keys    []Key
+	// Created means that this operation made it.
+	Created bool
+}
+
+// A Key is what two resources have in common if they may be the same object.
+type Key struct {
+	Stack   tokens.QName
+	Project tokens.PackageName
+	Type    tokens.Type
+	// Value is an ID, or a digest of a declared identity.
+	Value string
+}

@@ -1,0 +1,111 @@
+// Package ruleset merges rule sets and indexes them by resource type.
+package ruleset
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// An Index is one or more rule sets, merged in order.
+type Index struct {
+	Config  rule.Chain
+	Entries map[tokens.Type]*Entry
+	renamed map[tokens.Type]tokens.Type
+}
+
+// An Entry is what is declared for a resource type.
+type Entry struct {
+	Type     tokens.Type
+	Rules    rule.Chain
+	Identity migrate.Identity
+	Origin   string // file and line, for an entry from a file
+}
+
+// New validates and merges sets.
+func New(sets ...migrate.Set) (*Index, error) {
+	merged := migrate.Set{}
+	if len(sets) == 1 {
+		merged = sets[0]
+	} else {
+		merged.Resources = map[tokens.Type]migrate.Resource{}
+		for _, set := range sets {
+			if err := merge(&merged, set); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := merged.Validate(); err != nil {
+		return nil, err
+	}
+	c := &Index{
+		Config:  rule.ChainOf(merged.Config),
+		Entries: make(map[tokens.Type]*Entry, len(merged.Resources)),
+		renamed: map[tokens.Type]tokens.Type{},
+	}
+	for token, r := range merged.Resources {
+		c.Entries[token] = &Entry{Type: token, Rules: rule.ChainOf(r.Rules), Identity: r.Identity, Origin: r.Origin}
+		for _, former := range r.Formerly {
+			c.renamed[former] = token
+		}
+	}
+	return c, nil
+}
+
+func merge(into *migrate.Set, set migrate.Set) error {
+	into.Config = append(into.Config, set.Config...)
+	for token, r := range set.Resources {
+		have := into.Resources[token]
+		have.Rules, have.Origin = append(have.Rules, r.Rules...), cmp.Or(have.Origin, r.Origin)
+		for _, former := range r.Formerly {
+			if !slices.Contains(have.Formerly, former) {
+				have.Formerly = append(have.Formerly, former)
+			}
+		}
+		if a, b := have.Identity, r.Identity; b.None || len(b.Paths) > 0 {
+			if (a.None || len(a.Paths) > 0) && (a.None != b.None || a.IgnoreCase != b.IgnoreCase || !slices.Equal(a.Paths, b.Paths)) {
+				return fmt.Errorf("%s has two different identities; remove one", token)
+			}
+			have.Identity = b
+		}
+		into.Resources[token] = have
+	}
+	return nil
+}
+
+// Lookup returns the entry for a type or a former type. An undeclared type has an empty entry.
+func (c *Index) Lookup(token tokens.Type) Entry {
+	if current, renamed := c.renamed[token]; renamed {
+		token = current
+	}
+	if entry := c.Entries[token]; entry != nil {
+		return *entry
+	}
+	return Entry{Type: token}
+}
+
+// Keeps reports whether any rule keeps an old name.
+func (c *Index) Keeps() bool {
+	for _, entry := range c.Entries {
+		if entry.Rules.Keeps() {
+			return true
+		}
+	}
+	return c.Config.Keeps()
+}
+
+// URN is a resource's URN with the type that the provider knows, which differs for a former type.
+func (e Entry) URN(urn resource.URN) resource.URN {
+	if !urn.IsValid() || urn.Type() == e.Type {
+		return urn
+	}
+	parents := strings.TrimSuffix(strings.TrimSuffix(string(urn.QualifiedType()), string(urn.Type())), "$")
+	return resource.NewURN(urn.Stack(), urn.Project(), tokens.Type(parents), e.Type, urn.Name())
+}

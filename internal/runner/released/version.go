@@ -1,0 +1,60 @@
+package released
+
+import (
+	"context"
+	"math"
+	"regexp"
+	"strconv"
+	"sync"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// The bridge's two refusals of state from the future. Both name the version that it has.
+var tooNew = regexp.MustCompile(`is greater than schema version (\d+)|from resource schema version \d+ to (\d+)`)
+
+// SchemaVersion implements migration.Upgrader. No call asks for the version, so once for each type this shows
+// Diff a real resource, labelled as newer than any provider's. The bridge refuses it before upstream sees it.
+func (u *Upgrader) SchemaVersion(ctx context.Context, urn resource.URN, stored migrate.State) (int, bool) {
+	if id := bridgestate.IDIn(stored.Outputs); stored.ID == "" {
+		stored.ID = resource.ID(id)
+	}
+	// The bridge leaves its bookkeeping in most state, and copies the ID into the outputs of nearly all the rest.
+	mayBeBridged := bridgestate.IsBridged(stored.Inputs, stored.Outputs) || stored.Outputs.HasValue(bridgestate.IDKey)
+	u.mu.Lock()
+	version := u.versions[urn.Type()]
+	if version == nil && mayBeBridged && stored.ID != "" && len(stored.Outputs) > 0 {
+		version = sync.OnceValues(func() (int, bool) { return u.askVersion(context.WithoutCancel(ctx), urn, stored) })
+		u.versions[urn.Type()] = version
+	}
+	u.mu.Unlock()
+	if version == nil {
+		return 0, false
+	}
+	return version()
+}
+
+func (u *Upgrader) askVersion(ctx context.Context, urn resource.URN, stored migrate.State) (int, bool) {
+	meta, _ := bridgestate.ReadMeta(stored.Outputs) // the real call reports one that is malformed
+	future, inputs := stored.Outputs.Copy(), stored.Inputs.Copy()
+	future[bridgestate.MetaKey] = meta.WithVersion(math.MaxInt32)
+	req := &pulumirpc.DiffRequest{Id: string(stored.ID), Urn: string(urn), Name: urn.Name(), Type: string(urn.Type())}
+	if (rpc.Fields{&req.Olds: future, &req.OldInputs: inputs, &req.News: inputs}).Encode() != nil {
+		return 0, false
+	}
+	_, err := u.provider.Diff(ctx, req)
+	if err == nil {
+		return 0, false
+	}
+	named := tooNew.FindStringSubmatch(err.Error())
+	if named == nil {
+		return 0, false
+	}
+	version, err := strconv.Atoi(named[1] + named[2])
+	return version, err == nil
+}

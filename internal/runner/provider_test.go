@@ -177,3 +177,27 @@ func TestComponentMethodsRegisterThroughTheAliases(t *testing.T) {
 	binary.received(t, got)
 	require.Equal(t, monitor.Address(), got.GetMonitorEndpoint())
 }
+
+func TestParameterizingAConfiguredProviderKeepsItsRulesAndMarks(t *testing.T) {
+	binary, conn := relayedBinary(t, nil, "2.0.0", map[string]proto.Message{
+		"Parameterize": &pulumirpc.ParameterizeResponse{Name: "extension", Version: "1.0.0"},
+		"Configure":    &pulumirpc.ConfigureResponse{}, "DiffConfig": &pulumirpc.DiffResponse{}, "Diff": &pulumirpc.DiffResponse{},
+	})
+	client := pulumirpc.NewResourceProviderClient(conn)
+	_, err := client.Configure(t.Context(), &pulumirpc.ConfigureRequest{AcceptSecrets: true})
+	require.NoError(t, err)
+	_, err = client.Parameterize(t.Context(), &pulumirpc.ParameterizeRequest{})
+	require.NoError(t, err)
+
+	got := &pulumirpc.DiffRequest{}
+	_, err = client.DiffConfig(t.Context(), &pulumirpc.DiffRequest{News: structOf(t, map[string]any{"zone": "north"})})
+	require.NoError(t, err)
+	binary.received(t, got)
+	require.Equal(t, map[string]any{"region": "north"}, got.GetNews().AsMap())
+
+	secret := map[string]any{"token": map[string]any{sig.Key: sig.Secret, "value": "hunter2"}}
+	_, err = client.Diff(t.Context(), &pulumirpc.DiffRequest{Urn: "urn:pulumi:dev::shop::acme:index:Note::a", News: structOf(t, secret)})
+	require.NoError(t, err)
+	binary.received(t, got)
+	require.Equal(t, map[string]any{"token": "hunter2"}, got.GetNews().AsMap())
+}

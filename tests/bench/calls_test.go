@@ -116,7 +116,7 @@ func BenchmarkScale(b *testing.B) {
 	migrate := func(count int) func() {
 		return func() {
 			before := liveHeap()
-			server, err := shim.Wrap(agreeable{bare}, append(withRules(), shim.WithUpgrader(upgrader))...)
+			server, err := shim.Wrap(agreeable{bare}, append(withRules(), func(s *settings.Settings) { s.Upgrader = upgrader })...)
 			check(b, err)
 			updates := make([]*pulumirpc.UpdateRequest, count)
 			for i := range updates {

@@ -27,7 +27,7 @@ func TestTheGuide(t *testing.T) {
 	source := programs.Join(programs.Domain, programs.Principal, programs.Gateway)
 	s := deploy(t, source(acme.Old)).write(source(acme.New))
 
-	stdout(s.Command("install"))
+	backup := file(t, stdout(s.Command("stack", "export")))
 	assert.Contains(t, s.through().succeeds("preview").Output, "the cloud is untouched")
 
 	schema := func(release acme.Release) string {
@@ -43,7 +43,10 @@ func TestTheGuide(t *testing.T) {
 	fixed := s.through("--rules", fix)
 	up := fixed.succeeds("up")
 	assert.Equal(t, updates("domain", "principal", "password", "gateway"), up.Changes(), up.Output)
-	assert.Empty(t, up.Writes())
+	assert.Empty(t, up.Calls)
 	fixed.succeeds("refresh")
 	s.succeeds("preview", "--expect-no-changes")
+
+	stdout(s.Command("stack", "import", "--file", backup))
+	s.write(source(acme.Old)).succeeds("preview", "--expect-no-changes")
 }

@@ -71,11 +71,7 @@ func TestUpgradersOfAReleasedBinary(t *testing.T) {
 
 			up := s.through().succeeds("up", "--skip-preview", "--diff")
 			require.Equal(t, updates("domain", "principal", "password", "key", "ledger"), up.Changes(), up.Output)
-			assert.Empty(t, up.Writes())
-			assert.Len(t, up.Calls, 4, "one read for each resource that the provider upgrades")
-			for _, name := range []string{"domain", "principal", "key", "ledger"} {
-				assert.Contains(t, said(up, name), readNotice)
-			}
+			assert.Empty(t, up.Calls)
 			assert.NotContains(t, up.Output, acme.SecretPrefix)
 			s.assertUpgraded()
 
@@ -106,7 +102,7 @@ func TestUpgradeAmongOtherChanges(t *testing.T) {
 		s.assertUpgraded()
 		s.assertRescued()
 	})
-	parallel(t, "drift that the read finds is recorded and not undone", func(t *testing.T) {
+	parallel(t, "drift is left for a refresh", func(t *testing.T) {
 		s := old.in(t).clone()
 		ledger, err := s.Cloud.Peek("ledger", "books")
 		require.NoError(t, err)
@@ -114,10 +110,10 @@ func TestUpgradeAmongOtherChanges(t *testing.T) {
 		require.NoError(t, s.Cloud.Put("ledger", "books", ledger))
 
 		up := s.through().succeeds("up", "--skip-preview")
-		assert.Empty(t, up.Writes())
-		assert.Contains(t, said(up, "ledger"), "changed outside Pulumi")
-		assert.Equal(t, "by hand", up.Step("ledger").Outputs["description"])
-		assert.Equal(t, updates("ledger"), s.through().succeeds("preview").Changes())
+		assert.Empty(t, up.Calls)
+		assert.Equal(t, "1234", up.Step("ledger").Outputs["trail"])
+		assert.Empty(t, up.Step("ledger").Outputs["description"])
+		s.through().succeeds("preview", "--expect-no-changes")
 	})
 	parallel(t, "a provider that links the shim migrates once, with no read", func(t *testing.T) {
 		s := old.in(t).clone()

@@ -71,8 +71,8 @@ func TestChangedIDInAnInputThatNothingValidates(t *testing.T) {
 		assert.Equal(t, oldID, s.export().Resource("reader").Inputs["principal"])
 	})
 	parallel(t, "refreshing", func(t *testing.T) {
-		result := holder.upgrade(t, shimmed).up("--refresh", "--run-program")
-		assert.Equal(t, "update", result.Changes()["reader"])
+		result := holder.upgrade(t, shimmed).fail("up", "--skip-preview", "--refresh", "--run-program")
+		assert.Contains(t, messages(result, "reader"), "output objectId still holds the old value")
 		assert.Empty(t, result.Writes())
 	})
 	parallel(t, "without the shim", func(t *testing.T) {

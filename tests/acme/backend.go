@@ -21,6 +21,14 @@ func Upgrades(c cloud.Cloud) cloud.Log[Upgrade] {
 	return cloud.Log[Upgrade]{Path: filepath.Join(c.Dir, "upgrades.log")}
 }
 
+// A Plan is one question about a change of an existing resource, by the names before and after.
+type Plan struct{ From, To string }
+
+// Plans is the log of the plans for types that may refuse one.
+func Plans(c cloud.Cloud) cloud.Log[Plan] {
+	return cloud.Log[Plan]{Path: filepath.Join(c.Dir, "plans.log")}
+}
+
 // A backend is what a resource type does, whichever SDK serves it.
 type backend struct {
 	*spec
@@ -48,7 +56,7 @@ func (b backend) create(object cloud.Object) (string, error) {
 	return id, b.cloud.Create(b.kind, key, object)
 }
 
-// locate returns the ID under which read and delete find a resource's object.
+// locate returns the ID under which read, update and delete find a resource's object.
 func (b backend) locate(id string, state cloud.Object) string {
 	if b.id != nil {
 		return b.key(state)
@@ -66,15 +74,40 @@ func (b backend) read(id string) (cloud.Object, error) {
 		return nil, err
 	}
 	b.reshape(object)
+	if b.hidden != "" {
+		object[b.hidden] = ""
+	}
 	return object, nil
 }
 
-func (b backend) update(id string, object cloud.Object) error {
-	key, err := b.parse(id)
+// update stores an object, and returns the ID that it has afterwards.
+func (b backend) update(id string, object cloud.Object) (string, error) {
+	key, err := b.parse(b.locate(id, object))
 	if err != nil {
+		return "", err
+	}
+	if b.recomputes {
+		b.compute(object, key)
+	}
+	if name := fmt.Sprint(object["name"]); b.renames && name != key {
+		return name, errors.Join(b.cloud.Create(b.kind, name, object), b.cloud.Delete(b.kind, key))
+	}
+	return id, b.cloud.Update(b.kind, key, object)
+}
+
+// finish is the last part of a Create or an Update.
+func (b backend) finish(object cloud.Object) error {
+	if b.settle == nil {
+		return nil
+	}
+	return b.settle(object)
+}
+
+func (b backend) review(before, after cloud.Object) error {
+	if err := Plans(b.cloud).Append(Plan{fmt.Sprint(before["name"]), fmt.Sprint(after["name"])}); err != nil {
 		return err
 	}
-	return b.cloud.Update(b.kind, key, object)
+	return b.plan(before, after)
 }
 
 func (b backend) delete(id string) error {
@@ -84,6 +117,11 @@ func (b backend) delete(id string) error {
 	key, err := b.parse(id)
 	if err != nil {
 		return err
+	}
+	if b.beforeDelete != nil {
+		if err := b.beforeDelete(b.cloud, b.kind, key); err != nil {
+			return err
+		}
 	}
 	if err = b.cloud.Delete(b.kind, key); b.adopts && errors.Is(err, cloud.ErrNotFound) {
 		return nil

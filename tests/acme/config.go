@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
+	tfshim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/tests/cloud"
 )
@@ -22,6 +24,14 @@ func config(release Release) (attributes, map[string]*info.Schema) {
 		token:         {},
 		"assume_role": {kind: blocks, maxItems: 1, block: attributes{"role_arn": {}}},
 	}, map[string]*info.Schema{"assume_role": role}
+}
+
+// fillEndpoint adds a default to the config, which the engine then stores.
+func fillEndpoint(settings resource.PropertyMap, _ tfshim.ResourceConfig) error {
+	if !settings.HasValue("endpoint") {
+		settings["endpoint"] = resource.NewProperty("api.acme.test")
+	}
+	return nil
 }
 
 // SignIns is the log of the config that reached upstream, where there was any.

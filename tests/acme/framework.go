@@ -78,6 +78,7 @@ func (r *frameworkResource) Create(ctx context.Context, req resource.CreateReque
 	}
 	object["id"] = id
 	store(ctx, &resp.State, object, &resp.Diagnostics)
+	report(&resp.Diagnostics, r.finish(object))
 	if r.private {
 		resp.Diagnostics.Append(resp.Private.SetKey(ctx, privateKey, []byte(privateValue))...)
 	}
@@ -105,11 +106,16 @@ func (r *frameworkResource) Update(ctx context.Context, req resource.UpdateReque
 	id, _ := frameworkGet(req.State.Raw)["id"].(string)
 	object := frameworkGet(req.Plan.Raw)
 	delete(object, "id")
-	if report(&resp.Diagnostics, err) || report(&resp.Diagnostics, r.update(id, object)) {
+	if report(&resp.Diagnostics, err) {
+		return
+	}
+	id, err = r.update(id, object)
+	if report(&resp.Diagnostics, err) {
 		return
 	}
 	object["id"] = id
 	store(ctx, &resp.State, object, &resp.Diagnostics)
+	report(&resp.Diagnostics, r.finish(object))
 }
 
 func (r *frameworkResource) Delete(_ context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {

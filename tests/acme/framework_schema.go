@@ -45,7 +45,7 @@ func frameworkObject(all attributes) schema.NestedBlockObject {
 }
 
 func frameworkAttribute(a attribute) schema.Attribute {
-	optional := !a.required && !a.computed
+	optional := a.optional()
 	switch a.kind {
 	case integer:
 		return schema.Int64Attribute{

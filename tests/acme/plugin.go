@@ -22,6 +22,10 @@ const (
 type Plugin struct {
 	Kind    Kind
 	Release Release
+	// Unruly adds the types with bad habits, which would fail the tests that walk every type.
+	Unruly bool
+	// DefaultEndpoint gives the config of an unruly provider a default.
+	DefaultEndpoint bool
 	// ZeroDefaultVersion is the bridge's EnableZeroDefaultSchemaVersion.
 	ZeroDefaultVersion bool
 	// IdleUpdates serves an SDKv2 provider behind [IdleUpdates].
@@ -36,6 +40,8 @@ type Plugin struct {
 	RuleFile string
 	// VersionUpdates persists schema versions that moved with nothing visible.
 	VersionUpdates bool
+	// OwnUpgrader gives the shim an upgrader of the provider's own, for an unruly provider's meter.
+	OwnUpgrader bool
 }
 
 // PluginFromEnvironment reads [PluginVariable].

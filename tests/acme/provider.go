@@ -50,7 +50,16 @@ func Provider(release Release, c cloud.Cloud) info.Provider { return ProviderOf(
 
 // ProviderOf returns a release as a bridged provider of any kind.
 func ProviderOf(kind Kind, release Release, c cloud.Cloud) info.Provider {
+	return Plugin{Kind: kind, Release: release}.Provider(c)
+}
+
+// Provider returns the bridged provider that the plugin serves.
+func (plugin Plugin) Provider(c cloud.Cloud) info.Provider {
+	kind, release, types := plugin.Kind, plugin.Release, histories()
 	settings, settingsInfo := config(release)
+	if plugin.Unruly {
+		types, settings = append(types, unruly()...), settings.with(attributes{"endpoint": {}})
+	}
 	sdk := &schema.Provider{
 		Schema:               sdkSchema(settings),
 		ConfigureContextFunc: sdkConfigure(settings, c),
@@ -64,8 +73,13 @@ func ProviderOf(kind Kind, release Release, c cloud.Cloud) info.Provider {
 		Config:      settingsInfo,
 		Resources:   map[string]*info.Resource{},
 		DataSources: map[string]*info.DataSource{Name + "_shout": {Tok: Shout}},
+
+		EnableZeroDefaultSchemaVersion: plugin.ZeroDefaultVersion,
 	}
-	for _, h := range histories() {
+	if plugin.DefaultEndpoint {
+		p.PreConfigureCallback = fillEndpoint
+	}
+	for _, h := range types {
 		s := h.at(release)
 		if s == nil {
 			continue

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/provider"
+	"github.com/stateshim/stateshim/shim"
 )
 
 //go:embed rules.yaml
@@ -27,6 +28,9 @@ func (p Plugin) Options() []provider.Option {
 	}
 	if p.VersionUpdates {
 		options = append(options, provider.WithVersionUpdates())
+	}
+	if p.OwnUpgrader {
+		options = append(options, shim.WithUpgrader(unitUpgrader{}))
 	}
 	return options
 }

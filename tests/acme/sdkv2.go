@@ -26,7 +26,7 @@ func sdkResource(b backend) *schema.Resource {
 				return err
 			}
 			d.SetId(id)
-			return sdkSet(d, b.attributes, object)
+			return errors.Join(sdkSet(d, b.attributes, object), b.finish(object))
 		}),
 		ReadContext: sdkCall(func(d *schema.ResourceData) error {
 			object, err := b.read(b.locate(d.Id(), sdkGet(d, b.attributes)))
@@ -44,7 +44,10 @@ func sdkResource(b backend) *schema.Resource {
 		r.Timeouts = &schema.ResourceTimeout{Create: schema.DefaultTimeout(time.Minute)}
 	}
 	if !b.noUpdate {
-		r.UpdateContext = sdkCall(func(d *schema.ResourceData) error { return b.update(d.Id(), sdkGet(d, b.attributes)) })
+		r.UpdateContext = sdkCall(func(d *schema.ResourceData) error { return sdkUpdate(b, d) })
+	}
+	if b.plan != nil {
+		r.CustomizeDiff = func(_ context.Context, d *schema.ResourceDiff, _ any) error { return sdkPlan(b, d) }
 	}
 	for _, u := range b.upgraders {
 		prior := schema.Resource{Schema: sdkSchema(u.prior)}
@@ -57,6 +60,30 @@ func sdkResource(b backend) *schema.Resource {
 		})
 	}
 	return r
+}
+
+func sdkUpdate(b backend, d *schema.ResourceData) error {
+	object := sdkGet(d, b.attributes)
+	id, err := b.update(d.Id(), object)
+	if err != nil {
+		return err
+	}
+	d.SetId(id)
+	if b.recomputes {
+		err = sdkSet(d, b.attributes, object)
+	}
+	return errors.Join(err, b.finish(object))
+}
+
+func sdkPlan(b backend, d *schema.ResourceDiff) error {
+	if d.Id() == "" {
+		return nil
+	}
+	before, after := cloud.Object{}, cloud.Object{}
+	for name := range b.attributes {
+		before[name], after[name] = d.GetChange(name)
+	}
+	return b.review(before, after)
 }
 
 // sdkShout is a data source that returns its text in capitals, without the cloud.
@@ -126,7 +153,7 @@ func sdkSchema(all attributes) map[string]*schema.Schema {
 	schemas := make(map[string]*schema.Schema, len(all))
 	for name, a := range all {
 		s := &schema.Schema{
-			Required: a.required, Optional: !a.required && !a.computed, Computed: a.computed,
+			Required: a.required, Optional: a.optional(), Computed: a.computed,
 			ForceNew: a.forceNew, Sensitive: a.sensitive, MaxItems: a.maxItems, Default: a.fallback,
 		}
 		switch a.kind {

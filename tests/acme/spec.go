@@ -82,7 +82,7 @@ type spec struct {
 	key func(cloud.Object) string
 	// idPrefix followed by the key is the ID. An ID without it is refused.
 	idPrefix string
-	// id makes an ID that does not give the key, which then comes from state. Such a type has no Update.
+	// id makes an ID that does not give the key, which then comes from state.
 	id func(cloud.Object) string
 	// adopts makes Create overwrite an existing object, and Delete accept a missing one.
 	adopts bool
@@ -91,6 +91,23 @@ type spec struct {
 	// load reshapes an object that any release may have written into this release's attributes.
 	load   func(cloud.Object)
 	bridge func(*info.Resource)
+	habits
+}
+
+// habits are what real providers do and a shim might not expect.
+type habits struct {
+	// recomputes makes Update run compute again, which no plan foresees.
+	recomputes bool
+	// renames makes an Update of the name move the object, and so change the ID.
+	renames bool
+	// hidden names an attribute for which Read gives an empty string.
+	hidden string
+	// settle runs once Create or Update has written the object. Its error is a partial failure.
+	settle func(cloud.Object) error
+	// plan may refuse a change of an existing resource, where the SDK serves the type.
+	plan func(before, after cloud.Object) error
+	// beforeDelete may hold up a Delete.
+	beforeDelete func(c cloud.Cloud, kind, key string) error
 }
 
 // An upgrader edits raw upstream state from one schema version to the next.
@@ -129,6 +146,8 @@ const (
 type attribute struct {
 	kind                                    kind
 	required, computed, forceNew, sensitive bool
+	// overridable lets the program set a computed attribute.
+	overridable bool
 	// block and maxItems describe the kinds blocks and blockSet.
 	block    attributes
 	maxItems int
@@ -136,6 +155,8 @@ type attribute struct {
 	// fallback is upstream's default.
 	fallback any
 }
+
+func (a attribute) optional() bool { return !a.required && (!a.computed || a.overridable) }
 
 // named returns the attributes with the name that most resources have.
 func named(more attributes) attributes {

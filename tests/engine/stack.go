@@ -96,7 +96,7 @@ func (s *Stack) Install(plugin acme.Plugin) error {
 	if err != nil {
 		return err
 	}
-	schema, err := s.toolchain.SchemaOf(plugin.Kind, plugin.Release)
+	schema, err := s.toolchain.schemaFor(plugin)
 	if err != nil {
 		return err
 	}

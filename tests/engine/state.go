@@ -41,9 +41,9 @@ func (s State) StripDeltas() {
 	}
 }
 
-// Secret is how a secret string appears in a [State].
-func Secret(text string) Map {
-	plaintext, _ := json.Marshal(text)
+// Secret is how a secret appears in a [State]. value is a string, or any other JSON value.
+func Secret(value any) Map {
+	plaintext, _ := json.Marshal(value)
 	return Map{sig.Key: sig.Secret, "plaintext": string(plaintext)}
 }
 

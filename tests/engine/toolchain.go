@@ -82,20 +82,30 @@ func PrepareCommand() (*Toolchain, string, error) {
 func (t *Toolchain) Close() { _ = os.RemoveAll(t.dir) }
 
 // Schema is the file with a release's Pulumi schema, for the kind SDKv2.
-func (t *Toolchain) Schema(release acme.Release) string { return t.schemaPath(acme.SDKv2, release) }
+func (t *Toolchain) Schema(release acme.Release) string {
+	return t.schemaPath(acme.Plugin{Release: release})
+}
 
 // SchemaOf is the file with the Pulumi schema of any kind, generated on first use.
 func (t *Toolchain) SchemaOf(kind acme.Kind, release acme.Release) (string, error) {
-	path := t.schemaPath(kind, release)
-	write, _ := t.schemas.LoadOrStore(path, sync.OnceValue(func() error { return t.writeSchema(kind, release) }))
+	return t.schemaFor(acme.Plugin{Kind: kind, Release: release})
+}
+
+func (t *Toolchain) schemaFor(plugin acme.Plugin) (string, error) {
+	path := t.schemaPath(plugin)
+	write, _ := t.schemas.LoadOrStore(path, sync.OnceValue(func() error { return t.writeSchema(plugin) }))
 	if err := write.(func() error)(); err != nil {
-		return "", fmt.Errorf("generating the schema of %s %s: %w", kind, release, err)
+		return "", fmt.Errorf("generating the schema of %s %s: %w", plugin.Kind, plugin.Release, err)
 	}
 	return path, nil
 }
 
-func (t *Toolchain) schemaPath(kind acme.Kind, release acme.Release) string {
-	return filepath.Join(t.dir, fmt.Sprintf("schema-%s-%s.json", kind, release))
+func (t *Toolchain) schemaPath(plugin acme.Plugin) string {
+	name := fmt.Sprintf("schema-%s-%s.json", plugin.Kind, plugin.Release)
+	if plugin.Unruly {
+		name = "unruly-" + name
+	}
+	return filepath.Join(t.dir, name)
 }
 
 // plugin is outside Bin itself: the engine prefers a plugin beside it to any installed version.
@@ -103,17 +113,17 @@ func (t *Toolchain) plugin() string {
 	return filepath.Join(t.Bin, acme.Name, "pulumi-resource-"+acme.Name)
 }
 
-func (t *Toolchain) writeSchema(kind acme.Kind, release acme.Release) error {
+func (t *Toolchain) writeSchema(plugin acme.Plugin) error {
 	result, err := tfgen.GenerateSchemaWithOptions(tfgen.GenerateSchemaOptions{
-		ProviderInfo:    acme.ProviderOf(kind, release, cloud.Cloud{}),
+		ProviderInfo:    plugin.Provider(cloud.Cloud{}),
 		DiagnosticsSink: diag.DefaultSink(io.Discard, io.Discard, diag.FormatOptions{Color: colors.Never}),
 		XInMemoryDocs:   true,
 	})
 	if err != nil {
 		return err
 	}
-	result.PackageSpec.Version = string(release)
-	return writeJSON(t.schemaPath(kind, release), result.PackageSpec)
+	result.PackageSpec.Version = string(plugin.Release)
+	return writeJSON(t.schemaPath(plugin), result.PackageSpec)
 }
 
 func writeJSON(path string, v any) error {

@@ -26,8 +26,7 @@ func main() {
 	if err != nil {
 		log.Fatalf("%s: %v", acme.SchemaVariable, err)
 	}
-	info := acme.ProviderOf(plugin.Kind, plugin.Release, cloud.Cloud{Dir: os.Getenv(acme.CloudVariable)})
-	info.EnableZeroDefaultSchemaVersion = plugin.ZeroDefaultVersion
+	info := plugin.Provider(cloud.Cloud{Dir: os.Getenv(acme.CloudVariable)})
 	ctx, meta := context.Background(), pfbridge.ProviderMetadata{PackageSchema: schema}
 	switch {
 	case plugin.IdleUpdates:

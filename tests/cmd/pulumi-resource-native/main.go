@@ -1,6 +1,7 @@
 // Command pulumi-resource-native serves the provider that is not bridged. NATIVE_VERSION is its release,
 // and NATIVE_SHIM says how it adopts the shim: "wrap", "intercept", or not at all. NATIVE_COMPONENTS adds a
-// component, and NATIVE_CREATE makes Create "talk" on both outputs, "crash" or "hang".
+// component, and NATIVE_CREATE makes Create "talk" on both outputs, "crash" or "hang". NATIVE_HABIT names a
+// [native.Habit].
 package main
 
 import (
@@ -40,9 +41,15 @@ func beforeCreate() {
 }
 
 func serve() (err error) {
-	var server pulumirpc.ResourceProviderServer = &native.Provider{
+	plain := &native.Provider{
 		Name: "acme", Version: os.Getenv("NATIVE_VERSION"), Cloud: cloud.Cloud{Dir: os.Getenv("ACME_CLOUD")},
 		Components: os.Getenv("NATIVE_COMPONENTS") != "", BeforeCreate: beforeCreate,
+	}
+	var server pulumirpc.ResourceProviderServer = plain
+	if habit := os.Getenv("NATIVE_HABIT"); habit != "" {
+		if server, err = plain.With(native.Habit(habit)); err != nil {
+			return err
+		}
 	}
 	var options []grpc.ServerOption
 	switch rules := shim.WithRuleFile([]byte(native.Rules)); os.Getenv("NATIVE_SHIM") {

@@ -95,6 +95,7 @@ func TestRenamedProviderAndUndo(t *testing.T) {
 	leaks, err := s.StateFilesWith(secret)
 	require.NoError(t, err)
 	assert.Empty(t, leaks)
+	assert.Equal(t, engine.Secret(secret), s.state().Resource("logs").Outputs["description"])
 
 	_, stderr, err := s.exec("sh", "-c", result.Undo)
 	require.NoError(t, err, stderr)

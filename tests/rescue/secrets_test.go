@@ -35,10 +35,12 @@ func TestMovedSecretsThroughRealUpdates(t *testing.T) {
 			}
 			assert.Len(t, s.write(edited).succeeds("up", "--skip-preview").Writes(), 2)
 			state := s.state()
-			_, plainToken := state.Resource("key").Outputs["accessToken"].(string)
-			_, plainThrottles := state.Resource("gateway").Outputs["throttles"].([]any)
-			assert.Equal(t, !c.throughRun, plainToken, "token")
-			assert.Equal(t, !c.throughRun, plainThrottles, "throttles")
+			var token, throttles any = acme.SecretPrefix + "token-ci", []any{engine.Map{"burst": 5000.0}}
+			if c.throughRun {
+				token, throttles = engine.Secret(token), engine.Secret(throttles)
+			}
+			assert.Equal(t, token, state.Resource("key").Outputs["accessToken"])
+			assert.Equal(t, throttles, state.Resource("gateway").Outputs["throttles"])
 		})
 	}
 }

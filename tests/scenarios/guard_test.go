@@ -89,6 +89,7 @@ func TestGuardKeepsAdoptedObjects(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "green", docs["color"])
 		assert.NotContains(t, result.Output, acme.SecretPrefix)
+		assert.Equal(t, engine.Secret(acme.SecretPrefix+"2"), s.export().Resource("newSecret").Outputs["value"])
 		for name, parts := range map[string][]string{
 			"myRedLabel": {"dangerLabel", `the same ID, "repo:bug"`},
 			"upper":      {"lower", "the same user"},

@@ -128,7 +128,7 @@ func TestSecretListedUnderOneOfTwoNames(t *testing.T) {
 			s := empty.open(t, plugin)
 			s.write(listing(listed))
 			s.up()
-			require.NotEqual(t, engine.Secret(acme.SecretPrefix+"dsn-orders"), s.export().Resource("db").Outputs[other])
+			require.Equal(t, acme.SecretPrefix+"dsn-orders", s.export().Resource("db").Outputs[other])
 
 			repair := s.up()
 			assertStateOnly(t, repair, "db")
@@ -147,6 +147,8 @@ func TestSecretListedUnderOneOfTwoNames(t *testing.T) {
 		s.write(listing("dsn", "connectionString"))
 		s.up()
 		s.assertNothingInPlainText()
+		dsn := engine.Secret(acme.SecretPrefix + "dsn-orders")
+		assertHolds(t, engine.Map{"dsn": dsn, "connectionString": dsn}, s.export().Resource("db").Outputs, "db")
 		s.assertSettled()
 	})
 }

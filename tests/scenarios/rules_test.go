@@ -62,7 +62,6 @@ func TestRuleFile(t *testing.T) {
 				assertHolds(t, outputs, after.Resource(name).Outputs, name)
 			}
 			assert.Equal(t, engine.Map{"dbName": want["instance"]["dbName"], "__defaults": []any{"dbName"}}, after.Resource("instance").Inputs)
-			assert.Equal(t, engine.Secret(acme.SecretPrefix+"main"), after.Resource("passphrase").Outputs["result"])
 			assert.Contains(t, after.Resource("ruleset").Outputs["__meta"], `"schema_version":"0"`)
 			assert.Contains(t, after.Resource("tunnel").Outputs["__meta"], `"schema_version":"1"`)
 			assert.Equal(t, acme.Token("address_record"), after.Resource("address").Type)
@@ -70,11 +69,10 @@ func TestRuleFile(t *testing.T) {
 			provider := after.Resource("assumed")
 			assert.Equal(t, before.Resource("assumed").ID, provider.ID, "the provider is not replaced")
 			assert.Contains(t, provider.Inputs["assumeRole"], `"roleArn":"x"`)
-			assert.Equal(t, engine.Secret(programs.ProviderToken), provider.Inputs["token"])
 			signIns, err := acme.SignIns(s.Cloud).Since(0)
 			require.NoError(t, err)
 			assert.Equal(t, cloud.Object{"api_token": programs.ProviderToken, "assume_role": []any{cloud.Object{"role_arn": "x"}}}, signIns[len(signIns)-1])
-			s.assertNothingInPlainText()
+			s.assertRuledSecretsKept()
 
 			assertStateOnly(t, s.up())
 			// Only the shim knows the old name of the token.
@@ -90,7 +88,7 @@ func TestRuleFile(t *testing.T) {
 		s.write(ruled.program(acme.New))
 		s.up()
 		assert.Empty(t, s.assertSettled().Upgrades)
-		s.assertNothingInPlainText()
+		s.assertRuledSecretsKept()
 	})
 }
 
@@ -111,7 +109,7 @@ func TestRuleFileOnTheFrameworkAndTheOldestCLI(t *testing.T) {
 	for name, outputs := range want {
 		assertHolds(t, outputs, result.Step(name).Outputs, name)
 	}
-	s.assertNothingInPlainText()
+	s.assertRuledSecretsKept()
 	s.assertSettled()
 }
 
@@ -227,6 +225,15 @@ func assertHolds(t *testing.T, want, got engine.Map, name string) {
 	for key, v := range want {
 		assert.Equal(t, v, got[key], "%s.%s", name, key)
 	}
+}
+
+// assertRuledSecretsKept checks that the secrets of [ruled] are still in state, and nowhere in plain text.
+func (s stack) assertRuledSecretsKept() {
+	s.t.Helper()
+	state := s.export()
+	assert.Equal(s.t, engine.Secret(acme.SecretPrefix+"main"), state.Resource("passphrase").Outputs["result"])
+	assert.Equal(s.t, engine.Secret(programs.ProviderToken), state.Resource("assumed").Inputs["token"])
+	s.assertNothingInPlainText()
 }
 
 func (s stack) assertNothingInPlainText() {

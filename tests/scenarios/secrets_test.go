@@ -84,8 +84,11 @@ func TestSecretThatOnlyTheBridgeRenames(t *testing.T) {
 			s.Env = c.env
 			s.write(from.program(acme.New).WithInput("gateway", "upstream", "edited"))
 			assert.Equal(t, []string{"update gateway edge"}, s.up().Writes())
-			_, plain := s.export().Resource("gateway").Outputs["throttles"].([]any)
-			assert.Equal(t, c.secret, !plain)
+			var want any = []any{engine.Map{"burst": 5000.0}}
+			if c.secret {
+				want = engine.Secret(want)
+			}
+			assert.Equal(t, want, s.export().Resource("gateway").Outputs["throttles"])
 		})
 	}
 }

@@ -55,6 +55,9 @@ func TestKilledAtEachCall(t *testing.T) {
 	require.Contains(t, points, "after-Update")
 	want, err := undisturbed.Export()
 	require.NoError(t, err)
+	require.Equal(t, engine.Secret(acme.SecretPrefix+"token-ci"), want.Resource("key").Outputs["accessToken"])
+	require.Equal(t, engine.Secret(acme.SecretPrefix+"dsn-orders"), want.Resource("db").Outputs["connectionString"])
+	require.Equal(t, engine.Secret(programs.DatabasePassword), want.Resource("db").Outputs["adminPassword"])
 	t.Logf("an undisturbed run has %d points", len(points))
 
 	random := rand.New(rand.NewPCG(*seed, 0))

@@ -17,7 +17,7 @@ func (s *step) compare(req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, err
 	}
 	resp, err := s.next().Diff(s.ctx, sent)
 	if err != nil || resp.GetChanges() != pulumirpc.DiffResponse_DIFF_UNKNOWN || !s.isTranslated() && !s.isStale() {
-		return resp, err
+		return resp, s.redacted(err)
 	}
 	return s.compareInputs(resp), nil
 }

@@ -23,5 +23,6 @@ func (l *Layer) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 	if err := s.encode(target{&req.Urn, &req.Type, &req.Id, &req.OldInputs, &req.Properties, nil}); err != nil {
 		return nil, err
 	}
-	return l.next().Delete(ctx, req)
+	resp, err := l.next().Delete(ctx, req)
+	return resp, s.redacted(err)
 }

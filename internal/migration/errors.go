@@ -34,6 +34,17 @@ func (s *step) fail(err error) error {
 	return status.Error(code, strings.TrimSpace(message))
 }
 
+// redacted returns an error of the provider, without secrets if upgraders ran inside the call. A failed
+// upgrader is likely to quote the state that it could not read.
+func (s *step) redacted(err error) error {
+	if err == nil || len(s.secrets()) == 0 || !s.providerWillUpgrade() {
+		return err
+	}
+	hidden := status.Convert(err).Proto()
+	hidden.Message = s.secrets().Redact(hidden.GetMessage())
+	return status.FromProto(hidden).Err()
+}
+
 // secrets is all that is secret about the resource, before and after the stages so far.
 func (s *step) secrets() secrets.Set {
 	return secrets.Of(s.given.inputs, s.given.outputs, s.given.news, s.now.inputs, s.now.outputs, s.now.news)

@@ -19,5 +19,6 @@ func (s *step) sendUpdate(req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateRespon
 	if req.GetPreview() && s.standsInForPreviews.Load() {
 		return &pulumirpc.UpdateResponse{Properties: req.GetNews()}, nil
 	}
-	return s.next().Update(s.ctx, req)
+	resp, err := s.next().Update(s.ctx, req)
+	return resp, s.redacted(err)
 }

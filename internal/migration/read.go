@@ -49,7 +49,8 @@ func (s *step) sendRead(req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, er
 	if err := s.encode(target{&req.Urn, &req.Type, &req.Id, &req.Inputs, &req.Properties, nil}); err != nil {
 		return nil, err
 	}
-	return s.next().Read(s.ctx, req)
+	resp, err := s.next().Read(s.ctx, req)
+	return resp, s.redacted(err)
 }
 
 // noteRead leaves what a Read has shown for later calls.

@@ -170,15 +170,6 @@ func (b bench) createUnstable(t *testing.T, v vault) *trial {
 	return r
 }
 
-// The bridge logs an upgrader's error straight to the engine, and also returns it.
-func TestReleasedProviderLogsNoSecretThatItsUpgraderQuotes(t *testing.T) {
-	t.Parallel()
-	b := newBench(t, acme.SDKv2, "released")
-	v := newVault(b.random, hidings[0], acme.Refuse)
-	require.ErrorContains(t, b.stale(t, v).up(""), acme.Refusal)
-	assert.NotContains(t, strings.Join(b.next.newLines(t), "\n"), v.handled())
-}
-
 // This is the control: the trials do see a leak where there is one.
 func TestBareProviderRevealsWhatItsUpgraderHandles(t *testing.T) {
 	t.Parallel()

@@ -1,0 +1,25 @@
+package differential
+
+import (
+	"github.com/stateshim/stateshim/tests/engine"
+)
+
+// A mode is a way to run a history.
+type mode struct {
+	name string
+	// linked installs both releases with the shim inside.
+	linked bool
+	// staysOld leaves the upgrade out.
+	staysOld bool
+	// up carries out a step, whose program is written already.
+	up func(stack, step) engine.Result
+}
+
+// control is what every mode is compared with. Where a history has an upgrade, the bare new release would
+// break the stack, so the right cloud is that of the same edits without the upgrade.
+var control = mode{name: "bare", staysOld: true, up: stack.up}
+
+var modes = []mode{
+	{name: "linked", linked: true, up: stack.up},
+	{name: "run", up: func(s stack, next step) engine.Result { return s.through("run").up(next) }},
+}

@@ -37,9 +37,10 @@ bench: engine
 	$(BENCH) -bench 'Scale|Derive|Mv' -benchtime 3x
 	$(BENCH) -bench 'Migrate' -benchtime 3x
 
-# Linux only. `make test` runs a seeded sample of this.
+# Linux only. `make test` runs a seeded sample of each.
 soak: engine
 	cd tests && go test ./soak -count=1 -timeout 60m -sample 0
+	cd tests && go test ./differential -count=1 -timeout 90m -seeds 150 -bare-twice
 
 FUZZ := -run '^$$' -fuzz . -fuzztime 30s -fuzzminimizetime 1x
 fuzz:

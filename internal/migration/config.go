@@ -106,7 +106,7 @@ func (l *Layer) Handshake(
 ) (*pulumirpc.ProviderHandshakeResponse, error) {
 	resp, err := l.next().Handshake(ctx, req)
 	l.handshook.Store(err == nil)
-	l.asksForRefreshes.Store(err == nil && req.GetSupportsRefreshBeforeUpdate())
+	l.mayAskForRefreshes.Store(req.GetSupportsRefreshBeforeUpdate())
 	return resp, err
 }
 

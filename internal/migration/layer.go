@@ -38,8 +38,8 @@ type Layer struct {
 	handshook atomic.Bool
 	// standsInForPreviews means that the provider does not support them, and the engine thinks that it does.
 	standsInForPreviews atomic.Bool
-	// asksForRefreshes means that the provider may set refreshBeforeUpdate.
-	asksForRefreshes atomic.Bool
+	// mayAskForRefreshes means that the engine honours refreshBeforeUpdate.
+	mayAskForRefreshes atomic.Bool
 }
 
 // New puts migration in front of next.

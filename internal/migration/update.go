@@ -77,7 +77,8 @@ func (s *step) refreshBeforeUpdate(req *pulumirpc.UpdateRequest) bool {
 	if known := s.operation.Record(s.urn).RefreshBeforeUpdate; known != nil {
 		return *known
 	}
-	if !s.asksForRefreshes.Load() {
+	_, isBridged := s.schemaVersion() // the bridge never sets it
+	if !s.mayAskForRefreshes.Load() || !s.process.Previews.Load() || isBridged {
 		return false
 	}
 	whole, err := s.prepare(s.ctx, rpc.AsDiff(req))
@@ -99,18 +100,38 @@ func (s *step) updateCloud(req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateRespo
 	if err := s.encode(target{&req.Urn, &req.Type, &req.Id, &req.OldInputs, &req.Olds, &req.News}); err != nil {
 		return nil, err
 	}
+	if err := s.vetUpgradedID(req); err != nil {
+		return nil, s.fail(err)
+	}
 	resp, err := s.sendUpdate(req)
 	if err == nil { // after a failure, an onError hook may have the engine try again
 		s.end()
 	}
 	// A released binary upgrades inside the call. The Update itself may have changed the ID, though.
-	id := secrets.Strip(resp.GetProperties()).GetFields()[bridgestate.IDKey].GetStringValue()
-	if id != "" && id != plugin.UnknownStringValue && id != s.migration.PresentID && s.providerWillUpgrade() {
+	if id := idIn(resp); id != "" && id != s.migration.PresentID && s.providerWillUpgrade() {
 		s.operation.AddIDChange(s.idChange(s.given.id, id, false))
 	}
 	return rpc.EditState(resp, err, func(outputs, _ **structpb.Struct) {
 		*outputs = rpc.Edited(*outputs, s.outputsExit(s.answerOfProvider()))
 	})
+}
+
+// vetUpgradedID keeps a released binary from storing a secret in the ID. Only a preview shows that in time.
+func (s *step) vetUpgradedID(req *pulumirpc.UpdateRequest) error {
+	if len(s.secrets()) == 0 || !s.process.Previews.Load() || !s.providerWillUpgrade() {
+		return nil
+	}
+	resp, _ := s.next().Update(s.ctx, rpc.AsUpdate(rpc.AsDiff(req))) // the real call reports a failure
+	return s.refuseSecretID(idIn(resp))
+}
+
+// idIn is empty if the outputs have no ID, or an unknown one.
+func idIn(resp *pulumirpc.UpdateResponse) string {
+	id := secrets.Strip(resp.GetProperties()).GetFields()[bridgestate.IDKey].GetStringValue()
+	if id == plugin.UnknownStringValue {
+		return ""
+	}
+	return id
 }
 
 // withAssetContents restores what the engine elides from old state, as older engines do not.

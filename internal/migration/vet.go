@@ -17,6 +17,9 @@ import (
 
 // vetChange stops a replacement that comes from the upgrade and not from the program, and warns of such an update.
 func (s *step) vetChange(req *pulumirpc.DiffRequest, diff *pulumirpc.DiffResponse) error {
+	if !s.noted.Checked {
+		return nil // nothing is changed on the word of this Diff; see translateNews
+	}
 	replacing := rpc.Roots(rpc.ReplacingKeys(diff))
 	if len(replacing) > 0 {
 		return s.fail(s.vetReplacement(req, replacing))

@@ -24,8 +24,6 @@ import (
 type File struct {
 	name string
 	err  error
-	// visits bounds the work that aliases of aliases can cause.
-	visits int
 }
 
 // Err is the first mistake found.
@@ -60,7 +58,10 @@ func Open(name string, data []byte) (*File, Node, error) {
 	if !errors.Is(err, io.EOF) {
 		return nil, Node{}, syntaxError(name, data, err)
 	}
-	f := &File{name: name, visits: 10*len(data) + 1_000_000}
+	if err := checkAliases(name, &document); err != nil {
+		return nil, Node{}, err
+	}
+	f := &File{name: name}
 	return f, Node{file: f}.child(document.Content[0]), nil
 }
 
@@ -89,9 +90,7 @@ func (n Node) child(node *yaml.Node) Node {
 	if node.Kind == yaml.AliasNode {
 		child.node = node.Alias
 	}
-	if n.file.visits--; n.file.visits < 0 {
-		child.Fail("aliases expand to too much; write the values out")
-	} else if child.depth > limit.Nesting {
+	if child.depth > limit.Nesting {
 		child.Fail("values nest deeper than the limit of %d", limit.Nesting)
 	}
 	return child

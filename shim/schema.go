@@ -1,8 +1,6 @@
 package shim
 
 import (
-	"encoding/json"
-
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/pschema"
@@ -15,12 +13,7 @@ func (c *call) getSchema(req *pulumirpc.GetSchemaRequest) (*pulumirpc.GetSchemaR
 	if err != nil || resp.GetSchema() == "" || !c.catalog.Keeps() {
 		return resp, err
 	}
-	spec, err := pschema.Parse([]byte(resp.GetSchema()))
-	if err != nil {
-		return nil, err
-	}
-	pschema.AddKept(spec, c.catalog)
-	text, err := json.Marshal(spec)
+	text, err := pschema.WithKept([]byte(resp.GetSchema()), c.catalog)
 	if err != nil {
 		return nil, err
 	}

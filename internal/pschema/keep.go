@@ -1,6 +1,8 @@
 package pschema
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +14,55 @@ import (
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
 )
+
+// WithKept is [AddKept] for a schema's JSON. It preserves the fields that our version of Pulumi does not know.
+func WithKept(schemaJSON []byte, rules *catalog.Catalog) ([]byte, error) {
+	spec, err := Parse(schemaJSON)
+	if err != nil {
+		return nil, err
+	}
+	before, err := json.Marshal(spec)
+	if err != nil {
+		return nil, err
+	}
+	AddKept(spec, rules)
+	after, err := json.Marshal(spec)
+	if err != nil {
+		return nil, err
+	}
+	return patch(schemaJSON, before, after)
+}
+
+// patch makes in original the changes that lead from before to after.
+func patch(original, before, after json.RawMessage) (json.RawMessage, error) {
+	if bytes.Equal(before, after) {
+		return original, nil
+	}
+	fields, was, now := members(original), members(before), members(after)
+	if fields == nil || was == nil || now == nil {
+		return after, nil
+	}
+	maps.DeleteFunc(fields, func(key string, _ json.RawMessage) bool { return was[key] != nil && now[key] == nil })
+	for key := range now {
+		patched, err := patch(fields[key], was[key], now[key])
+		if err != nil {
+			return nil, err
+		}
+		if patched != nil {
+			fields[key] = patched
+		}
+	}
+	return json.Marshal(fields)
+}
+
+// members is nil for anything but an object.
+func members(text json.RawMessage) map[string]json.RawMessage {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(text, &fields) != nil {
+		return nil
+	}
+	return fields
+}
 
 // AddKept adds each kept name to the schema, deprecated and in its old shape. A required input that
 // has a kept name becomes optional. Doing it twice changes nothing.

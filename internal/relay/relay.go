@@ -8,6 +8,8 @@ import (
 	"io"
 	"math"
 	"net"
+	"strings"
+	"sync"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
@@ -21,30 +23,44 @@ type Relay struct {
 	// Conn leads to the target.
 	Conn *grpc.ClientConn
 
-	listener listener
+	target   string
+	listener net.Listener
 	server   *grpc.Server
+
+	mu      sync.Mutex
+	byAgent map[string]*grpc.ClientConn
 }
 
 // A Handler takes over one method. It may end by calling [Relay.Forward] or [Relay.Call].
 type Handler func(stream grpc.ServerStream) error
 
-// Fixed windows turn off gRPC's bandwidth probing, whose pings cost more than they gain on loopback.
+// window is large enough for flow control never to hold up a call on loopback.
 const window = 4 << 20
 
 // New listens on a free loopback port. Nothing is served until [Relay.Serve].
 func New(target string) (*Relay, error) {
-	conn, err := grpc.NewClient("passthrough:///"+target,
-		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithContextDialer(dial),
-		grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
+	conn, err := Dial(target)
 	if err != nil {
 		return nil, err
 	}
-	socket, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	listener, err := Listen()
 	if err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
-	return &Relay{Conn: conn, listener: listener{socket}}, nil
+	return &Relay{Conn: conn, target: target, listener: listener, byAgent: map[string]*grpc.ClientConn{}}, nil
+}
+
+// Listen takes a free loopback port.
+func Listen() (net.Listener, error) {
+	return new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+}
+
+// Dial leads to a server on loopback, and takes messages of any size.
+func Dial(target string, options ...grpc.DialOption) (*grpc.ClientConn, error) {
+	return grpc.NewClient("passthrough:///"+target, append(options,
+		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy(),
+		grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))...)
 }
 
 // Serve starts forwarding, except for the full method names that have a handler.
@@ -55,11 +71,30 @@ func (r *Relay) Serve(handlers map[string]Handler) {
 		grpc.InitialWindowSize(window), grpc.InitialConnWindowSize(window),
 		grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error {
 			if method, _ := grpc.MethodFromServerStream(stream); handlers[method] != nil {
-				return handlers[method](stream)
+				return withLastAttempt(stream, handlers[method])
 			}
 			return r.Forward(stream, nil)
 		}))
 	go func() { _ = r.server.Serve(r.listener) }() // it returns when closed
+}
+
+// connFor returns a connection that gives the target the caller's user agent, by which the engine
+// recognizes Node programs. gRPC sets that header for a connection, not for a call.
+func (r *Relay) connFor(ctx context.Context) (*grpc.ClientConn, error) {
+	agent := strings.Join(metadata.ValueFromIncomingContext(ctx, "user-agent"), " ")
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.byAgent == nil {
+		return r.Conn, nil // which is closed, and says so
+	}
+	if r.byAgent[agent] == nil {
+		conn, err := Dial(r.target, grpc.WithUserAgent(agent))
+		if err != nil {
+			return nil, err
+		}
+		r.byAgent[agent] = conn
+	}
+	return r.byAgent[agent], nil
 }
 
 // Port is where the relay listens.
@@ -75,6 +110,12 @@ func (r *Relay) Close() {
 	}
 	_ = r.listener.Close() // Stop has done so, if it was served
 	_ = r.Conn.Close()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, conn := range r.byAgent {
+		_ = conn.Close()
+	}
+	r.byAgent = nil
 }
 
 // Outgoing is the context for a call made on behalf of an incoming one.
@@ -87,15 +128,18 @@ func Outgoing(ctx context.Context) context.Context {
 	return metadata.NewOutgoingContext(ctx, md)
 }
 
-// Call makes the unary call that ctx belongs to, and passes on its metadata. It returns the headers.
+// Call makes the unary call that ctx belongs to, and returns the headers. A handler may make several
+// attempts; its caller gets the metadata of the last.
 func (r *Relay) Call(ctx context.Context, req, resp proto.Message) (metadata.MD, error) {
+	conn, err := r.connFor(ctx)
+	if err != nil {
+		return nil, err
+	}
 	method, _ := grpc.Method(ctx)
 	var header, trailer metadata.MD
-	err := r.Conn.Invoke(Outgoing(ctx), method, req, resp, grpc.Header(&header), grpc.Trailer(&trailer))
+	err = conn.Invoke(Outgoing(ctx), method, req, resp, grpc.Header(&header), grpc.Trailer(&trailer))
 	delete(header, "content-type")
-	// Setting them fails only if the caller is gone.
-	_ = grpc.SetHeader(ctx, header)
-	_ = grpc.SetTrailer(ctx, trailer)
+	recordAttempt(ctx, header, trailer)
 	return header, err
 }
 
@@ -104,7 +148,11 @@ func (r *Relay) Forward(caller grpc.ServerStream, first proto.Message) error {
 	method, _ := grpc.MethodFromServerStream(caller)
 	ctx, cancel := context.WithCancel(Outgoing(caller.Context()))
 	defer cancel()
-	callee, err := r.Conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}, method)
+	conn, err := r.connFor(ctx)
+	if err != nil {
+		return err
+	}
+	callee, err := conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}, method)
 	if err != nil {
 		return err
 	}

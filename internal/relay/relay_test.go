@@ -175,3 +175,58 @@ func TestEditedServerStreamThatFails(t *testing.T) {
 	}
 	require.Equal(t, codes.OutOfRange, status.Code(stream.RecvMsg(n)))
 }
+
+func TestTargetSeesTheCallersUserAgent(t *testing.T) {
+	for name, route := range routes {
+		t.Run(name, func(t *testing.T) {
+			r, _ := relayTo(t, route, func(stream grpc.ServerStream) error {
+				agent := metadata.ValueFromIncomingContext(stream.Context(), "user-agent")
+				return stream.SendMsg(wrapperspb.String(agent[0]))
+			})
+			for _, agent := range []string{"grpc-node-js/1.8.15", "grpc-python/1.60.0"} {
+				conn, err := grpc.NewClient(r.Address(),
+					grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithUserAgent(agent))
+				require.NoError(t, err)
+				defer conn.Close()
+				seen := &wrapperspb.StringValue{}
+				require.NoError(t, conn.Invoke(t.Context(), method, &emptypb.Empty{}, seen))
+				require.Regexp(t, "^"+agent, seen.GetValue())
+			}
+		})
+	}
+}
+
+func TestOnlyTheLastAttemptsMetadataIsPassedOn(t *testing.T) {
+	failure, err := status.New(codes.InvalidArgument, "rejected").WithDetails(wrapperspb.String("why"))
+	require.NoError(t, err)
+	twice := func(r *Relay) Handler {
+		return func(stream grpc.ServerStream) error {
+			resp := &emptypb.Empty{}
+			_, _ = r.Call(stream.Context(), wrapperspb.String("first"), resp)
+			if _, err := r.Call(stream.Context(), wrapperspb.String("second"), resp); err != nil {
+				return err
+			}
+			return stream.SendMsg(resp)
+		}
+	}
+	conn := relayed(t, twice, func(stream grpc.ServerStream) error {
+		attempt := &wrapperspb.StringValue{}
+		if err := stream.RecvMsg(attempt); err != nil {
+			return err
+		}
+		stream.SetTrailer(metadata.Pairs("attempt", attempt.GetValue()))
+		if err := stream.SendHeader(metadata.Pairs("attempt", attempt.GetValue())); err != nil {
+			return err
+		}
+		if attempt.GetValue() == "first" {
+			return failure.Err()
+		}
+		return stream.SendMsg(attempt)
+	})
+	var header, trailer metadata.MD
+	err = conn.Invoke(t.Context(), method, &emptypb.Empty{}, &emptypb.Empty{},
+		grpc.Header(&header), grpc.Trailer(&trailer))
+	require.NoError(t, err)
+	require.Equal(t, []string{"second"}, header.Get("attempt"))
+	require.Equal(t, []string{"second"}, trailer.Get("attempt"))
+}

@@ -1,7 +1,0 @@
-//go:build !linux
-
-package relay
-
-import "net"
-
-func quiet(conn net.Conn) (net.Conn, error) { return conn, nil }

@@ -3,6 +3,7 @@ package pulumicli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,18 +20,36 @@ import (
 	"github.com/stateshim/stateshim/internal/export"
 )
 
-// A Stack is reached with the `pulumi` on PATH, in the working directory.
+// A Stack is a stack, and the way to reach it.
 type Stack struct {
+	// Name is empty for the stack that is selected.
 	Name string
+	// CLI is Pulumi's path. The default is the `pulumi` on PATH.
+	CLI string
+	// Dir is the project's folder. The default is the working directory.
+	Dir string
+	// Env is added to the environment, in the form NAME=VALUE.
+	Env []string
 	// Stdin, if not nil, lets Pulumi ask for a passphrase.
 	Stdin  io.Reader
 	Stderr io.Writer
 }
 
-func (s Stack) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "pulumi", append(args, "--stack="+s.Name)...)
-	cmd.Stdin, cmd.Stderr = s.Stdin, s.Stderr
+// pulumi returns a command that concerns no stack.
+func (s Stack) pulumi(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, cmp.Or(s.CLI, "pulumi"), args...)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = s.Dir, s.Stdin, s.Stderr
+	cmd.Env = append(cmd.Environ(), s.Env...)
+	// A plugin that outlives a cancelled CLI holds its output open.
+	cmd.WaitDelay = 5 * time.Second
 	return cmd
+}
+
+func (s Stack) command(ctx context.Context, args ...string) *exec.Cmd {
+	if s.Name != "" {
+		args = append(args, "--stack="+s.Name)
+	}
+	return s.pulumi(ctx, args...)
 }
 
 func failed(command string, err error) error {

@@ -129,7 +129,7 @@ func (o *mvOptions) writeStack(cmd *cobra.Command, original []byte, state *expor
 	if result.Backup, err = stack.Backup(o.backupDir, original); err != nil {
 		return fmt.Errorf("cannot save a backup, so nothing was written: %w; choose a folder with --backup-dir", err)
 	}
-	cmd.PrintErrf("Saved a backup in %s\n", printable(result.Backup))
+	cmd.PrintErrf("Saved a backup in %s\n", moves.Printable(result.Backup))
 	result.Undo = stack.RestoreCommand(result.Backup)
 	switch err := stack.Replace(cmd.Context(), original, state); {
 	case errors.Is(err, pulumicli.ErrChanged):

@@ -3,12 +3,9 @@ package cli
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/spf13/cobra"
@@ -26,28 +23,7 @@ func (o *mvOptions) printPlan(cmd *cobra.Command, result mvResult) error {
 	if o.json || o.out == stdoutPath {
 		w = cmd.ErrOrStderr()
 	}
-	var text strings.Builder
-	added := 0
-	for _, c := range result.Changes {
-		if c.From == "" {
-			added++
-			fmt.Fprintf(&text, "+ %s\n", printable(c.To))
-		} else {
-			fmt.Fprintf(&text, "~ %s\n  to %s\n", printable(c.From), printable(c.To))
-		}
-		if c.Parent != "" {
-			fmt.Fprintf(&text, "  under %s\n", printable(c.Parent.Name()))
-		}
-	}
-	switch {
-	case len(result.Changes) == 0:
-		text.WriteString("Nothing to move.\n")
-	case added > 0:
-		fmt.Fprintf(&text, "%d to move, %d to add.\n", len(result.Changes)-added, added)
-	default:
-		fmt.Fprintf(&text, "%d to move.\n", len(result.Changes))
-	}
-	_, err := io.WriteString(w, text.String())
+	_, err := io.WriteString(w, result.Describe())
 	if result.Encrypted > 0 {
 		cmd.PrintErrf("Secrets stay encrypted (%d), so a resource reference inside one keeps its old URN until the next update.\n", result.Encrypted)
 	}
@@ -99,7 +75,7 @@ func (o *mvOptions) printSuggestion(cmd *cobra.Command, s moves.Suggestion) erro
 	}
 	show := func(op string, urns []resource.URN) {
 		for _, urn := range urns {
-			cmd.PrintErrf("  %s %s\n", op, printable(urn))
+			cmd.PrintErrf("  %s %s\n", op, moves.Printable(urn))
 		}
 	}
 	for _, a := range s.Ambiguous {
@@ -109,14 +85,6 @@ func (o *mvOptions) printSuggestion(cmd *cobra.Command, s moves.Suggestion) erro
 	}
 	cmd.PrintErrf("%d to move.\n", len(s.Moves))
 	return s.WriteYAML(cmd.OutOrStdout())
-}
-
-// printable quotes text that would break a line or drive the terminal.
-func printable[S ~string](text S) string {
-	if strings.ContainsFunc(string(text), func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(string(text))
-	}
-	return string(text)
 }
 
 func isTerminal(r io.Reader) bool {

@@ -2,15 +2,10 @@ package cli
 
 import (
 	"errors"
-	"os"
-	"runtime"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/spf13/cobra"
 
-	"github.com/stateshim/stateshim/internal/export"
 	"github.com/stateshim/stateshim/internal/input"
-	"github.com/stateshim/stateshim/internal/moves"
 	"github.com/stateshim/stateshim/internal/runner"
 )
 
@@ -29,14 +24,16 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [--rules FILE]... [--moves FILE] -- pulumi ARGS",
 		Short: "Put the shim in front of released provider binaries, for one command",
-		Long: `Run a Pulumi command with the shim in front of every installed provider, for providers
-that do not link it. Rule files apply to the versions that their "provider" line covers.
+		Long: `Run a Pulumi command with the shim in front of every provider, for providers that do not
+link it. Missing plugins are installed first. Rule files apply to the versions that
+their "provider" line covers.
 A resource that the provider's own upgraders change is read from the cloud once.
 
 With --moves, the program's resources get their old names as aliases, so the renames
 are part of the preview and the update. No state is edited.
 
-The terminal and the exit status are the command's.`,
+If rules or moves cannot be applied, the run stops with exit status 1. Otherwise the
+terminal and the exit status are the command's.`,
 		Example: `  # Rescue an upgrade
   stateshim run --rules fix.yaml -- pulumi up
 
@@ -74,36 +71,15 @@ func (o *runOptions) run(cmd *cobra.Command, args []string) error {
 		command.Rules = append(command.Rules, file)
 	}
 	if o.moves != "" {
-		var err error
-		if command.Moves, err = moveSource(cmd, o.moves); err != nil {
+		set, err := readMoves(cmd, o.moves)
+		if err != nil {
 			return err
 		}
+		command.Moves = &set
 	}
-	// The engine makes most calls one at a time, and each passes through several goroutines here. Waking
-	// another thread for each of those costs more than the call.
-	if os.Getenv("GOMAXPROCS") == "" {
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	}
-	// Room for garbage, in pages that are not touched: with a heap this small, collections would follow
-	// one another, and calls would wait for them.
-	defer runtime.KeepAlive(make([]byte, 16<<20))
 	code, err := command.Run()
 	if err == nil && code != 0 {
 		return exitCode(code)
 	}
 	return err
-}
-
-func moveSource(cmd *cobra.Command, path string) (runner.MoveSource, error) {
-	set, err := readMoves(cmd, path)
-	if err != nil {
-		return nil, err
-	}
-	return func(text []byte) (map[resource.URN]resource.URN, error) {
-		state, err := export.Parse("the stack's export", text)
-		if err != nil {
-			return nil, err
-		}
-		return moves.URNs(state, set)
-	}, nil
 }

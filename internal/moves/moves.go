@@ -11,8 +11,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
-
-	"github.com/stateshim/stateshim/internal/export"
 )
 
 // A Set is a move file, or what one command line asks for.
@@ -54,19 +52,6 @@ type Move struct {
 type condition struct {
 	typ, parentType, id string
 	not                 *regexp.Regexp
-}
-
-// URNs returns the new URN of every resource whose URN the set changes, descendants included.
-// state is not modified, and may be empty or nil.
-func URNs(state *export.Export, set Set) (map[resource.URN]resource.URN, error) {
-	if state == nil {
-		state = &export.Export{}
-	}
-	plan, err := NewPlan(state, set)
-	if err != nil {
-		return nil, err
-	}
-	return plan.urns, nil
 }
 
 // Validate reports the mistakes that show without a state.

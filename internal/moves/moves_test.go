@@ -135,9 +135,9 @@ func TestMovesApplyOnce(t *testing.T) {
 	} {
 		t.Run(c.why, func(t *testing.T) {
 			set := file(t, c.file)
-			urns, err := URNs(parsed(t, sample(t)), set)
+			plan, err := NewPlan(parsed(t, sample(t)), set)
 			require.NoError(t, err)
-			assert.EqualValues(t, prefix+c.to, urns[resource.URN(prefix+c.from)])
+			assert.EqualValues(t, prefix+c.to, plan.URNs()[resource.URN(prefix+c.from)])
 			once, err := apply(t, sample(t), set)
 			require.NoError(t, err)
 			assert.Contains(t, once, `"urn": "`+prefix+c.to+`"`)
@@ -145,9 +145,9 @@ func TestMovesApplyOnce(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, once, twice)
 
-			urns, err = URNs(parsed(t, `{"version": 3, "deployment": {}}`), set)
+			plan, err = NewPlan(parsed(t, `{"version": 3, "deployment": {}}`), set)
 			require.NoError(t, err)
-			assert.Empty(t, urns)
+			assert.Empty(t, plan.URNs())
 		})
 	}
 }

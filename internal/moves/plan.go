@@ -65,6 +65,9 @@ func NewPlan(state *export.Export, set Set) (*Plan, error) {
 	return p, nil
 }
 
+// URNs returns the new URN of every resource whose URN changes, descendants included.
+func (p *Plan) URNs() map[resource.URN]resource.URN { return p.urns }
+
 func (t *tree) changes() []Change {
 	changes := []Change{}
 	for _, n := range t.nodes {

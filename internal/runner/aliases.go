@@ -1,122 +1,100 @@
 package runner
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
-	"path"
-	"sync"
+	"math"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/stateshim/stateshim/internal/moves"
 	"github.com/stateshim/stateshim/internal/relay"
 )
 
-// A MoveSource works out, from a stack export, the new URN of each resource that moves.
-type MoveSource func(export []byte) (map[resource.URN]resource.URN, error)
-
-// aliases stands between the program and the engine's resource monitor, and gives each resource that
-// has moved its old URN as an alias.
+// aliases gives each moved resource of one program its old URN as an alias. It is a stack transform,
+// so it also reaches the children of components whose providers have no stub.
 type aliases struct {
-	invocation *invocation
-
-	mu       sync.Mutex
-	monitors map[string]*relay.Relay // by the engine's address
-	program  *program                // the one that started last
-}
-
-// A program is one run of the user's code.
-type program struct {
+	pulumirpc.UnimplementedCallbacksServer
 	stack   tokens.QName
 	project tokens.PackageName
 	oldURNs map[resource.URN]resource.URN
+	// watch, if not nil, sees each registration. Its error fails that.
+	watch func(resource.URN, *pulumirpc.TransformRequest) error
 }
 
-func (a *aliases) languageHandlers(r *relay.Relay) map[string]relay.Handler {
-	return map[string]relay.Handler{
-		pulumirpc.LanguageRuntime_Run_FullMethodName: relay.Edit(r, func(ctx context.Context, req *pulumirpc.RunRequest) error {
-			oldURNs, err := a.plan(ctx, req)
-			if err != nil {
-				return fmt.Errorf("stateshim cannot apply the moves: %w", err)
-			}
-			a.mu.Lock()
-			a.program = &program{tokens.QName(req.GetStack()), tokens.PackageName(req.GetProject()), oldURNs}
-			a.mu.Unlock()
-			return a.redirect(&req.MonitorAddress)
-		}),
-	}
+func newAliases(run *pulumirpc.RunRequest, plan *moves.Plan) (*aliases, error) {
+	oldURNs, err := oldURNsOf(plan)
+	stack, project := tokens.QName(run.GetStack()), tokens.PackageName(run.GetProject())
+	return &aliases{stack: stack, project: project, oldURNs: oldURNs}, err
 }
 
-// plan reads the stack, since a pattern can only be matched against old names.
-func (a *aliases) plan(ctx context.Context, req *pulumirpc.RunRequest) (map[resource.URN]resource.URN, error) {
-	stack := req.GetStack()
-	if req.GetOrganization() != "" {
-		stack = path.Join(req.GetOrganization(), req.GetProject(), stack)
-	}
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, a.invocation.cli(), "stack", "export", "--non-interactive", "--stack="+stack, "--cwd="+req.GetInfo().GetRootDirectory())
-	cmd.Stderr = &stderr
-	export, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("`pulumi stack export` failed: %w: %s", err, bytes.TrimSpace(stderr.Bytes()))
-	}
-	moves, err := a.invocation.Moves(export)
-	if err != nil {
-		return nil, err
-	}
-	oldURNs := make(map[resource.URN]resource.URN, len(moves))
-	for from, to := range moves {
+// oldURNsOf returns the old URN of each new one, or the moves that no alias can make.
+func oldURNsOf(plan *moves.Plan) (map[resource.URN]resource.URN, error) {
+	oldURNs := map[resource.URN]resource.URN{}
+	var err error
+	for from, to := range plan.URNs() {
 		// The engine matches a resource's own URN before its aliases.
-		if _, vacated := moves[to]; vacated {
-			err = errors.Join(err, fmt.Errorf("%s is to take a name that another resource gives up, which an alias cannot do; use `stateshim mv`", from))
+		if _, vacated := plan.URNs()[to]; vacated {
+			err = errors.Join(err, fmt.Errorf("%s is to take a name that another resource gives up, "+
+				"which an alias cannot do; use `stateshim mv`", from))
 		}
 		oldURNs[to] = from
 	}
 	return oldURNs, err
 }
 
-// redirect replaces the address of a resource monitor by that of its relay.
-func (a *aliases) redirect(address *string) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.program == nil {
-		return errors.New("stateshim cannot apply the moves: the program does not run in a language host that it stands in front of")
+// register adds the transform to a resource monitor, before its program starts. Call stop after the operation.
+func (a *aliases) register(ctx context.Context, monitor string) (stop func(), err error) {
+	conn, err := relay.Dial(monitor)
+	if err != nil {
+		return nil, err
 	}
-	r := a.monitors[*address]
-	if r == nil {
-		var err error
-		if r, err = relay.New(*address); err != nil {
-			return err
-		}
-		r.Serve(map[string]relay.Handler{pulumirpc.ResourceMonitor_RegisterResource_FullMethodName: relay.Edit(r, a.program.addAlias)})
-		a.monitors[*address] = r
+	defer conn.Close()
+	listener, err := relay.Listen()
+	if err != nil {
+		return nil, err
 	}
-	*address = r.Address()
-	return nil
+	server := grpc.NewServer(grpc.MaxRecvMsgSize(math.MaxInt32))
+	pulumirpc.RegisterCallbacksServer(server, a)
+	go func() { _ = server.Serve(listener) }() // it returns when stopped
+	callback := &pulumirpc.Callback{Target: listener.Addr().String(), Token: "stateshim-aliases"}
+	if _, err := pulumirpc.NewResourceMonitorClient(conn).RegisterStackTransform(ctx, callback); err != nil {
+		server.Stop()
+		return nil, fmt.Errorf("the engine takes no stack transform: %w; upgrade Pulumi, or use `stateshim mv`", err)
+	}
+	return server.Stop, nil
 }
 
-func (p *program) addAlias(_ context.Context, req *pulumirpc.RegisterResourceRequest) error {
+// Invoke transforms one registration. What its answer leaves out stays as it is.
+func (a *aliases) Invoke(
+	_ context.Context, call *pulumirpc.CallbackInvokeRequest,
+) (*pulumirpc.CallbackInvokeResponse, error) {
+	req := &pulumirpc.TransformRequest{}
+	if err := proto.Unmarshal(call.GetRequest(), req); err != nil {
+		return nil, err
+	}
 	var parentType tokens.Type
 	if parent := resource.URN(req.GetParent()); parent.IsValid() && parent.QualifiedType() != resource.RootStackType {
 		parentType = parent.QualifiedType()
 	}
-	if old, moved := p.oldURNs[resource.NewURN(p.stack, p.project, parentType, tokens.Type(req.GetType()), req.GetName())]; moved {
-		req.AliasURNs = append(req.AliasURNs, string(old))
+	urn := resource.NewURN(a.stack, a.project, parentType, tokens.Type(req.GetType()), req.GetName())
+	if a.watch != nil {
+		if err := a.watch(urn, req); err != nil {
+			return nil, err
+		}
 	}
-	return nil
-}
-
-func (a *aliases) close() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.program == nil {
-		a.invocation.warn("no program ran through stateshim, so the moves were not applied")
+	resp := &pulumirpc.TransformResponse{}
+	if old, moved := a.oldURNs[urn]; moved {
+		resp.Options = &pulumirpc.TransformResourceOptions{}
+		proto.Merge(resp.Options, req.GetOptions())
+		alias := &pulumirpc.Alias{Alias: &pulumirpc.Alias_Urn{Urn: string(old)}}
+		resp.Options.Aliases = append(resp.Options.Aliases, alias)
 	}
-	for _, r := range a.monitors {
-		r.Close()
-	}
+	answer, err := proto.Marshal(resp)
+	return &pulumirpc.CallbackInvokeResponse{Response: answer}, err
 }

@@ -14,22 +14,31 @@ import (
 	"github.com/stateshim/stateshim/internal/stub"
 )
 
-// A control keeps one connection to each stub. Its end tells either side that the other is gone.
+// A control serves stubs, and keeps one connection to each. Its end tells either side that the other is gone.
 type control struct {
+	connect connector
+	admit   admitter
+
 	listener net.Listener
 	token    string
-	connect  func(stub.Report) (*relay.Relay, error)
 	over     context.Context
 	end      context.CancelFunc
 	serving  sync.WaitGroup
 }
 
-func listenForStubs(connect func(stub.Report) (*relay.Relay, error)) (*control, error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+// A connector makes the relay that stands in for a plugin that a stub has started.
+type connector func(stub.Report) (*relay.Relay, error)
+
+// An admitter prepares for a Pulumi command, and returns the variables to set for it. An error stops it.
+type admitter func(context.Context, stub.Call) ([]string, error)
+
+// serveStubs serves the stubs that have [control.environment], until [control.close].
+func serveStubs(connect connector, admit admitter) (*control, error) {
+	listener, err := relay.Listen()
 	if err != nil {
 		return nil, err
 	}
-	c := &control{listener: listener, token: rand.Text(), connect: connect}
+	c := &control{connect: connect, admit: admit, listener: listener, token: rand.Text()}
 	c.over, c.end = context.WithCancel(context.Background())
 	c.serving.Go(func() {
 		for {
@@ -54,18 +63,26 @@ func (c *control) serve(conn *net.TCPConn) {
 		_ = conn.CloseWrite()
 		_ = conn.SetReadDeadline(time.Now().Add(5 * time.Second))
 	})()
-	const longestReport = 1 << 16
-	var report stub.Report
-	if json.NewDecoder(io.LimitReader(conn, longestReport)).Decode(&report) != nil ||
-		subtle.ConstantTimeCompare([]byte(report.Token), []byte(c.token)) != 1 {
+	const longestRequest = 16 << 20 // it can hold an environment
+	var request stub.Request
+	if json.NewDecoder(io.LimitReader(conn, longestRequest)).Decode(&request) != nil ||
+		subtle.ConstantTimeCompare([]byte(request.Token), []byte(c.token)) != 1 {
 		return
 	}
 	var a stub.Answer
-	if r, err := c.connect(report); err != nil {
+	var err error
+	switch {
+	case request.Called != nil:
+		a.Env, err = c.admit(c.over, *request.Called)
+	case request.Started != nil:
+		var r *relay.Relay
+		if r, err = c.connect(*request.Started); err == nil {
+			defer r.Close()
+			a.Port = r.Port()
+		}
+	}
+	if err != nil {
 		a.Error = err.Error()
-	} else {
-		defer r.Close()
-		a.Port = r.Port()
 	}
 	if json.NewEncoder(conn).Encode(a) == nil {
 		_, _ = io.Copy(io.Discard, conn)

@@ -129,11 +129,6 @@ func (p *provider) become(name, version string) error {
 
 // forward makes the call that the shim has let through, and learns from the answer.
 func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, error) {
-	if monitor := monitorOf(req); monitor != nil && p.invocation.aliases != nil {
-		if err := p.invocation.aliases.redirect(monitor); err != nil {
-			return nil, err
-		}
-	}
 	header, err := p.relay.Call(ctx, req, resp)
 	switch resp := resp.(type) {
 	case *pulumirpc.ProviderHandshakeResponse:
@@ -156,17 +151,6 @@ func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, e
 		return nil, err
 	}
 	return resp, nil
-}
-
-// monitorOf finds the resource monitor's address in a request that lets the provider register resources.
-func monitorOf(req proto.Message) *string {
-	switch req := req.(type) {
-	case *pulumirpc.ConstructRequest:
-		return &req.MonitorEndpoint
-	case *pulumirpc.CallRequest:
-		return &req.MonitorEndpoint
-	}
-	return nil
 }
 
 // checkConfig2 takes a call that newer engines try before CheckConfig through the shim as that one.

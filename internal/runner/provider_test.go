@@ -18,7 +18,6 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/stateshim/stateshim/internal/relay"
 	"github.com/stateshim/stateshim/internal/stub"
 	"github.com/stateshim/stateshim/internal/wire"
 	"github.com/stateshim/stateshim/migrate"
@@ -54,7 +53,7 @@ func (b releasedBinary) received(t *testing.T, into proto.Message) {
 	require.NoError(t, proto.Unmarshal((<-b.requests).ProtoReflect().GetUnknown(), into))
 }
 
-func relayedBinary(t *testing.T, moves *aliases, version string, answers map[string]proto.Message) (releasedBinary, *grpc.ClientConn) {
+func relayedBinary(t *testing.T, version string, answers map[string]proto.Message) (releasedBinary, *grpc.ClientConn) {
 	t.Helper()
 	binary := releasedBinary{answers, make(chan *emptypb.Empty, 1)}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -67,7 +66,7 @@ func relayedBinary(t *testing.T, moves *aliases, version string, answers map[str
 	require.NoError(t, err)
 	file, err := NewRuleFile("fix.yaml", set)
 	require.NoError(t, err)
-	s := &invocation{Command: Command{Rules: []RuleFile{file}, Stderr: io.Discard}, aliases: moves, warned: map[string]bool{}}
+	s := &invocation{Command: Command{Rules: []RuleFile{file}, Stderr: io.Discard}}
 	r, err := s.connect(stub.Report{Plugin: stub.Plugin{Kind: resourcePlugin, Name: "acme", Version: version}, Port: listener.Addr().(*net.TCPAddr).Port})
 	require.NoError(t, err)
 	t.Cleanup(r.Close)
@@ -91,7 +90,7 @@ func TestUnknownFieldsPassTheShim(t *testing.T) {
 	answer := &pulumirpc.CreateResponse{Id: "a", Properties: note}
 	wire.SetUnknown(req, future, note)
 	wire.SetUnknown(answer, future, note)
-	binary, conn := relayedBinary(t, nil, "2.0.0", map[string]proto.Message{"Create": answer})
+	binary, conn := relayedBinary(t, "2.0.0", map[string]proto.Message{"Create": answer})
 
 	resp, err := pulumirpc.NewResourceProviderClient(conn).Create(t.Context(), req)
 	require.NoError(t, err)
@@ -106,7 +105,7 @@ func TestCheckConfig2GetsTheRulesOfItsVersion(t *testing.T) {
 	for version, key := range map[string]string{"1.9.0": "zone", "2.0.0": "region"} {
 		t.Run(version, func(t *testing.T) {
 			want := structOf(t, map[string]any{key: "north"})
-			binary, conn := relayedBinary(t, nil, version, map[string]proto.Message{"CheckConfig2": &pulumirpc.CheckResponse{Inputs: want}})
+			binary, conn := relayedBinary(t, version, map[string]proto.Message{"CheckConfig2": &pulumirpc.CheckResponse{Inputs: want}})
 			req := &emptypb.Empty{}
 			req.ProtoReflect().SetUnknown(protowire.AppendString([]byte{1<<3 | 2}, "urn:pulumi:dev::shop::pulumi:providers:acme::default"))
 			wire.SetUnknown(req, olds, structOf(t, map[string]any{"zone": "north"}))
@@ -125,7 +124,7 @@ func TestCheckConfig2GetsTheRulesOfItsVersion(t *testing.T) {
 		})
 	}
 	t.Run("a binary without it says so, and the engine falls back", func(t *testing.T) {
-		_, conn := relayedBinary(t, nil, "2.0.0", nil)
+		_, conn := relayedBinary(t, "2.0.0", nil)
 		require.Equal(t, codes.Unimplemented, status.Code(conn.Invoke(t.Context(), method, &emptypb.Empty{}, &emptypb.Empty{})))
 	})
 }
@@ -133,7 +132,7 @@ func TestCheckConfig2GetsTheRulesOfItsVersion(t *testing.T) {
 func TestListGetsSecretsOnlyIfAccepted(t *testing.T) {
 	secret := map[string]any{sig.Key: sig.Secret, "value": "hunter2"}
 	for accepts, want := range map[bool]any{false: "hunter2", true: secret} {
-		binary, conn := relayedBinary(t, nil, "2.0.0", map[string]proto.Message{
+		binary, conn := relayedBinary(t, "2.0.0", map[string]proto.Message{
 			"Configure": &pulumirpc.ConfigureResponse{AcceptSecrets: accepts}, "List": &pulumirpc.ListResponse{},
 		})
 		client := pulumirpc.NewResourceProviderClient(conn)
@@ -151,7 +150,7 @@ func TestListGetsSecretsOnlyIfAccepted(t *testing.T) {
 }
 
 func TestFailedHandshakeStaysFailed(t *testing.T) {
-	_, conn := relayedBinary(t, nil, "1.0.0", map[string]proto.Message{
+	_, conn := relayedBinary(t, "1.0.0", map[string]proto.Message{
 		"Parameterize": &pulumirpc.ParameterizeResponse{Name: "acme", Version: "2.0.0"}, "Configure": &pulumirpc.ConfigureResponse{},
 	})
 	client := pulumirpc.NewResourceProviderClient(conn)
@@ -163,17 +162,4 @@ func TestFailedHandshakeStaysFailed(t *testing.T) {
 	configured, err := client.Configure(t.Context(), &pulumirpc.ConfigureRequest{AcceptSecrets: true})
 	require.NoError(t, err)
 	require.True(t, configured.GetAcceptSecrets(), "with no handshake, only Configure can ask for the marks")
-}
-
-func TestComponentMethodsRegisterThroughTheAliases(t *testing.T) {
-	monitor, err := relay.New("unused")
-	require.NoError(t, err)
-	defer monitor.Close()
-	moves := &aliases{program: &program{}, monitors: map[string]*relay.Relay{"engine": monitor}}
-	binary, conn := relayedBinary(t, moves, "2.0.0", map[string]proto.Message{"Call": &pulumirpc.CallResponse{}})
-	_, err = pulumirpc.NewResourceProviderClient(conn).Call(t.Context(), &pulumirpc.CallRequest{MonitorEndpoint: "engine"})
-	require.NoError(t, err)
-	got := &pulumirpc.CallRequest{}
-	binary.received(t, got)
-	require.Equal(t, monitor.Address(), got.GetMonitorEndpoint())
 }

@@ -4,6 +4,7 @@ package stub
 
 import (
 	"os"
+	"os/exec"
 	"syscall"
 )
 
@@ -13,6 +14,11 @@ func ExitCode(state *os.ProcessState) int {
 		return 128 + int(status.Signal())
 	}
 	return state.ExitCode()
+}
+
+// become replaces this process, so that signals reach the command directly.
+func become(cmd *exec.Cmd) (int, error) {
+	return 0, syscall.Exec(cmd.Path, cmd.Args, cmd.Environ())
 }
 
 // endGroup kills this process and whatever its plugin started, if the engine gave them a group of their own.

@@ -17,25 +17,49 @@ type Plugin struct {
 	Path       string
 }
 
+// A Request is the one message of a stub to the run. It has either Started or Called.
+type Request struct {
+	Token   string
+	Started *Report
+	Called  *Call
+}
+
 // A Report tells the run that a plugin has started.
 type Report struct {
 	Plugin
-	Port        int
+	Port int
+	// Engine is the address of the engine that started the plugin. It identifies one Pulumi operation.
+	Engine string
+	// Environment is a digest that is equal for providers with equal credentials.
 	Environment string
-	Token       string
+	// Variables is the environment of a language host. It is empty for a provider.
+	Variables []string
 }
 
-// An Answer is the port of the relay, or why there is none.
+// A Call is a Pulumi command that is about to start.
+type Call struct {
+	CLI  string
+	Args []string // without the CLI
+	Dir  string
+	Env  []string
+}
+
+// An Answer has the relay's port for a Report, the variables to set for a Call, or the reason to stop.
 type Answer struct {
 	Port  int
+	Env   []string
 	Error string
 }
 
-// Install puts a stub for a plugin in dir. self is the stateshim binary.
+// Install puts a stub for a plugin in dir. self is the stateshim binary. It overwrites nothing, since
+// a file that is there may be a link to another stub's.
 func Install(dir, self string, target Plugin) error {
 	link := filepath.Join(dir, filepath.Base(target.Path))
-	note, err := json.Marshal(target)
-	return errors.Join(err, os.WriteFile(noteOf(link), note, 0o600), os.Symlink(self, link))
+	note, err := os.OpenFile(noteOf(link), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(json.NewEncoder(note).Encode(target), note.Close(), os.Symlink(self, link))
 }
 
 // noteOf is the file that tells a stub which plugin it stands for.

@@ -1,6 +1,8 @@
 // Package stub is what stateshim does when the engine starts it in a plugin's place: it starts the real
 // plugin, reports its port to the run, and gives the engine the port of the run's relay.
 //
+// It stands in for the Pulumi CLI too, so that the run hears of each call that a script makes.
+//
 // Importing it is enough. It takes over while packages are initialized, and imports only the standard
 // library, so that no plugin waits for Pulumi's packages to compile their JSON schemas.
 package stub
@@ -24,10 +26,16 @@ import (
 )
 
 func init() {
-	if os.Getenv(Variable) == "" || !strings.HasPrefix(filepath.Base(os.Args[0]), "pulumi-") {
+	var standIn func() (int, error)
+	switch name := filepath.Base(os.Args[0]); {
+	case IsCLI(name):
+		standIn = runCLI
+	case strings.HasPrefix(name, "pulumi-") && os.Getenv(Variable) != "":
+		standIn = runPlugin
+	default:
 		return
 	}
-	code, err := run()
+	code, err := standIn()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "stateshim:", err)
 		code = 1
@@ -35,9 +43,9 @@ func init() {
 	os.Exit(code)
 }
 
-// run runs the real plugin as the engine would have, with the same arguments, directory, environment
+// runPlugin runs the real plugin as the engine would have, with the same arguments, directory, environment
 // and output, and returns its exit code. Only the port that it announces is another.
-func run() (int, error) {
+func runPlugin() (int, error) {
 	self, err := exec.LookPath(os.Args[0])
 	if err != nil {
 		return 0, err
@@ -82,7 +90,8 @@ func run() (int, error) {
 		lines := bufio.NewReader(output)
 		first, _ := lines.ReadString('\n')
 		if port, err := strconv.Atoi(strings.TrimSpace(first)); err == nil {
-			_ = json.NewEncoder(control).Encode(Report{target, port, environmentDigest(), token}) // a failure closes answers
+			request := Request{Token: token, Started: report(target, port)}
+			_ = json.NewEncoder(control).Encode(request) // a failure closes answers
 			a := <-answers
 			if a.Port == 0 {
 				fmt.Fprintln(os.Stderr, "stateshim:", a.Error)
@@ -103,10 +112,31 @@ func run() (int, error) {
 	return ExitCode(cmd.ProcessState), nil
 }
 
+func report(target Plugin, port int) *Report {
+	r := &Report{Plugin: target, Port: port, Environment: environmentDigest(os.Environ())}
+	if len(os.Args) > 1 {
+		r.Engine = os.Args[len(os.Args)-1]
+	}
+	if target.Kind == "language" {
+		r.Variables = os.Environ()
+	}
+	return r
+}
+
 // environmentDigest tells apart providers with equal config that get other credentials through
-// envVarMappings. Pulumi's own variables differ from process to process.
-func environmentDigest() string {
-	variables := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PULUMI_") })
-	slices.Sort(variables)
+// envVarMappings.
+func environmentDigest(variables []string) string {
+	variables = slices.DeleteFunc(slices.Sorted(slices.Values(variables)), setByEngine)
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(variables, "\x00"))))
+}
+
+// setByEngine matches the variables that the engine gives to some providers of an operation and not to others.
+func setByEngine(entry string) bool {
+	switch name, _, _ := strings.Cut(entry, "="); name {
+	case "PULUMI_CONFIG", "PULUMI_PROJECT", "PULUMI_NODEJS_PROJECT",
+		"PULUMI_OTEL_EXPORTER_OTLP_ENDPOINT", "PULUMI_LOG_OTLP_ENDPOINT":
+		return true
+	default:
+		return strings.HasPrefix(name, "PULUMI_RUNTIME_")
+	}
 }

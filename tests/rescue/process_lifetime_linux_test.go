@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/stateshim/stateshim/tests/engine"
+	"github.com/stateshim/stateshim/tests/native"
 )
 
 // parentOf is 0 for a process that has ended.
@@ -58,9 +61,12 @@ func listenersOf(pid int) (hosts []string) {
 func TestRunListensOnLoopbackAndEndsWithAKilledCLI(t *testing.T) {
 	t.Parallel()
 	s, _ := smallStack(t, "NATIVE_CREATE=hang")
+	// A provider resource gives the state something to move, and needs no Create.
+	s.write(engine.Program{Release: native.Old}.WithProvider("east")).succeeds("up", "--skip-preview")
+	s.write(notes(native.Old, "note").WithProvider("west"))
 	s.Env = []string{"TMPDIR=" + tempDirLeftEmpty(t)}
 	// Moves put the language host behind a stub too, so every process and every kind of relay is the run's.
-	cmd := s.through("--moves", file(t, "version: 1\nmoves:\n  - {from: memo, to: note}\n")).Command("up", "--yes", "--skip-preview", "--non-interactive")
+	cmd := s.moving("{from: east, to: west}").Command("up", "--yes", "--skip-preview", "--non-interactive")
 	output := startDetached(t, cmd)
 	require.Eventually(t, func() bool {
 		_, err := os.Stat(filepath.Join(cmd.Dir, "hanging"))
@@ -68,7 +74,7 @@ func TestRunListensOnLoopbackAndEndsWithAKilledCLI(t *testing.T) {
 	}, 30*time.Second, 10*time.Millisecond, "%s", output)
 
 	listeners := listenersOf(cmd.Process.Pid)
-	require.GreaterOrEqual(t, len(listeners), 4, "for stubs, the provider, the language host and the monitor")
+	require.GreaterOrEqual(t, len(listeners), 4, "for stubs, the provider, the language host and the aliases")
 	for _, host := range listeners {
 		require.Equal(t, "0100007F", host)
 	}

@@ -89,28 +89,88 @@ func TestRunRefusesWrongUsage(t *testing.T) {
 	}
 }
 
-func TestProvidersThatSlipPastAreNamedAndHomeIsKept(t *testing.T) {
-	t.Parallel()
-	cmd := scriptedRun(t, "--", "sh", "-ec", `cd "$PULUMI_HOME"; cat credentials.json
-		mkdir plugins/resource-late-v3.0.0; rm -r plugins/resource-covered-v1.0.0`)
+// slippingRun is a run in a project whose providers reach the engine in every way that has no stub.
+func slippingRun(t *testing.T, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := scriptedRun(t, args...)
 	cmd.Env = append(cmd.Env, "PULUMI_DEBUG_PROVIDERS=first:1, second:2")
 	writeTree(t, cmd.Dir, map[string]string{
-		"Pulumi.yaml":           "name: shop\nruntime: yaml\nplugins:\n  providers:\n    - {name: local, path: ./bin}\npackages:\n  nearby: ./nearby\n",
+		"Pulumi.yaml": "name: shop\nruntime: yaml\nplugins:\n  providers:\n    - {name: local, path: ./bin}\n" +
+			"packages:\n  nearby: ./nearby\n",
 		"home/credentials.json": "made-up login",
 		"home/plugins/resource-covered-v1.0.0/pulumi-resource-covered": "",
 		"home/plugins/resource-source-v1.0.0/PulumiPlugin.yaml":        "runtime: nodejs",
 	})
+	return cmd
+}
+
+const installLate = `cd "$PULUMI_HOME/plugins"; mkdir resource-late-v3.0.0
+	echo binary > resource-late-v3.0.0/pulumi-resource-late`
+
+func TestProvidersThatSlipPastAreNamedAndHomeIsKept(t *testing.T) {
+	t.Parallel()
+	cmd := slippingRun(t, "--", "sh", "-ec", `cat "$PULUMI_HOME/credentials.json"; `+installLate)
+	plugins := filepath.Join(cmd.Dir, "home", "plugins")
 	before := describeTree(t, cmd.Dir)
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	for _, says := range []string{
-		"made-up login", "provider first is attached", "provider second is attached", "provider local a path", "provider nearby a path",
-		"provider source in", "provider late 3.0.0 was installed during the run",
+		"made-up login", "provider first is attached", "provider second is attached", "provider local a path",
+		"provider nearby a path", "provider source in", "provider late 3.0.0 was installed during the run",
 	} {
 		require.Contains(t, string(output), says)
 	}
 	require.NotContains(t, string(output), "covered")
-	require.Equal(t, before, describeTree(t, cmd.Dir))
+
+	late := filepath.Join(plugins, "resource-late-v3.0.0")
+	require.Equal(t, "binary\n", readFile(t, late, "pulumi-resource-late"))
+	require.NoError(t, os.RemoveAll(late))
+	after := describeTree(t, cmd.Dir)
+	delete(before, plugins)
+	delete(after, plugins)
+	require.Equal(t, before, after, "the new plugin is the only change")
+}
+
+func rulesFor(t *testing.T, provider, since string) string {
+	t.Helper()
+	const text = "version: 1\nprovider: {name: %s, since: %s}\nconfig:\n  - drop: token\n"
+	return file(t, fmt.Sprintf(text, provider, since))
+}
+
+func TestRulesForAProviderThatSlipsPastStopTheRun(t *testing.T) {
+	t.Parallel()
+	for _, provider := range []string{"second", "local", "nearby", "source"} {
+		cmd := slippingRun(t, "--rules", rulesFor(t, provider, "1.0.0"), "--", "touch", "ran")
+		output, _ := cmd.CombinedOutput()
+		require.Equal(t, 1, cmd.ProcessState.ExitCode(), "%s", output)
+		require.Regexp(t, "cannot apply .*provider "+provider, string(output))
+		require.NoFileExists(t, filepath.Join(cmd.Dir, "ran"))
+	}
+	older := slippingRun(t, "--rules", rulesFor(t, "source", "2.0.0"), "--", "touch", "ran")
+	output, _ := older.CombinedOutput()
+	require.FileExists(t, filepath.Join(older.Dir, "ran"), "the rules are for a later version: %s", output)
+
+	late := scriptedRun(t, "--rules", rulesFor(t, "late", "3.0.0"), "--", "sh", "-ec", installLate)
+	output, _ = late.CombinedOutput()
+	require.Equal(t, 1, late.ProcessState.ExitCode(), "%s", output)
+	require.Regexp(t, "cannot apply .*provider late 3.0.0", string(output))
+}
+
+func TestNestedRunIsRefused(t *testing.T) {
+	t.Parallel()
+	cmd := slippingRun(t, "--", stateshim, "run", "--", "touch", "ran")
+	output, _ := cmd.CombinedOutput()
+	require.Equal(t, 1, cmd.ProcessState.ExitCode(), "%s", output)
+	require.Contains(t, string(output), "runs cannot be nested")
+	require.NoFileExists(t, filepath.Join(cmd.Dir, "ran"))
+
+	// Without the variable the inner run cannot know, and still leaves the outer one's stubs alone.
+	hidden := slippingRun(t, "--", "sh", "-c", `env -u STATESHIM_RUN "$0" run -- touch ran
+		cat "$PULUMI_HOME"/plugins/resource-covered-v1.0.0/.pulumi-resource-covered.json`, stateshim)
+	output, err := hidden.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	require.Contains(t, string(output), `"Path":"`+filepath.Join(hidden.Dir, "home"))
+	require.NoFileExists(t, filepath.Join(hidden.Dir, "ran"))
 }
 
 // Every plugin waits for its stub, so a stub must not wait for packages that it does not use.

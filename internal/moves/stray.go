@@ -1,0 +1,44 @@
+package moves
+
+import (
+	"cmp"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+)
+
+// A Stray is an entry whose URN names a resource of this state, but in another stack. So it does not
+// move the resource, and no other entry does.
+type Stray struct {
+	// Where is the entry's file and line, and Stack the stack that it names.
+	Where string
+	Stack tokens.QName
+	// URN is the resource's URN once the other moves are applied.
+	URN resource.URN
+	// Name and Type are what the entry would have given it.
+	Name string
+	Type tokens.Type
+}
+
+// Strays returns the entries that were written for another stack, and miss a resource of this one.
+func (p *Plan) Strays() []Stray {
+	if len(p.tree.nodes) == 0 {
+		return nil
+	}
+	stack := p.tree.nodes[0].urn.Stack()
+	var strays []Stray
+	for _, m := range p.set.Moves {
+		from := resource.URN(m.From)
+		if m.Regex || !from.IsValid() || from.Stack() == stack {
+			continue
+		}
+		n := p.tree.byURN[resource.NewURN(stack, from.Project(), "", from.QualifiedType(), from.Name())]
+		if n != nil && n.move == nil {
+			strays = append(strays, Stray{
+				Where: m.where, Stack: from.Stack(), URN: n.newURN,
+				Name: cmp.Or(m.To, from.Name()), Type: cmp.Or(tokens.Type(m.Type), from.Type()),
+			})
+		}
+	}
+	return strays
+}

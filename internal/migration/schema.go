@@ -2,7 +2,6 @@ package migration
 
 import (
 	"context"
-	"encoding/json"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
@@ -17,12 +16,7 @@ func (l *Layer) GetSchema(ctx context.Context, req *pulumirpc.GetSchemaRequest) 
 	if err != nil || resp.GetSchema() == "" || !rules.Keeps() {
 		return resp, err
 	}
-	spec, err := pschema.Parse([]byte(resp.GetSchema()))
-	if err != nil {
-		return nil, err
-	}
-	pschema.AddKept(spec, rules)
-	text, err := json.Marshal(spec)
+	text, err := pschema.WithKept([]byte(resp.GetSchema()), rules)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/blang/semver"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
@@ -47,7 +48,7 @@ type provider struct {
 // shimmedMethods are the calls that go through the shim. Any other is forwarded without being decoded.
 var shimmedMethods = []string{
 	"Handshake", "Parameterize", "Attach", "Cancel", "GetSchema", "CheckConfig", "DiffConfig", "Configure",
-	"Check", "Diff", "Create", "Read", "Update", "Delete", "Invoke", "Construct", "Call",
+	"Check", "Diff", "Create", "Read", "Update", "Delete", "Invoke", "Construct",
 }
 
 // providerHandlers puts a shim in front of a plugin. Call leave when the plugin has ended.
@@ -67,14 +68,16 @@ func (s *invocation) providerHandlers(
 	if err := p.become(plugin.Name, version); err != nil {
 		return nil, nil, err
 	}
-	p.intercept, err = shim.UnaryServerInterceptor(func(s *settings.Settings) { s.Process, s.Upgrader = p.process, p.upgrader })
+	p.intercept, err = shim.UnaryServerInterceptor(func(s *settings.Settings) {
+		s.Process, s.Upgrader, s.LegacyDiff = p.process, p.upgrader, cmdutil.IsTruthy(plugin.LegacyDiff)
+	})
 	if err != nil {
 		return nil, nil, err
 	}
 	if handlers, err = p.handlers(); err != nil {
 		return nil, nil, err
 	}
-	return handlers, s.operations.Join(p.process, ""), nil
+	return handlers, s.operations.Join(p.process, plugin.Engine), nil
 }
 
 func (p *provider) handlers() (map[string]relay.Handler, error) {
@@ -139,11 +142,6 @@ func (p *provider) become(name, version string) error {
 
 // forward makes the call that the shim has let through, and learns from the answer.
 func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, error) {
-	if monitor := monitorOf(req); monitor != nil && p.invocation.aliases != nil {
-		if err := p.invocation.aliases.redirect(monitor); err != nil {
-			return nil, err
-		}
-	}
 	header, err := p.relay.Call(ctx, req, resp)
 	if err != nil {
 		return nil, err
@@ -159,17 +157,6 @@ func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, e
 		err = p.become(resp.GetName(), resp.GetVersion())
 	}
 	return resp, err
-}
-
-// monitorOf finds the resource monitor's address in a request that lets the provider register resources.
-func monitorOf(req proto.Message) *string {
-	switch req := req.(type) {
-	case *pulumirpc.ConstructRequest:
-		return &req.MonitorEndpoint
-	case *pulumirpc.CallRequest:
-		return &req.MonitorEndpoint
-	}
-	return nil
 }
 
 // checkConfig2 takes a call that newer engines try before CheckConfig through the shim as that one.

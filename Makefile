@@ -13,7 +13,7 @@ PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 test: engine engine-oldest bin/actionlint
 	@echo "Running the unit tests. The first build takes several minutes."
 	go test ./...
-	@if [ "$$(go env CGO_ENABLED)" = 1 ]; then go test -race ./shim ./internal/relay; \
+	@if [ "$$(go env CGO_ENABLED)" = 1 ]; then go test -race ./shim ./internal/rpc/relay ./internal/guard ./internal/host; \
 	else echo "Skipping the race detector, which needs a C compiler."; fi
 	@echo "Running the scenarios on the real engine."
 	cd tests && go test -count=1 -p 1 -timeout 60m ./...
@@ -45,8 +45,8 @@ soak: engine
 FUZZ := -run '^$$' -fuzz . -fuzztime 30s -fuzzminimizetime 1x
 fuzz:
 	go test ./migrate $(FUZZ)
-	go test ./internal/export $(FUZZ)
-	go test ./internal/moves $(FUZZ)
+	go test ./internal/stack/export $(FUZZ)
+	go test ./internal/stack/moves $(FUZZ)
 	cd tests && go test ./faults $(FUZZ)
 
 dist:

@@ -26,22 +26,22 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/conform"
+	"github.com/stateshim/stateshim/internal/checks"
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
 )
 
 // A Provider is the new version of a provider, with the options that it gives the shim.
-type Provider struct{ subject conform.Subject }
+type Provider struct{ subject checks.Subject }
 
 // Bridged is a provider behind the Terraform bridge, of any kind.
 func Bridged(info tfbridge.ProviderInfo, schema []byte, opts ...shim.Option) Provider {
-	return Provider{conform.Bridged(info, schema, opts)}
+	return Provider{checks.Bridged(info, schema, opts)}
 }
 
 // Native is any other provider, not yet wrapped. Its GetSchema must work.
 func Native(server pulumirpc.ResourceProviderServer, opts ...shim.Option) Provider {
-	return Provider{conform.Native(server, opts)}
+	return Provider{checks.Native(server, opts)}
 }
 
 // Configured has the provider configured first. By default it is not, since that may need credentials;
@@ -52,15 +52,15 @@ func (p Provider) Configured(config resource.PropertyMap) Provider {
 }
 
 // A Source gives states that an older version wrote.
-type Source struct{ load conform.Source }
+type Source struct{ load checks.Source }
 
 // Exports reads the output of `pulumi stack export` from the files that match a [filepath.Glob]
 // pattern. Encrypted secrets get stand-ins.
-func Exports(pattern string) Source { return Source{conform.Exports(pattern)} }
+func Exports(pattern string) Source { return Source{checks.Exports(pattern)} }
 
 // Recordings reads what providertest's upgrade tests have recorded under a directory, usually
 // testdata/recorded: each stack.json or state.json, and each grpc.json that has neither beside it.
-func Recordings(dir string) Source { return Source{conform.Recordings(dir)} }
+func Recordings(dir string) Source { return Source{checks.Recordings(dir)} }
 
 // A Generator says how [Generated] makes up states.
 type Generator struct {
@@ -78,24 +78,24 @@ type Generator struct {
 // Generated makes up states that fit the old version's Pulumi schema. A made-up value may be one that
 // the provider never accepted, so only faults that come from a property's name or shape count.
 func Generated(oldSchema []byte, g Generator) Source {
-	return Source{conform.Generated(oldSchema, conform.Generator(g))}
+	return Source{checks.Generated(oldSchema, checks.Generator(g))}
 }
 
 // Test runs every check on every resource of the provider in the sources. It ends by logging the
 // resource types that have upgraders or rules but no tested state.
 func Test(t *testing.T, provider Provider, sources ...Source) {
 	t.Helper()
-	loaders := make([]conform.Source, len(sources))
+	loaders := make([]checks.Source, len(sources))
 	for i, source := range sources {
 		loaders[i] = source.load
 	}
-	report, err := conform.Run(t.Context(), provider.subject, loaders...)
+	report, err := checks.Run(t.Context(), provider.subject, loaders...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, r := range report.Resources {
 		t.Run(r.Name, func(t *testing.T) {
-			for _, check := range conform.Checks {
+			for _, check := range checks.Checks {
 				t.Run(string(check), func(t *testing.T) {
 					if finding := r.Findings[check]; finding != nil {
 						t.Error(finding)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset"
-	"github.com/stateshim/stateshim/internal/testprops"
+	"github.com/stateshim/stateshim/internal/value/testprops"
 	m "github.com/stateshim/stateshim/migrate"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"gopkg.in/yaml.v3"
 
-	"github.com/stateshim/stateshim/internal/yamlfile"
+	"github.com/stateshim/stateshim/internal/textfile/yamlfile"
 )
 
 // constant reads a value for `value:` or `equals:`.

@@ -10,7 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/yamlfile"
+	"github.com/stateshim/stateshim/internal/textfile/yamlfile"
 )
 
 const fileVersion = 1

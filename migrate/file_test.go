@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"gopkg.in/yaml.v3"
 
-	"github.com/stateshim/stateshim/internal/limit"
-	"github.com/stateshim/stateshim/internal/testprops"
+	"github.com/stateshim/stateshim/internal/textfile/limit"
+	"github.com/stateshim/stateshim/internal/value/testprops"
 	m "github.com/stateshim/stateshim/migrate"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/testprops"
 	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/internal/value/testprops"
 	m "github.com/stateshim/stateshim/migrate"
 )
 

@@ -3,7 +3,7 @@ package provider
 import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
-	"github.com/stateshim/stateshim/internal/pschema"
+	"github.com/stateshim/stateshim/internal/ruleset/pschema"
 	"github.com/stateshim/stateshim/internal/settings"
 )
 

@@ -27,6 +27,7 @@ func WithRuleFile(data []byte) Option {
 	return func(s *settings.Settings) {
 		set, err := migrate.Parse("rule file", data)
 		s.Sets, s.Err = append(s.Sets, set), errors.Join(s.Err, err)
+		s.Parsed++
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/stateshim/stateshim/internal/cli"
-	_ "github.com/stateshim/stateshim/internal/stub" // takes over when started in a plugin's place
+	_ "github.com/stateshim/stateshim/internal/host/stub" // takes over when started in a plugin's place
 )
 
 func main() {

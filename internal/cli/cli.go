@@ -2,13 +2,18 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/stateshim/stateshim/internal/cli/command"
+	"github.com/stateshim/stateshim/internal/cli/derive"
+	"github.com/stateshim/stateshim/internal/cli/migrate"
+	"github.com/stateshim/stateshim/internal/cli/mv"
+	runcommand "github.com/stateshim/stateshim/internal/cli/run"
 )
 
 // version is set for a release with -ldflags "-X github.com/stateshim/stateshim/internal/cli.version=…".
@@ -25,7 +30,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(deriveCommand(), migrateCommand(), runCommand(), mvCommand())
+	root.AddCommand(derive.Command(), migrate.Command(), runcommand.Command(), mv.Command())
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -35,30 +40,15 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	if code := exitCode(0); errors.As(err, &code) {
+	if code := command.ExitCode(0); errors.As(err, &code) {
 		return int(code)
 	}
 	_, _ = fmt.Fprintf(stderr, "stateshim: %v\n", err)
-	if errors.As(err, new(failure)) {
+	if errors.As(err, new(command.Failure)) {
 		return 1
 	}
 	_, _ = fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	return 2
-}
-
-// A failure is an error from a command's work. Any other, from cobra or a PreRunE, is wrong usage.
-type failure struct{ error }
-
-func (f failure) Unwrap() error { return f.error }
-
-// work makes a RunE whose errors are failures.
-func work(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		if err := run(cmd, args); err != nil {
-			return failure{err}
-		}
-		return nil
-	}
 }
 
 func currentVersion() string {
@@ -69,11 +59,4 @@ func currentVersion() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-func writeJSON(w io.Writer, v any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(v)
 }

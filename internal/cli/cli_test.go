@@ -4,7 +4,6 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -50,13 +49,4 @@ func TestCommandDoesNotLinkTerraform(t *testing.T) {
 	packages, err := exec.Command("go", "list", "-deps", "../../cmd/stateshim").Output()
 	require.NoError(t, err)
 	assert.NotContains(t, string(packages), "terraform")
-}
-
-func TestProgressIsErased(t *testing.T) {
-	var screen strings.Builder
-	ticks := make(chan time.Time)
-	stop := draw(&screen, ticks, func() string { return "1 of 2" })
-	ticks <- time.Time{}
-	stop()
-	assert.Equal(t, "\r1 of 2\r      \r", screen.String())
 }

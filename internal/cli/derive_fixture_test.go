@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/derive"
+	"github.com/stateshim/stateshim/internal/cli/derive"
 )
 
 const thing = "acme:index:Thing"

@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/derive"
+	"github.com/stateshim/stateshim/internal/cli/derive"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset"
-	"github.com/stateshim/stateshim/internal/testprops"
+	"github.com/stateshim/stateshim/internal/value/testprops"
 	"github.com/stateshim/stateshim/migrate"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/derive"
-	"github.com/stateshim/stateshim/internal/limit"
+	"github.com/stateshim/stateshim/internal/cli/derive"
+	"github.com/stateshim/stateshim/internal/textfile/limit"
 )
 
 func sharedTypes(leaf string) string {

@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -52,17 +50,6 @@ func TestMvWritesNothingUnasked(t *testing.T) {
 	code, _, _ = run(mvState, "mv", "logs", "x", "--in", "-", "--out", out, "--yes", "--dry-run")
 	assert.Equal(t, 0, code)
 	assert.NoFileExists(t, out)
-}
-
-func TestMvAppliesOnlyOnYes(t *testing.T) {
-	for answer, agreed := range map[string]bool{
-		"y\n": true, " YES\r\n": true, "\n": false, "n\n": false, "yes no\n": false, "y": false, "": false,
-	} {
-		cmd := &cobra.Command{}
-		cmd.SetIn(strings.NewReader(answer))
-		cmd.SetErr(io.Discard)
-		assert.Equal(t, agreed, askToApply(cmd) == nil, "%q", answer)
-	}
 }
 
 // fakePulumi puts a pulumi on PATH that exports first, then later. It returns the file that an import writes.

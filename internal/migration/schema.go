@@ -5,8 +5,8 @@ import (
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/pschema"
 	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/ruleset/pschema"
 )
 
 // GetSchema serves kept names too, for programs that are checked against the provider's own schema.

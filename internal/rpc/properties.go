@@ -10,7 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/stateshim/stateshim/internal/limit"
+	"github.com/stateshim/stateshim/internal/textfile/limit"
 	"github.com/stateshim/stateshim/internal/value"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/testprops"
+	"github.com/stateshim/stateshim/internal/value/testprops"
 )
 
 var props = testprops.Parse

@@ -11,7 +11,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/limit"
+	"github.com/stateshim/stateshim/internal/textfile"
+	"github.com/stateshim/stateshim/internal/textfile/limit"
 )
 
 // Path is a Pulumi property path. In a rule it may hold wildcards.
@@ -134,25 +135,11 @@ func ParseTemplate(text string) ([]TemplatePart, error) {
 	return append(parts, TemplatePart{Text: text[end:]}), nil
 }
 
-var groupReference = regexp.MustCompile(`\$(?:\$|\{(\w*)\}|(\w+))`)
-
-// ParseRewrite compiles a pattern for whole strings, and checks that the replacement names only
-// groups that the pattern has: Go would put nothing in their place.
+// ParseRewrite compiles a pattern for whole strings, and checks the groups that the replacement names.
 func ParseRewrite(match, replace string) (*regexp.Regexp, error) {
-	if _, err := regexp.Compile(match); err != nil {
-		return nil, fmt.Errorf("bad pattern %q: %w; use Go's regexp syntax", match, err)
-	}
-	pattern, err := regexp.Compile(`\A(?:` + match + `)\z`)
+	pattern, err := textfile.WholePattern("", match)
 	if err != nil {
-		return nil, fmt.Errorf("bad pattern %q: %w; use Go's regexp syntax", match, err)
+		return nil, err
 	}
-	for _, m := range groupReference.FindAllStringSubmatch(replace, -1) {
-		name := m[1] + m[2]
-		number, notNumber := strconv.Atoi(name)
-		if m[0] != "$$" && pattern.SubexpIndex(name) < 0 && (notNumber != nil || number > pattern.NumSubexp()) {
-			return nil, fmt.Errorf("%q uses %s, and the pattern has no such group; "+
-				"write ${1} where a letter or digit follows, and $$ for a dollar sign", replace, m[0])
-		}
-	}
-	return pattern, nil
+	return pattern, textfile.CheckGroups(pattern, replace)
 }

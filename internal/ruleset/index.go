@@ -45,6 +45,11 @@ func New(sets ...migrate.Set) (*Index, error) {
 	if err := merged.Validate(); err != nil {
 		return nil, err
 	}
+	return Of(merged), nil
+}
+
+// Of indexes one set that is known to be valid, such as one from migrate.Parse.
+func Of(merged migrate.Set) *Index {
 	c := &Index{
 		Config:  rule.ChainOf(merged.Config),
 		Entries: make(map[tokens.Type]*Entry, len(merged.Resources)),
@@ -56,7 +61,7 @@ func New(sets ...migrate.Set) (*Index, error) {
 			c.renamed[former] = token
 		}
 	}
-	return c, nil
+	return c
 }
 
 func merge(into *migrate.Set, set migrate.Set) error {

@@ -19,6 +19,8 @@ type Settings struct {
 	Added migration.Upgrader
 
 	Sets []migrate.Set
+	// Parsed counts the sets that came from rule files, and so are valid on their own.
+	Parsed int
 	// Verify checks the merged rules at start-up.
 	Verify func(*ruleset.Index) error
 	// Err is a mistake that an option found.
@@ -35,10 +37,16 @@ type Settings struct {
 
 // Rules validates and merges the rule sets, once.
 func (s *Settings) Rules() (*ruleset.Index, error) {
-	if s.Err == nil && s.rules == nil {
-		if s.rules, s.Err = ruleset.New(s.Sets...); s.Err == nil && s.Verify != nil {
-			s.Err = s.Verify(s.rules)
-		}
+	switch {
+	case s.Err != nil || s.rules != nil:
+		return s.rules, s.Err
+	case len(s.Sets) == 1 && s.Parsed == 1:
+		s.rules = ruleset.Of(s.Sets[0])
+	default:
+		s.rules, s.Err = ruleset.New(s.Sets...)
+	}
+	if s.Err == nil && s.Verify != nil {
+		s.Err = s.Verify(s.rules)
 	}
 	return s.rules, s.Err
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/stateshim/stateshim/internal/testprops"
 	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/internal/value/testprops"
 )
 
 func TestComparisons(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/conformance"
-	"github.com/stateshim/stateshim/internal/conform"
+	"github.com/stateshim/stateshim/internal/checks"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
@@ -116,8 +116,8 @@ func TestAZoneOnTheFrameworkNeverSettles(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"plan"}, diff.GetDiffs(), "with no shim and no upgrade")
 
-	report := run(t, conform.Bridged(next(), schemaOf(t, next()), acmeOptions()), exported(t, oldAcmeStates(t, acme.Framework, c)["zone"]))
-	require.Equal(t, "plan", findingOf(t, report, conform.NoCloudCall).Path)
+	report := run(t, checks.Bridged(next(), schemaOf(t, next()), acmeOptions()), exported(t, oldAcmeStates(t, acme.Framework, c)["zone"]))
+	require.Equal(t, "plan", findingOf(t, report, checks.NoCloudCall).Path)
 	require.Len(t, findings(report), 1)
 }
 
@@ -156,7 +156,7 @@ func TestNativeProviderConforms(t *testing.T) {
 		conformance.Generated(nativeSchema(t, native.Old), conformance.Generator{Seed: 1}))
 	require.NoFileExists(t, server.Cloud.Calls().Path)
 
-	report := run(t, conform.Native(server, []shim.Option{rules}), conform.Exports(exports), conform.Recordings(recordings))
+	report := run(t, checks.Native(server, []shim.Option{rules}), checks.Exports(exports), checks.Recordings(recordings))
 	require.Len(t, report.Resources, 4)
 	for _, r := range report.Resources {
 		require.Empty(t, r.Skipped, r.Name)

@@ -16,7 +16,7 @@ import (
 
 	"github.com/stateshim/stateshim/conformance"
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/conform"
+	"github.com/stateshim/stateshim/internal/checks"
 	"github.com/stateshim/stateshim/shim"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/cloud"
@@ -28,21 +28,21 @@ func TestAMissingRuleIsNamedAndFixesTheFinding(t *testing.T) {
 	old, schema := oldAcmeStates(t, acme.SDKv2, c), schemaOf(t, acme.Provider(acme.New, c))
 	for _, test := range []struct {
 		name  string
-		check conform.Check
+		check checks.Check
 		path  string
 	}{
-		{"ruleset", conform.Migrates, "__meta"},
-		{"application", conform.OutputsFit, "clientId"},
-		{"database", conform.InputsAccepted, "password"},
-		{"mailbox", conform.InputsAccepted, "owner"},
-		{"policy", conform.InputsAccepted, "statements[*].tags"},
-		{"archive", conform.InputsAccepted, "retention.period"},
-		{"passphrase", conform.NoReplacement, "numeric"},
-		{"instance", conform.InputsAccepted, "name"},
+		{"ruleset", checks.Migrates, "__meta"},
+		{"application", checks.OutputsFit, "clientId"},
+		{"database", checks.InputsAccepted, "password"},
+		{"mailbox", checks.InputsAccepted, "owner"},
+		{"policy", checks.InputsAccepted, "statements[*].tags"},
+		{"archive", checks.InputsAccepted, "retention.period"},
+		{"passphrase", checks.NoReplacement, "numeric"},
+		{"instance", checks.InputsAccepted, "name"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			with := func(opts ...shim.Option) conform.Report {
-				return run(t, conform.Bridged(acme.Provider(acme.New, c), schema, opts), exported(t, old[test.name]))
+			with := func(opts ...shim.Option) checks.Report {
+				return run(t, checks.Bridged(acme.Provider(acme.New, c), schema, opts), exported(t, old[test.name]))
 			}
 			finding := findingOf(t, with(), test.check)
 			require.Equal(t, urnOf(acme.Token(test.name)), finding.Resource)
@@ -58,7 +58,7 @@ func TestAFindingHasTheSmallestStateAndNoSecret(t *testing.T) {
 	note := oldNote(t)
 	note.Inputs["tag"] = resource.MakeSecret(resource.NewProperty("hush-tag"))
 	note.Outputs["tag"] = note.Inputs["tag"]
-	finding := findingOf(t, run(t, conform.Native(newNative(t), nil), exported(t, note)), conform.InputsAccepted)
+	finding := findingOf(t, run(t, checks.Native(newNative(t), nil), exported(t, note)), checks.InputsAccepted)
 	require.Equal(t, []resource.PropertyKey{"tag"}, finding.Smallest.Inputs.StableKeys())
 	require.Equal(t, []resource.PropertyKey{"tag"}, finding.Smallest.Outputs.StableKeys())
 	require.Contains(t, finding.String(), `inputs:  {"tag":"[secret]"}`)
@@ -97,37 +97,37 @@ func TestABrokenProviderFailsItsCheck(t *testing.T) {
 	for name, test := range map[string]struct {
 		provider faulty
 		rules    string
-		check    conform.Check
+		check    checks.Check
 		says     string
 	}{
-		"a rule cannot convert": {rules: sound + "\nconvert: {path: name, to: number}", check: conform.Migrates, says: "name"},
-		"Diff panics":           {faulty{diff: func(fields) error { panic("no client") }}, sound, conform.Migrates, "Provider.Configured"},
+		"a rule cannot convert": {rules: sound + "\nconvert: {path: name, to: number}", check: checks.Migrates, says: "name"},
+		"Diff panics":           {faulty{diff: func(fields) error { panic("no client") }}, sound, checks.Migrates, "Provider.Configured"},
 		"an output has the wrong type": {
-			rules: "rename: {from: tag, to: labels}\n{wrap: labels, only: inputs}", check: conform.OutputsFit, says: "wrap: labels",
+			rules: "rename: {from: tag, to: labels}\n{wrap: labels, only: inputs}", check: checks.OutputsFit, says: "wrap: labels",
 		},
-		"Check rejects a value": {faulty{check: func(fields) error { return errors.New("name is too short") }}, sound, conform.InputsAccepted, "too short"},
+		"Check rejects a value": {faulty{check: func(fields) error { return errors.New("name is too short") }}, sound, checks.InputsAccepted, "too short"},
 		"Check changes an input": {faulty{check: func(news fields) error {
 			news["text"] = structpb.NewStringValue("another")
 			return nil
-		}}, sound, conform.NoCloudCall, "at text"},
+		}}, sound, checks.NoCloudCall, "at text"},
 		"Check copies a secret": {faulty{check: func(news fields) error {
 			news["title"] = structpb.NewStringValue("re: " + news["text"].GetStringValue())
 			return nil
-		}}, sound, conform.SecretsStay, "at title"},
+		}}, sound, checks.SecretsStay, "at title"},
 		"Check quotes a secret": {faulty{check: func(news fields) error {
 			return fmt.Errorf("%s is no text", news["text"].GetStringValue())
-		}}, sound, conform.SecretsStay, "is no text"},
+		}}, sound, checks.SecretsStay, "is no text"},
 		"Diff refuses a kept name": {faulty{diff: func(olds fields) error {
 			if olds["key"] != nil {
 				return errors.New("unknown output key")
 			}
 			return nil
-		}}, inputRules + "rename: {from: key, to: token, keep: true}", conform.BareReads, "unknown output key"},
-		"a rule drops a current output": {rules: sound + "\ndrop: token", check: conform.CurrentUntouched, says: "at token"},
+		}}, inputRules + "rename: {from: key, to: token, keep: true}", checks.BareReads, "unknown output key"},
+		"a rule drops a current output": {rules: sound + "\ndrop: token", check: checks.CurrentUntouched, says: "at token"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			test.provider.Provider = newNative(t)
-			report := run(t, conform.Native(test.provider, []shim.Option{rulesFor(native.Note, test.rules)}), exported(t, oldNote(t)))
+			report := run(t, checks.Native(test.provider, []shim.Option{rulesFor(native.Note, test.rules)}), exported(t, oldNote(t)))
 			require.Contains(t, findingOf(t, report, test.check).String(), test.says)
 			require.NotContains(t, fmt.Sprint(findings(report)), "hush")
 			require.NoFileExists(t, test.provider.Cloud.Calls().Path)
@@ -151,8 +151,8 @@ func TestAHookThatResetsTheSchemaVersionFails(t *testing.T) {
 					return state, nil
 				}
 			}
-			subject := conform.Bridged(p, schemaOf(t, acme.ProviderOf(kind, acme.New, c)), nil)
-			finding := findingOf(t, run(t, subject, exported(t, oldAcmeStates(t, kind, c)["ledger"])), conform.Idempotent)
+			subject := checks.Bridged(p, schemaOf(t, acme.ProviderOf(kind, acme.New, c)), nil)
+			finding := findingOf(t, run(t, subject, exported(t, oldAcmeStates(t, kind, c)["ledger"])), checks.Idempotent)
 			require.Contains(t, finding.Problem, "resets the schema version")
 		})
 	}

@@ -9,7 +9,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/conform"
+	"github.com/stateshim/stateshim/internal/checks"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/tests/inprocess"
@@ -47,9 +47,9 @@ func exportFile(t *testing.T, states ...inprocess.State) string {
 	return write(t, filepath.Join(t.TempDir(), "stack.json"), export(t, false, states...))
 }
 
-func exported(t *testing.T, states ...inprocess.State) conform.Source {
+func exported(t *testing.T, states ...inprocess.State) checks.Source {
 	t.Helper()
-	return conform.Exports(exportFile(t, states...))
+	return checks.Exports(exportFile(t, states...))
 }
 
 // calls writes the log of a preview and an update that create the states, as providertest records it.

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/conformance"
-	"github.com/stateshim/stateshim/internal/conform"
+	"github.com/stateshim/stateshim/internal/checks"
 	"github.com/stateshim/stateshim/shim"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/cloud"
@@ -73,8 +73,8 @@ func azureAD() info.Provider {
 func requireNamesTheRewriteRule(t *testing.T, provider func() info.Provider, password tokens.Type, path string) {
 	t.Helper()
 	schema := schemaOf(t, provider())
-	report := run(t, conform.Bridged(provider(), schema, nil), conform.Exports(path))
-	finding := findingOf(t, report, conform.References)
+	report := run(t, checks.Bridged(provider(), schema, nil), checks.Exports(path))
+	finding := findingOf(t, report, checks.References)
 	require.Len(t, findings(report), 1)
 	require.Equal(t, password, finding.Resource.Type())
 	require.Equal(t, "servicePrincipalId", finding.Path)
@@ -105,9 +105,9 @@ func TestRuleAndUpgraderThatBothPrefixTheIDFail(t *testing.T) {
 	for _, kind := range acme.Kinds() {
 		t.Run(kind.String(), func(t *testing.T) {
 			c := cloud.Cloud{Dir: t.TempDir()}
-			subject := conform.Bridged(acme.ProviderOf(kind, acme.New, c), schemaOf(t, acme.ProviderOf(kind, acme.New, c)),
+			subject := checks.Bridged(acme.ProviderOf(kind, acme.New, c), schemaOf(t, acme.ProviderOf(kind, acme.New, c)),
 				[]shim.Option{rulesFor(acme.Token("service_principal"), fmt.Sprintf(prefixRule, "id"))})
-			finding := findingOf(t, run(t, subject, exported(t, oldAcmeStates(t, kind, c)["service_principal"])), conform.Migrates)
+			finding := findingOf(t, run(t, subject, exported(t, oldAcmeStates(t, kind, c)["service_principal"])), checks.Migrates)
 			require.Equal(t, "id", finding.Path)
 			require.Contains(t, finding.Advice, "remove the `rewrite` rule on id")
 		})

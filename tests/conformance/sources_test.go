@@ -9,7 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/conform"
+	"github.com/stateshim/stateshim/internal/checks"
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/cloud"
@@ -19,7 +19,7 @@ import (
 
 func TestTheSeedDecidesTheStates(t *testing.T) {
 	generate := func(seed uint64) (states []migrate.State) {
-		run(t, conform.Native(newNative(t), nil), conform.Generated(nativeSchema(t, native.New), conform.Generator{
+		run(t, checks.Native(newNative(t), nil), checks.Generated(nativeSchema(t, native.New), checks.Generator{
 			Seed: seed, PerType: 5, Adjust: func(_ tokens.Type, state *migrate.State) { states = append(states, *state) },
 		}))
 		return states
@@ -32,7 +32,7 @@ func TestTheSeedDecidesTheStates(t *testing.T) {
 func TestTheSummaryListsUntestedTypes(t *testing.T) {
 	c := cloud.Cloud{Dir: t.TempDir()}
 	old := oldAcmeStates(t, acme.SDKv2, c)
-	subject := conform.Bridged(acme.Provider(acme.New, c), schemaOf(t, acme.Provider(acme.New, c)), acmeOptions())
+	subject := checks.Bridged(acme.Provider(acme.New, c), schemaOf(t, acme.Provider(acme.New, c)), acmeOptions())
 	summary := run(t, subject, exported(t, old["widget"], old["disk"], old["managed_zone"])).Summary()
 	require.Contains(t, summary, "acme:index/ledger:Ledger (upgraders)")
 	require.Contains(t, summary, "acme:index/volume:Volume (rules)")
@@ -50,18 +50,18 @@ func TestAStandInForAnEncryptedListRaisesNoFalseAlarm(t *testing.T) {
 		program["rules"], program["labels"] = resource.MakeSecret(program["rules"]), resource.MakeSecret(program["labels"])
 		state := inprocess.Bare(t, next(), nil).Create(acme.Token("bucket"), program)
 		path := write(t, filepath.Join(t.TempDir(), "stack.json"), export(t, true, state))
-		require.Empty(t, findings(run(t, conform.Bridged(next(), schemaOf(t, next()), nil), conform.Exports(path))), kind)
+		require.Empty(t, findings(run(t, checks.Bridged(next(), schemaOf(t, next()), nil), checks.Exports(path))), kind)
 	}
 }
 
 func TestASourceWithNothingToCheckIsAnError(t *testing.T) {
-	for says, source := range map[string]conform.Source{
-		"no stack export matches": conform.Exports(filepath.Join(t.TempDir(), "*.json")),
-		"is not the output of":    conform.Exports(write(t, filepath.Join(t.TempDir(), "a.json"), []byte("{}"))),
-		"there is no stack.json":  conform.Recordings(t.TempDir()),
+	for says, source := range map[string]checks.Source{
+		"no stack export matches": checks.Exports(filepath.Join(t.TempDir(), "*.json")),
+		"is not the output of":    checks.Exports(write(t, filepath.Join(t.TempDir(), "a.json"), []byte("{}"))),
+		"there is no stack.json":  checks.Recordings(t.TempDir()),
 		"nothing was checked":     exported(t),
 	} {
-		_, err := conform.Run(t.Context(), conform.Native(newNative(t), nil), source)
+		_, err := checks.Run(t.Context(), checks.Native(newNative(t), nil), source)
 		require.ErrorContains(t, err, says)
 	}
 }

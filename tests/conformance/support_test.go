@@ -19,8 +19,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/conform"
-	"github.com/stateshim/stateshim/internal/testprops"
+	"github.com/stateshim/stateshim/internal/checks"
+	"github.com/stateshim/stateshim/internal/value/testprops"
 	"github.com/stateshim/stateshim/shim"
 )
 
@@ -61,14 +61,14 @@ func rulesFor(token tokens.Type, lines string) shim.Option {
 		token, strings.ReplaceAll(lines, "\n", "\n      - ")))
 }
 
-func run(t *testing.T, subject conform.Subject, sources ...conform.Source) conform.Report {
+func run(t *testing.T, subject checks.Subject, sources ...checks.Source) checks.Report {
 	t.Helper()
-	report, err := conform.Run(t.Context(), subject, sources...)
+	report, err := checks.Run(t.Context(), subject, sources...)
 	require.NoError(t, err)
 	return report
 }
 
-func findings(report conform.Report) []string {
+func findings(report checks.Report) []string {
 	var all []string
 	for _, r := range report.Resources {
 		for check, finding := range r.Findings {
@@ -79,9 +79,9 @@ func findings(report conform.Report) []string {
 }
 
 // findingOf requires that exactly one resource fails a check.
-func findingOf(t *testing.T, report conform.Report, check conform.Check) *conform.Finding {
+func findingOf(t *testing.T, report checks.Report, check checks.Check) *checks.Finding {
 	t.Helper()
-	var found []*conform.Finding
+	var found []*checks.Finding
 	for _, r := range report.Resources {
 		if finding := r.Findings[check]; finding != nil {
 			found = append(found, finding)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/moves"
+	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/migrate"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/testprops"
+	"github.com/stateshim/stateshim/internal/value/testprops"
 	"github.com/stateshim/stateshim/tests/inprocess"
 	"github.com/stateshim/stateshim/tests/synthetic"
 )

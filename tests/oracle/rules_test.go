@@ -7,7 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/testprops"
+	"github.com/stateshim/stateshim/internal/value/testprops"
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
 	"github.com/stateshim/stateshim/tests/inprocess"

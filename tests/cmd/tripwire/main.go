@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/stateshim/stateshim/internal/relay"
+	"github.com/stateshim/stateshim/internal/rpc/relay"
 )
 
 func must(err error) {

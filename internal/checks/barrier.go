@@ -1,0 +1,63 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/emptypb"
+)
+
+// A barrier stands between the shim and the provider, and lets only Check and Diff through.
+type barrier struct {
+	pulumirpc.ResourceProviderServer
+	acceptsSecrets bool
+	// stopped lists the calls that would have reached the cloud.
+	stopped []string
+}
+
+var errStopped = errors.New("the conformance kit lets no call reach the cloud")
+
+func (b *barrier) stop(method string) error {
+	b.stopped = append(b.stopped, method)
+	return errStopped
+}
+
+func (b *barrier) Configure(context.Context, *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
+	return &pulumirpc.ConfigureResponse{AcceptSecrets: b.acceptsSecrets}, nil
+}
+
+func (b *barrier) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	return recovering(ctx, req, b.ResourceProviderServer.Check)
+}
+
+func (b *barrier) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	return recovering(ctx, req, b.ResourceProviderServer.Diff)
+}
+
+func (b *barrier) Create(context.Context, *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
+	return nil, b.stop("Create")
+}
+
+func (b *barrier) Read(context.Context, *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
+	return nil, b.stop("Read")
+}
+
+func (b *barrier) Update(context.Context, *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
+	return nil, b.stop("Update")
+}
+
+func (b *barrier) Delete(context.Context, *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
+	return nil, b.stop("Delete")
+}
+
+// recovering makes a provider's panic a finding about one resource, and not the end of the test binary.
+func recovering[Req, Resp any](ctx context.Context, req Req, call func(context.Context, Req) (Resp, error)) (resp Resp, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the provider panicked (if it needs its configuration, use Provider.Configured): %v", cause)
+		}
+	}()
+	return call(ctx, req)
+}

@@ -1,0 +1,158 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// Generator has the fields of conformance.Generator.
+type Generator struct {
+	Seed           uint64
+	PerType        int
+	SchemaVersions map[tokens.Type]int
+	Adjust         func(tokens.Type, *migrate.State)
+}
+
+// Generated makes up states for each type of the old schema that the new one still has.
+func Generated(oldSchema []byte, options Generator) Source {
+	return func(k *Kit) ([]Stack, error) {
+		old, err := pschema.Parse(oldSchema)
+		if err != nil {
+			return nil, fmt.Errorf("the old schema: %w", err)
+		}
+		var stacks []Stack
+		for _, name := range slices.Sorted(maps.Keys(old.Resources)) {
+			token, res := tokens.Type(name), old.Resources[name]
+			if res.IsComponent || res.IsOverlay || k.typeNow(token) == "" {
+				continue
+			}
+			version, given := options.SchemaVersions[token]
+			if !given {
+				version = k.schemaVersion(k.typeNow(token))
+			}
+			declared := map[resource.PropertyKey]bool{}
+			for _, property := range slices.Concat(slices.Collect(maps.Keys(res.Properties)), slices.Collect(maps.Keys(res.InputProperties))) {
+				declared[resource.PropertyKey(property)] = true
+			}
+			g, stack := newGenerator(old, options.Seed, name), Stack{Name: "generated"}
+			for i := range cmp.Or(options.PerType, 3) {
+				g.sparse = i > 0
+				state := g.state(res, version)
+				if k.settings.Upgrader == nil {
+					delete(state.Outputs, bridgestate.MetaKey)
+					delete(state.Outputs, bridgestate.IDKey)
+				}
+				if options.Adjust != nil {
+					options.Adjust(token, &state)
+				}
+				urn := resource.NewURN("test", "generated", "", token, fmt.Sprintf("%s-%d", token.Name(), i+1))
+				stack.Resources = append(stack.Resources, Stored{URN: urn, State: state, MadeUp: true, Declared: declared})
+			}
+			stacks = append(stacks, stack)
+		}
+		return stacks, nil
+	}
+}
+
+// A generator makes values that fit a schema.
+type generator struct {
+	spec *schema.PackageSpec
+	*rand.Rand
+	sparse bool // leave out some optional properties
+	// current leaves out deprecated properties, which is what kept names are.
+	current bool
+}
+
+// newGenerator mixes a name into the seed, so that adding a type changes no other type's states.
+func newGenerator(spec *schema.PackageSpec, seed uint64, name string) *generator {
+	h := fnv.New64a()
+	h.Write([]byte(name))
+	return &generator{spec: spec, Rand: rand.New(rand.NewPCG(seed, h.Sum64()))}
+}
+
+func (g *generator) state(res schema.ResourceSpec, version int) migrate.State {
+	// An input with a required output may be one that Check fills in, such as an automatic name.
+	inputs := g.object(res.InputProperties, slices.Concat(res.RequiredInputs, res.Required), 0)
+	outputs := g.object(res.Properties, res.Required, 0)
+	for name := range res.InputProperties {
+		key := resource.PropertyKey(name)
+		_, isOutput := res.Properties[name]
+		if given, has := inputs[key]; isOutput && has {
+			if outputs[key].IsSecret() && !given.IsSecret() {
+				given = resource.MakeSecret(given)
+			}
+			outputs[key] = given
+		} else if !slices.Contains(res.Required, name) {
+			delete(outputs, key)
+		}
+	}
+	id := g.uuid()
+	outputs[bridgestate.IDKey], outputs[bridgestate.MetaKey] = resource.NewProperty(id), bridgestate.Meta{}.WithVersion(version)
+	return migrate.State{ID: resource.ID(id), Inputs: inputs, Outputs: outputs}
+}
+
+func (g *generator) object(properties map[string]schema.PropertySpec, required []string, depth int) resource.PropertyMap {
+	// Types can be recursive, and some nest so widely that all of them would not fit in memory.
+	const deepestOptional, deepest = 4, 12
+	m := resource.PropertyMap{}
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		property, optional := properties[name], !slices.Contains(required, name)
+		if depth > deepest || optional && (depth > deepestOptional || g.sparse && g.IntN(2) == 0) || g.current && property.DeprecationMessage != "" {
+			continue
+		}
+		v := g.value(name, property.TypeSpec, depth)
+		if property.Secret && !v.IsNull() {
+			v = resource.MakeSecret(v)
+		}
+		if !v.IsNull() {
+			m[resource.PropertyKey(name)] = v
+		}
+	}
+	return m
+}
+
+func (g *generator) value(name string, t schema.TypeSpec, depth int) resource.PropertyValue {
+	if len(t.OneOf) > 0 {
+		return g.value(name, t.OneOf[0], depth)
+	}
+	if _, referenced, ok := pschema.Referenced(g.spec, t); ok && len(referenced.Enum) > 0 {
+		return resource.NewPropertyValue(referenced.Enum[g.IntN(len(referenced.Enum))].Value)
+	} else if ok {
+		return resource.NewProperty(g.object(referenced.Properties, referenced.Required, depth+1))
+	}
+	switch {
+	case strings.HasSuffix(t.Ref, "/Asset") || strings.HasSuffix(t.Ref, "/Archive"):
+		return resource.NewNullProperty()
+	case t.Type == "boolean":
+		return resource.NewProperty(g.IntN(2) == 0)
+	case t.Type == "integer" || t.Type == "number":
+		return resource.NewProperty(float64(1 + g.IntN(100)))
+	case t.Type == "array" && t.Items != nil:
+		// One item: a Pulumi schema does not tell how many upstream allowed.
+		return resource.NewProperty([]resource.PropertyValue{g.value(name, *t.Items, depth)})
+	case t.Type == "object":
+		element := cmp.Or(t.AdditionalProperties, &schema.TypeSpec{Type: "string"})
+		return resource.NewProperty(resource.PropertyMap{"someKey": g.value(name, *element, depth)})
+	case strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "Ids"):
+		return resource.NewProperty(g.uuid())
+	}
+	// Digits, so that a rule may convert it to a number.
+	return resource.NewProperty(fmt.Sprint(10_000_000 + g.IntN(90_000_000)))
+}
+
+func (g *generator) uuid() string {
+	return fmt.Sprintf("%08x-%04x-4%03x-8%03x-%012x", g.Uint32(), g.IntN(1<<16), g.IntN(1<<12), g.IntN(1<<12), g.Int64N(1<<48))
+}

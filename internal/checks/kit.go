@@ -1,0 +1,159 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	pfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/stateshim/stateshim/internal/bridge"
+	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/migrate"
+	"github.com/stateshim/stateshim/shim"
+)
+
+// A Subject is the provider under test.
+type Subject struct {
+	// Config, if not nil, is given to Configure.
+	Config resource.PropertyMap
+	start  func(context.Context) (pulumirpc.ResourceProviderServer, []shim.Option, error)
+}
+
+// Bridged is a provider behind the bridge.
+func Bridged(info tfbridge.ProviderInfo, schema []byte, opts []shim.Option) Subject {
+	return Subject{start: func(ctx context.Context) (pulumirpc.ResourceProviderServer, []shim.Option, error) {
+		info.Version = cmp.Or(info.Version, "0.0.0") // a test binary is seldom stamped with one
+		p := bridge.Provider{Name: info.Name, Version: info.Version, Info: info, Metadata: pfbridge.ProviderMetadata{PackageSchema: schema}}
+		server, upgrader, err := p.NewServer(ctx, nil)
+		return server, slices.Concat(p.ShimOptions(upgrader), opts), err
+	}}
+}
+
+// Native is any other provider.
+func Native(server pulumirpc.ResourceProviderServer, opts []shim.Option) Subject {
+	return Subject{start: func(context.Context) (pulumirpc.ResourceProviderServer, []shim.Option, error) {
+		return server, opts, nil
+	}}
+}
+
+// A Kit is a started provider, and what is known about it.
+type Kit struct {
+	ctx      context.Context
+	bare     pulumirpc.ResourceProviderServer
+	settings settings.Settings
+	rules    *ruleset.Index
+	spec     *schema.PackageSpec
+	// aliased maps the old tokens that the schema has aliases for to their types.
+	aliased map[tokens.Type]tokens.Type
+	// acceptsSecrets is what the provider answered, if it was configured.
+	acceptsSecrets bool
+}
+
+func newKit(ctx context.Context, subject Subject) (*Kit, error) {
+	if subject.start == nil {
+		return nil, errors.New("the provider is empty; make it with Bridged or Native")
+	}
+	if strings.Contains(os.Getenv("STATESHIM_DISABLE"), "migrate") {
+		return nil, errors.New("STATESHIM_DISABLE turns off what is to be tested; unset it")
+	}
+	bare, opts, err := subject.start(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("starting the provider: %w", err)
+	}
+	if _, err := shim.Wrap(bare, opts...); err != nil {
+		return nil, err
+	}
+	k := &Kit{ctx: ctx, bare: bare, aliased: map[tokens.Type]tokens.Type{}}
+	for _, opt := range opts {
+		opt(&k.settings)
+	}
+	if k.rules, err = k.settings.Rules(); err != nil {
+		return nil, err
+	}
+	served, err := bare.GetSchema(ctx, &pulumirpc.GetSchemaRequest{})
+	if err != nil {
+		return nil, fmt.Errorf("asking the provider for its schema: %w", err)
+	}
+	if k.spec, err = pschema.Parse([]byte(served.GetSchema())); err != nil {
+		return nil, err
+	}
+	if err := pschema.Check(k.spec, k.rules); err != nil {
+		return nil, err
+	}
+	pschema.AddKept(k.spec, k.rules)
+	for token, res := range k.spec.Resources {
+		for _, alias := range res.Aliases {
+			k.aliased[tokens.Type(alias.Type)] = tokens.Type(token)
+		}
+	}
+	if subject.Config != nil {
+		args, err := rpc.Encode(subject.Config)
+		if err != nil {
+			return nil, err
+		}
+		resp, err := bare.Configure(ctx, &pulumirpc.ConfigureRequest{Args: args, AcceptSecrets: true, AcceptResources: true, SendsOldInputs: true})
+		if err != nil {
+			return nil, fmt.Errorf("configuring the provider: %w", err)
+		}
+		k.acceptsSecrets = resp.GetAcceptSecrets()
+	}
+	return k, nil
+}
+
+func (k *Kit) schemaVersion(token tokens.Type) int {
+	version, _ := k.settings.Upgraders().SchemaVersion(k.ctx, resource.NewURN("", "", "", token, ""), migrate.State{})
+	return version
+}
+
+// typeNow is the type that a program on the new version uses for a stored one; empty if there is none.
+func (k *Kit) typeNow(stored tokens.Type) tokens.Type {
+	token := k.rules.Lookup(stored).Type
+	if _, found := k.spec.Resources[string(token)]; found {
+		return token
+	}
+	return k.aliased[stored]
+}
+
+// A process is one run of the shimmed provider. All its processes share one bare provider.
+type process struct {
+	pulumirpc.ResourceProviderServer
+	barrier *barrier
+	events  []operation.Event
+}
+
+func (k *Kit) newProcess() *process {
+	p := &process{barrier: &barrier{ResourceProviderServer: k.bare, acceptsSecrets: k.acceptsSecrets}}
+	// newKit has made a shim from these settings, and the barrier's Configure cannot fail.
+	p.ResourceProviderServer, _ = shim.Wrap(p.barrier, func(s *settings.Settings) {
+		*s = k.settings
+		s.Observe = func(_ resource.URN, event operation.Event) { p.events = append(p.events, event) }
+		s.Log = func(diag.Severity, resource.URN, string) {}
+	})
+	_, _ = p.Configure(k.ctx, &pulumirpc.ConfigureRequest{AcceptSecrets: true})
+	return p
+}
+
+// firstEvent finds an event of one kind.
+func firstEvent[E operation.Event](p *process) (event E, found bool) {
+	for _, each := range p.events {
+		if event, found = each.(E); found {
+			break
+		}
+	}
+	return event, found
+}

@@ -1,0 +1,219 @@
+package checks
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/textfile"
+	"github.com/stateshim/stateshim/internal/textfile/limit"
+)
+
+// Exports reads the stack exports that match a pattern.
+func Exports(pattern string) Source {
+	return func(k *Kit) ([]Stack, error) {
+		paths, err := filepath.Glob(pattern)
+		if err != nil || len(paths) == 0 {
+			return nil, errors.Join(fmt.Errorf("no stack export matches %s", pattern), err)
+		}
+		stacks := make([]Stack, len(paths))
+		for i, path := range paths {
+			if stacks[i], err = k.readStack(filepath.Base(path), path, parseExport); err != nil {
+				return nil, err
+			}
+		}
+		return stacks, nil
+	}
+}
+
+// Recordings reads what providertest has recorded under a directory.
+func Recordings(root string) Source {
+	return func(k *Kit) ([]Stack, error) {
+		var stacks []Stack
+		err := filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.IsDir() {
+				return err
+			}
+			for _, file := range []string{"stack.json", "state.json", "grpc.json"} {
+				if _, err := os.Stat(filepath.Join(dir, file)); err != nil {
+					continue
+				}
+				parse := parseExport
+				if file == "grpc.json" {
+					parse = parseCalls
+				}
+				name, _ := filepath.Rel(root, dir) // it is inside
+				stack, err := k.readStack(filepath.ToSlash(name), filepath.Join(dir, file), parse)
+				stacks = append(stacks, stack)
+				return err
+			}
+			return nil
+		})
+		if err == nil && stacks == nil {
+			err = fmt.Errorf("there is no stack.json, state.json or grpc.json under %s", root)
+		}
+		return stacks, err
+	}
+}
+
+func parseExport(name string, text []byte) ([]apitype.ResourceV3, error) {
+	if err := textfile.CheckJSON(name, text); err != nil {
+		return nil, err
+	}
+	var export struct{ Deployment *apitype.DeploymentV3 }
+	if err := json.Unmarshal(text, &export); err != nil || export.Deployment == nil {
+		return nil, errors.Join(fmt.Errorf("%s is not the output of `pulumi stack export`", name), err)
+	}
+	return export.Deployment.Resources, nil
+}
+
+// parseCalls rebuilds resources from a log of gRPC calls: each is what its last real Create or Update returned.
+func parseCalls(name string, text []byte) ([]apitype.ResourceV3, error) {
+	var resources []apitype.ResourceV3
+	index := map[resource.URN]int{}
+	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
+		var call struct {
+			Method            string
+			Request, Response json.RawMessage
+		}
+		if err := decoder.Decode(&call); errors.Is(err, io.EOF) {
+			return resources, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("%s is not a log of gRPC calls: %w", name, err)
+		}
+		if call.Method != pulumirpc.ResourceProvider_Create_FullMethodName && call.Method != pulumirpc.ResourceProvider_Update_FullMethodName || call.Response == nil {
+			continue
+		}
+		var req, resp struct {
+			URN              resource.URN
+			ID               resource.ID
+			Preview          bool
+			Properties, News map[string]any
+		}
+		if err := errors.Join(json.Unmarshal(call.Request, &req), json.Unmarshal(call.Response, &resp)); err != nil {
+			return nil, fmt.Errorf("%s has a call that cannot be read: %w", name, err)
+		}
+		if req.Preview {
+			continue
+		}
+		r := apitype.ResourceV3{URN: req.URN, Custom: true, ID: resp.ID, Inputs: req.Properties, Outputs: resp.Properties}
+		if req.News != nil {
+			r.ID, r.Inputs = req.ID, req.News
+		}
+		if _, seen := index[r.URN]; !seen {
+			index[r.URN], resources = len(resources), append(resources, r)
+		}
+		resources[index[r.URN]] = r
+	}
+}
+
+func (k *Kit) readStack(name, path string, parse func(string, []byte) ([]apitype.ResourceV3, error)) (Stack, error) {
+	text, err := textfile.Read(path, nil, limit.Export)
+	if err != nil {
+		return Stack{}, err
+	}
+	resources, err := parse(path, text)
+	stack := Stack{Name: name}
+	for _, r := range resources {
+		if !r.Custom || r.External || r.Delete || !r.URN.IsValid() || !strings.HasPrefix(string(r.URN.Type()), k.spec.Name+":") {
+			continue
+		}
+		stored := Stored{URN: r.URN, Declared: map[resource.PropertyKey]bool{}}
+		stored.ID = r.ID
+		res := k.spec.Resources[string(k.typeNow(r.URN.Type()))]
+		var inputsErr, outputsErr error
+		stored.Inputs, inputsErr = k.unseal(r.Inputs, res, &stored)
+		stored.Outputs, outputsErr = k.unseal(r.Outputs, res, &stored)
+		if err := errors.Join(inputsErr, outputsErr); err != nil {
+			return Stack{}, fmt.Errorf("%s: %s: %w", path, r.URN, err)
+		}
+		stack.Resources = append(stack.Resources, stored)
+	}
+	return stack, err
+}
+
+// unseal decodes stored properties. A property with ciphertext in it gets a stand-in that is the same
+// in the inputs and the outputs. A delta is left out if it has ciphertext in it, or describes a list or
+// an object that a stand-in has replaced.
+func (k *Kit) unseal(properties map[string]any, res schema.ResourceSpec, stored *Stored) (resource.PropertyMap, error) {
+	fields, standIns := map[string]any{}, resource.PropertyMap{}
+	deltaHolds := true
+	for key, v := range properties {
+		converted, sealed := toWire(v)
+		switch {
+		case !sealed:
+			fields[key] = converted
+		case key == bridgestate.DeltaKey:
+			deltaHolds = false
+		default:
+			t := res.Properties[key].TypeSpec
+			if property, isInput := res.InputProperties[key]; isInput {
+				t, stored.MadeUp = property.TypeSpec, true
+			}
+			standIn := newGenerator(k.spec, 0, key).value(key, t, 0)
+			deltaHolds = deltaHolds && !standIn.IsArray() && !standIn.IsObject()
+			standIns[resource.PropertyKey(key)] = resource.MakeSecret(standIn)
+			stored.Declared[resource.PropertyKey(key)] = true
+		}
+	}
+	if _, has := properties[bridgestate.DeltaKey]; has && !deltaHolds {
+		delete(fields, bridgestate.DeltaKey)
+		// With neither, SDKv2 state would count as current.
+		if properties[bridgestate.MetaKey] == nil {
+			standIns[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(0)
+		}
+	}
+	s, err := structpb.NewStruct(fields)
+	if err != nil {
+		return nil, err
+	}
+	m, err := rpc.Decode(s)
+	if err == nil {
+		maps.Copy(m, standIns)
+	}
+	return m, err
+}
+
+// toWire writes secrets as the protocol does, and reports whether one of them is encrypted.
+func toWire(v any) (converted any, sealed bool) {
+	convert := func(item any) any {
+		item, inside := toWire(item)
+		sealed = sealed || inside
+		return item
+	}
+	switch v := v.(type) {
+	case []any:
+		for i := range v {
+			v[i] = convert(v[i])
+		}
+	case map[string]any:
+		if _, onWire := v["value"]; v[resource.SigKey] == resource.SecretSig && !onWire {
+			var inner any
+			plaintext, _ := v["plaintext"].(string)
+			if json.Unmarshal([]byte(plaintext), &inner) != nil {
+				return nil, true
+			}
+			converted = map[string]any{resource.SigKey: resource.SecretSig, "value": convert(inner)}
+			return converted, sealed
+		}
+		for key := range v {
+			v[key] = convert(v[key])
+		}
+	}
+	return v, sealed
+}

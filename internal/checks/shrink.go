@@ -1,0 +1,70 @@
+package checks
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// shrink removes from state, outermost first, whatever the fault shows without.
+func shrink(state migrate.State, shows func(migrate.State) bool) migrate.State {
+	attempts := 400 // each is a whole trial
+	try := func(smaller migrate.State) bool {
+		if attempts--; attempts < 0 || !shows(smaller) {
+			return false
+		}
+		state = smaller
+		return true
+	}
+	for _, key := range []resource.PropertyKey{bridgestate.DeltaKey, bridgestate.MetaKey, bridgestate.DefaultsKey} {
+		smaller := migrate.State{ID: state.ID, Inputs: maps.Clone(state.Inputs), Outputs: maps.Clone(state.Outputs)}
+		delete(smaller.Inputs, key)
+		delete(smaller.Outputs, key)
+		try(smaller)
+	}
+	var inside func(path rule.Path)
+	inside = func(path rule.Path) {
+		var kept []rule.Path
+		for _, step := range slices.Backward(stepsAt(state, path)) {
+			at := append(slices.Clip(path), step)
+			inputs, outputs, err := rule.Chain{{Kind: rule.Drop, Path: at}}.ApplyBoth(state.Inputs, state.Outputs, rule.Context{})
+			if err != nil || !try(migrate.State{ID: state.ID, Inputs: inputs.Properties, Outputs: outputs.Properties}) {
+				kept = append(kept, at)
+			}
+		}
+		for _, at := range kept {
+			if attempts > 0 {
+				inside(at)
+			}
+		}
+	}
+	inside(nil)
+	return state
+}
+
+// stepsAt lists the keys or indexes below a path, in the inputs or the outputs.
+func stepsAt(state migrate.State, path rule.Path) rule.Path {
+	var steps rule.Path
+	for _, m := range []resource.PropertyMap{state.Inputs, state.Outputs} {
+		v, _ := value.Unwrap(value.Get(m, path))
+		switch {
+		case v.IsObject():
+			for _, key := range v.ObjectValue().StableKeys() {
+				if !bridgestate.IsReserved(key) && key != rule.Wildcard && !slices.Contains(steps, any(string(key))) {
+					steps = append(steps, string(key))
+				}
+			}
+		case v.IsArray():
+			for i := len(steps); i < len(v.ArrayValue()); i++ {
+				steps = append(steps, i)
+			}
+		}
+	}
+	return steps
+}

@@ -1,0 +1,69 @@
+// Package command has what all commands share: exit codes, files, questions and progress.
+package command
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+)
+
+// Stdout is the path that stands for standard output.
+const Stdout = "-"
+
+// A Failure is an error from a command's work. Any other, from cobra or a PreRunE, is wrong usage.
+type Failure struct{ error }
+
+func (f Failure) Unwrap() error { return f.error }
+
+// An ExitCode ends stateshim with that status, and nothing more to say.
+type ExitCode int
+
+func (ExitCode) Error() string { return "the command failed" }
+
+// Work makes a RunE whose errors are failures.
+func Work(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := run(cmd, args); err != nil {
+			return Failure{err}
+		}
+		return nil
+	}
+}
+
+// WriteJSON prints a result for --json.
+func WriteJSON(w io.Writer, v any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
+}
+
+// IsTerminal reports whether a person can answer on r.
+func IsTerminal(r io.Reader) bool {
+	file, ok := r.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Confirm returns nil only if a person agrees.
+func Confirm(cmd *cobra.Command, question string) error {
+	if !IsTerminal(cmd.InOrStdin()) {
+		return errors.New("there is no terminal to ask on, so nothing was written; pass --yes to apply, or --dry-run to only show")
+	}
+	return ask(cmd, question)
+}
+
+// ask takes anything but a whole line that says yes for a no.
+func ask(cmd *cobra.Command, question string) error {
+	cmd.PrintErr(question + " [y/N] ")
+	line, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+	if answer := strings.ToLower(strings.TrimSpace(line)); err != nil || answer != "y" && answer != "yes" {
+		return errors.New("cancelled; nothing was written")
+	}
+	return nil
+}

@@ -1,0 +1,144 @@
+package mv
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stateshim/stateshim/internal/cli/command"
+	"github.com/stateshim/stateshim/internal/stack/export"
+	"github.com/stateshim/stateshim/internal/stack/moves"
+	"github.com/stateshim/stateshim/internal/stack/pulumicli"
+	"github.com/stateshim/stateshim/internal/textfile/limit"
+)
+
+// An mvResult is what --json prints.
+type mvResult struct {
+	*moves.Plan
+	Encrypted int    `json:"encrypted"`
+	Applied   bool   `json:"applied"`
+	Backup    string `json:"backup,omitempty"`
+	Undo      string `json:"undo,omitempty"`
+}
+
+func (o *options) run(cmd *cobra.Command) error {
+	if o.suggesting {
+		deleted, created, err := o.live(cmd).Preview(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return o.printSuggestion(cmd, moves.Suggest(deleted, created))
+	}
+	set, err := o.loadMoves(cmd)
+	if err != nil {
+		return err
+	}
+	original, state, err := o.loadState(cmd)
+	if err != nil {
+		return err
+	}
+	plan, err := moves.NewPlan(state, set)
+	if err != nil {
+		return err
+	}
+	for _, entry := range plan.Unmatched {
+		cmd.PrintErrln(entry)
+	}
+	result := mvResult{Plan: plan}
+	if result.Encrypted, err = plan.Apply(); err != nil {
+		return err
+	}
+	if o.aliases != "" {
+		return o.printAliases(cmd, plan)
+	}
+	if err := o.printPlan(cmd, result); err != nil {
+		return err
+	}
+	switch {
+	case o.dryRun:
+	case o.stack == "":
+		err = o.writeExport(cmd, state, &result)
+	case len(plan.Changes) > 0:
+		err = o.writeStack(cmd, original, state, &result)
+	}
+	if err != nil || !o.json {
+		return err
+	}
+	return command.WriteJSON(cmd.OutOrStdout(), result)
+}
+
+func (o *options) live(cmd *cobra.Command) pulumicli.Stack {
+	stack := pulumicli.Stack{Name: o.stack, Stderr: cmd.ErrOrStderr()}
+	if command.IsTerminal(cmd.InOrStdin()) {
+		stack.Stdin = cmd.InOrStdin()
+	}
+	return stack
+}
+
+func (o *options) loadMoves(cmd *cobra.Command) (moves.Set, error) {
+	if o.file == "" {
+		return o.set, nil
+	}
+	set, err := command.ReadMoves(cmd, o.file)
+	set.Once = o.set.Once
+	return set, err
+}
+
+// loadState also returns a live stack's export as Pulumi printed it.
+func (o *options) loadState(cmd *cobra.Command) (original []byte, state *export.Export, err error) {
+	if o.stack == "" {
+		state, err = export.Read(o.in, cmd.InOrStdin())
+		return nil, state, err
+	}
+	if original, err = o.live(cmd).Export(cmd.Context()); err != nil {
+		return nil, nil, err
+	}
+	if len(original) > limit.Export {
+		return nil, nil, fmt.Errorf("the stack's export is larger than the limit of %d MiB", limit.Export>>20)
+	}
+	state, err = export.Parse("the stack's export", original)
+	return original, state, err
+}
+
+func (o *options) writeExport(cmd *cobra.Command, state *export.Export, result *mvResult) error {
+	if result.Applied = len(result.Changes) > 0; result.Applied {
+		if err := o.confirm(cmd); err != nil {
+			return err
+		}
+	}
+	if o.out == command.Stdout {
+		return state.Write(cmd.OutOrStdout())
+	}
+	return state.WriteFile(o.out)
+}
+
+func (o *options) writeStack(cmd *cobra.Command, original []byte, state *export.Export, result *mvResult) (err error) {
+	if len(state.Pending) > 0 {
+		return errors.New("the stack has pending operations, which `pulumi stack import` would discard; " +
+			"wait for the running update, or settle them with `pulumi refresh`")
+	}
+	for _, c := range result.Changes {
+		if c.From != "" && c.From.Stack() != c.To.Stack() {
+			return errors.New("a stack cannot hold another stack's URNs; use `pulumi stack rename`, or --in and --out")
+		}
+	}
+	if err := o.confirm(cmd); err != nil {
+		return err
+	}
+	stack := o.live(cmd)
+	if result.Backup, err = stack.Backup(o.backupDir, original); err != nil {
+		return fmt.Errorf("cannot save a backup, so nothing was written: %w; choose a folder with --backup-dir", err)
+	}
+	cmd.PrintErrf("Saved a backup in %s\n", moves.Printable(result.Backup))
+	result.Undo = stack.RestoreCommand(result.Backup)
+	switch err := stack.Replace(cmd.Context(), original, state); {
+	case errors.Is(err, pulumicli.ErrChanged):
+		return fmt.Errorf("%w. The backup is from before that change", err)
+	case err != nil:
+		return fmt.Errorf("%w\nIf the stack was changed, restore it with:\n  %s", err, result.Undo)
+	}
+	result.Applied = true
+	cmd.PrintErrf("Moved. To undo it, before the next update:\n  %s\n", result.Undo)
+	return nil
+}

@@ -1,0 +1,39 @@
+package host
+
+import (
+	"context"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/stateshim/stateshim/internal/rpc/relay"
+)
+
+// A binary is a provider's process, for the questions that the shim asks on its own.
+type binary struct {
+	pulumirpc.UnimplementedResourceProviderServer
+	client pulumirpc.ResourceProviderClient
+}
+
+func (b binary) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	return b.client.Check(relay.Outgoing(ctx), req)
+}
+
+func (b binary) CheckConfig(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	return b.client.CheckConfig(relay.Outgoing(ctx), req)
+}
+
+func (b binary) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	return b.client.Diff(relay.Outgoing(ctx), req)
+}
+
+func (b binary) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
+	return b.client.Read(relay.Outgoing(ctx), req)
+}
+
+func (b binary) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
+	return b.client.Update(relay.Outgoing(ctx), req)
+}
+
+func (b binary) GetMapping(ctx context.Context, req *pulumirpc.GetMappingRequest) (*pulumirpc.GetMappingResponse, error) {
+	return b.client.GetMapping(relay.Outgoing(ctx), req)
+}

@@ -1,0 +1,97 @@
+package host
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/stateshim/stateshim/internal/host/stub"
+	"github.com/stateshim/stateshim/internal/rpc/relay"
+)
+
+// A control serves stubs, and keeps one connection to each. Its end tells either side that the other is gone.
+type control struct {
+	connect connector
+	admit   admitter
+
+	listener net.Listener
+	token    string
+	over     context.Context
+	end      context.CancelFunc
+	serving  sync.WaitGroup
+}
+
+// A connector makes the relay that stands in for a plugin that a stub has started.
+type connector func(stub.Report) (*relay.Relay, error)
+
+// An admitter prepares for a Pulumi command, and returns the variables to set for it. An error stops it.
+type admitter func(context.Context, stub.Call) ([]string, error)
+
+// serveStubs serves the stubs that have [control.environment], until [control.close].
+func serveStubs(connect connector, admit admitter) (*control, error) {
+	listener, err := relay.Listen()
+	if err != nil {
+		return nil, err
+	}
+	c := &control{connect: connect, admit: admit, listener: listener, token: rand.Text()}
+	c.over, c.end = context.WithCancel(context.Background())
+	c.serving.Go(func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			c.serving.Go(func() { c.serve(conn.(*net.TCPConn)) })
+		}
+	})
+	return c, nil
+}
+
+func (c *control) environment() string {
+	return stub.Variable + "=" + c.listener.Addr().String() + " " + c.token
+}
+
+func (c *control) serve(conn *net.TCPConn) {
+	defer conn.Close()
+	// Closing our half tells the stub to kill its plugin. Its half closes when it has exited.
+	defer context.AfterFunc(c.over, func() {
+		_ = conn.CloseWrite()
+		_ = conn.SetReadDeadline(time.Now().Add(5 * time.Second))
+	})()
+	const longestRequest = 16 << 20 // it can hold an environment
+	var request stub.Request
+	if json.NewDecoder(io.LimitReader(conn, longestRequest)).Decode(&request) != nil ||
+		subtle.ConstantTimeCompare([]byte(request.Token), []byte(c.token)) != 1 {
+		return
+	}
+	var a stub.Answer
+	var err error
+	switch {
+	case request.Called != nil:
+		a.Env, err = c.admit(c.over, *request.Called)
+	case request.Started != nil:
+		var r *relay.Relay
+		if r, err = c.connect(*request.Started); err == nil {
+			defer r.Close()
+			a.Port = r.Port()
+		}
+	}
+	if err != nil {
+		a.Error = err.Error()
+	}
+	if json.NewEncoder(conn).Encode(a) == nil {
+		_, _ = io.Copy(io.Discard, conn)
+	}
+}
+
+// close ends the plugins that are still running, and waits for them.
+func (c *control) close() {
+	_ = c.listener.Close()
+	c.end()
+	c.serving.Wait()
+}

@@ -1,0 +1,145 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/stateshim/stateshim/internal/host/stub"
+)
+
+// close makes in the real home the changes that were made in the temporary one, and removes that.
+func (h *home) close() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	err := errors.Join(h.saveRemovals(), h.saveFiles())
+	if err != nil {
+		err = fmt.Errorf("cannot keep the command's changes to %s: %w; repeat it without `stateshim run`", h.real, err)
+	}
+	return errors.Join(err, os.RemoveAll(h.temp)) // it follows no link
+}
+
+// saveRemovals repeats what Pulumi removes: files at the top, such as credentials, and plugins.
+func (h *home) saveRemovals() error {
+	if !exists(filepath.Join(h.dir(), workspace.PluginDir)) {
+		return nil // something cleaned up the temporary folder, which says nothing about the real one
+	}
+	var err error
+	for path := range h.mirrored {
+		if exists(filepath.Join(h.dir(), path)) {
+			continue
+		}
+		if real := filepath.Join(h.real, path); filepath.Dir(path) == workspace.PluginDir {
+			err = errors.Join(err, os.RemoveAll(real))
+		} else if info, statErr := os.Lstat(real); statErr == nil && !info.IsDir() {
+			err = errors.Join(err, os.Remove(real))
+		}
+		err = errors.Join(err, h.drop(path))
+	}
+	return err
+}
+
+// saveFiles copies what is at the top of the temporary home and is no link.
+func (h *home) saveFiles() error {
+	entries, err := readDirIfAny(h.dir())
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink == 0 && !h.isOwn(entry.Name()) {
+			err = errors.Join(err, copyTree(filepath.Join(h.dir(), entry.Name()), filepath.Join(h.real, entry.Name())))
+		}
+	}
+	return err
+}
+
+// adoptPlugins moves to the real home the plugins that Pulumi installed in the temporary one, where they
+// have no stub, and returns the providers among them. A plugin that is source is left behind, since its
+// dependencies were installed for the temporary path.
+func (h *home) adoptPlugins() (providers []stub.Plugin, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	folders, err := readDirIfAny(filepath.Join(h.dir(), workspace.PluginDir))
+	for _, folder := range folders {
+		dir := filepath.Join(workspace.PluginDir, folder.Name())
+		from, to := filepath.Join(h.dir(), dir), filepath.Join(h.real, dir)
+		about := installedPlugin.FindStringSubmatch(folder.Name())
+		if !folder.IsDir() || about == nil || exists(from+partialSuffix) || h.mirrored[dir] && !holdsBinary(from) {
+			continue
+		}
+		if about[1] == resourcePlugin {
+			providers = append(providers, stub.Plugin{Kind: about[1], Name: about[2], Version: about[3]})
+		}
+		if !holdsBinary(from) {
+			continue
+		}
+		if failure := installCopy(from, to); failure != nil {
+			err = errors.Join(err, fmt.Errorf("cannot keep a plugin in %s: %w", to, failure))
+			continue
+		}
+		err = errors.Join(err, h.drop(dir))
+	}
+	return providers, err
+}
+
+// holdsBinary is false for a mirror, in which every binary is a link.
+func holdsBinary(dir string) bool {
+	files, _ := os.ReadDir(dir) // what cannot be read cannot be run
+	for _, file := range files {
+		if file.Type().IsRegular() && strings.HasPrefix(file.Name(), "pulumi-") {
+			return true
+		}
+	}
+	return false
+}
+
+// installCopy marks the plugin as partial while it copies, as Pulumi does.
+func installCopy(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(to+partialSuffix, nil, 0o600); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(to); err != nil {
+		return err
+	}
+	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
+		return err
+	}
+	return os.Remove(to + partialSuffix)
+}
+
+// copyTree copies a file, or merges a folder into another. It keeps modes and replaces each file whole.
+func copyTree(from, to string) error {
+	return filepath.Walk(from, func(path string, info fs.FileInfo, err error) error {
+		if err != nil {
+			return err
+		}
+		target := to + strings.TrimPrefix(path, from)
+		if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+			return err
+		}
+		switch {
+		case info.IsDir():
+			return os.MkdirAll(target, info.Mode().Perm())
+		case info.Mode().IsRegular():
+			return replaceFile(path, target, info.Mode().Perm())
+		}
+		return nil
+	})
+}
+
+func replaceFile(from, to string, mode fs.FileMode) error {
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	temp := fmt.Sprintf("%s.%d.tmp", to, os.Getpid())
+	if err := os.WriteFile(temp, content, mode); err != nil {
+		return err
+	}
+	return os.Rename(temp, to)
+}

@@ -1,0 +1,179 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/stateshim/stateshim/internal/host/stub"
+	"github.com/stateshim/stateshim/internal/rpc/relay"
+	"github.com/stateshim/stateshim/internal/stack/export"
+	"github.com/stateshim/stateshim/internal/stack/moves"
+	"github.com/stateshim/stateshim/internal/stack/pulumicli"
+)
+
+// programs applies a move file to each program that a language host runs.
+type programs struct {
+	set moves.Set
+	cli string
+	say func(text string)
+
+	mu sync.Mutex
+	// engines holds the operations whose program has its aliases, and previewed the stacks that passed a preview.
+	engines, previewed map[string]bool
+	stops              []func()
+}
+
+func newPrograms(set moves.Set, cli string, say func(string)) *programs {
+	return &programs{set: set, cli: cli, say: say, engines: map[string]bool{}, previewed: map[string]bool{}}
+}
+
+// plan decides the moves in a state, and lists them after the entries that match nothing.
+func (p *programs) plan(state *export.Export) (*moves.Plan, error) {
+	plan, err := moves.NewPlan(state, p.set)
+	if err == nil {
+		_, err = oldURNsOf(plan)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot apply the moves: %w", err)
+	}
+	var text strings.Builder
+	for _, entry := range plan.Unmatched {
+		fmt.Fprintln(&text, warningPrefix+entry)
+	}
+	p.say(text.String() + plan.Describe())
+	return plan, nil
+}
+
+// languageHandlers stand in front of a language host.
+func (p *programs) languageHandlers(r *relay.Relay, host stub.Report) map[string]relay.Handler {
+	run := func(stream grpc.ServerStream) error {
+		ctx, req, resp := stream.Context(), &pulumirpc.RunRequest{}, &pulumirpc.RunResponse{}
+		if err := stream.RecvMsg(req); err != nil {
+			return err
+		}
+		verdict, err := p.start(ctx, host, req)
+		if err != nil {
+			return fmt.Errorf("stateshim: %w", err)
+		}
+		_, err = r.Call(ctx, req, resp)
+		if finished := err == nil && resp.GetError() == "" && !resp.GetBail(); finished {
+			err = verdict()
+		}
+		if err != nil {
+			return err
+		}
+		return stream.SendMsg(resp)
+	}
+	return map[string]relay.Handler{pulumirpc.LanguageRuntime_Run_FullMethodName: run}
+}
+
+// start sets up one run of a program. verdict says whether the engine may go on to its deletes.
+func (p *programs) start(
+	ctx context.Context, host stub.Report, req *pulumirpc.RunRequest,
+) (verdict func() error, err error) {
+	stack := pulumicli.Stack{
+		Name: req.GetStack(), CLI: p.cli, Dir: req.GetInfo().GetRootDirectory(),
+		Env: slices.Concat(host.Variables, helperVariables),
+	}
+	if req.GetOrganization() != "" {
+		stack.Name = path.Join(req.GetOrganization(), req.GetProject(), req.GetStack())
+	}
+	// Only now is it certain which stack this is, and that no other update changes it.
+	state, err := readState(ctx, stack)
+	if err != nil {
+		return nil, fmt.Errorf("cannot apply the moves: %w", err)
+	}
+	plan, err := p.plan(state)
+	if err != nil {
+		return nil, err
+	}
+	transform, err := newAliases(req, plan)
+	if err != nil {
+		return nil, err
+	}
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	strays := &strayWatch{undeclared: plan.Strays(), early: !req.GetDryRun() && !p.previewed[stack.Name]}
+	transform.watch = strays.see
+	if len(plan.URNs()) > 0 || len(plan.Strays()) > 0 {
+		stop, err := transform.register(ctx, req.GetMonitorAddress())
+		if err != nil {
+			return nil, fmt.Errorf("cannot apply the moves: %w", err)
+		}
+		p.stops = append(p.stops, stop)
+	}
+	if len(plan.Strays()) > 0 {
+		monitor, err := holdShutdown(req.GetMonitorAddress(), strays.verdict)
+		if err != nil {
+			return nil, err
+		}
+		req.MonitorAddress = monitor.Address()
+		p.stops = append(p.stops, monitor.Close)
+	}
+	p.engines[host.Engine] = true
+	return func() error {
+		err := strays.verdict()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.previewed[stack.Name] = err == nil
+		return err
+	}, nil
+}
+
+// holdShutdown relays a resource monitor. Newer programs tell it that they are done before they exit, and
+// the engine then starts to delete. That message is passed on only if verdict allows it.
+func holdShutdown(address string, verdict func() error) (*relay.Relay, error) {
+	monitor, err := relay.New(address)
+	if err != nil {
+		return nil, err
+	}
+	shutdown := func(stream grpc.ServerStream) error {
+		if verdict() == nil {
+			return monitor.Forward(stream, nil)
+		}
+		return stream.SendMsg(&emptypb.Empty{}) // the program exits, and the answer to Run gives the reason
+	}
+	monitor.Serve(map[string]relay.Handler{pulumirpc.ResourceMonitor_SignalAndWaitForShutdown_FullMethodName: shutdown})
+	return monitor, nil
+}
+
+// requireAliases makes a provider refuse the resources of a program that did not come through a stub.
+// The engine checks each resource before it creates that, and deletes only after all of them.
+func (p *programs) requireAliases(handlers map[string]relay.Handler, engine string) {
+	const method = pulumirpc.ResourceProvider_Check_FullMethodName
+	check := handlers[method]
+	handlers[method] = func(stream grpc.ServerStream) error {
+		p.mu.Lock()
+		aliased := p.engines[engine]
+		p.mu.Unlock()
+		if !aliased {
+			return errors.New("stateshim cannot apply the moves: the program does not run in a language host " +
+				"that stateshim stands in front of. Use `stateshim mv`")
+		}
+		return check(stream)
+	}
+}
+
+func (p *programs) anyRan() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.engines) > 0
+}
+
+func (p *programs) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, stop := range p.stops {
+		stop()
+	}
+}

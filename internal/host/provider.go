@@ -1,0 +1,188 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/blang/semver"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/stateshim/stateshim/internal/host/released"
+	"github.com/stateshim/stateshim/internal/host/stub"
+	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/rpc/relay"
+	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/secrets"
+	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/migrate"
+	"github.com/stateshim/stateshim/shim"
+)
+
+// A provider is one running provider binary, and the shim in front of it.
+type provider struct {
+	invocation *invocation
+	relay      *relay.Relay
+	binary     binary
+	process    *operation.Process
+	upgrader   *released.Upgrader
+	intercept  grpc.UnaryServerInterceptor
+
+	acceptsSecrets, configured atomic.Bool
+	mu                         sync.Mutex
+	rules                      []migrate.Set
+}
+
+// shimmedMethods are the calls that go through the shim. Any other is forwarded without being decoded.
+var shimmedMethods = []string{
+	"Handshake", "Parameterize", "Attach", "Cancel", "GetSchema", "CheckConfig", "DiffConfig", "Configure",
+	"Check", "Diff", "Create", "Read", "Update", "Delete", "Invoke", "Construct",
+}
+
+// providerHandlers puts a shim in front of a plugin. Call leave when the plugin has ended.
+func (s *invocation) providerHandlers(
+	r *relay.Relay, plugin stub.Report,
+) (handlers map[string]relay.Handler, leave func(), err error) {
+	p := &provider{invocation: s, relay: r, binary: binary{client: pulumirpc.NewResourceProviderClient(r.Conn)}}
+	p.process = &operation.Process{Environment: plugin.Environment}
+	p.upgrader = released.New(p.binary, p.process)
+	version := plugin.Version
+	if version == "" {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+		defer cancel()
+		info, _ := p.binary.client.GetPluginInfo(ctx, &emptypb.Empty{}) // rulesFor reports a missing version
+		version = info.GetVersion()
+	}
+	if err := p.become(plugin.Name, version); err != nil {
+		return nil, nil, err
+	}
+	p.intercept, err = shim.UnaryServerInterceptor(func(s *settings.Settings) {
+		s.Process, s.Upgrader, s.LegacyDiff = p.process, p.upgrader, cmdutil.IsTruthy(plugin.LegacyDiff)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if handlers, err = p.handlers(); err != nil {
+		return nil, nil, err
+	}
+	return handlers, s.operations.Join(p.process, plugin.Engine), nil
+}
+
+func (p *provider) handlers() (map[string]relay.Handler, error) {
+	service := pulumirpc.ResourceProvider_ServiceDesc
+	methods := pulumirpc.File_pulumi_provider_proto.Services().ByName("ResourceProvider").Methods()
+	handlers := map[string]relay.Handler{
+		"/" + service.ServiceName + "/CheckConfig2": p.checkConfig2,
+		pulumirpc.ResourceProvider_List_FullMethodName: relay.Edit(p.relay, func(_ context.Context, req *pulumirpc.ListRequest) error {
+			if !p.acceptsSecrets.Load() {
+				req.Query = secrets.Strip(req.GetQuery())
+			}
+			return nil
+		}),
+	}
+	for _, method := range service.Methods {
+		if !slices.Contains(shimmedMethods, method.MethodName) {
+			continue
+		}
+		output, err := protoregistry.GlobalTypes.FindMessageByName(methods.ByName(protoreflect.Name(method.MethodName)).Output().FullName())
+		if err != nil {
+			return nil, err
+		}
+		forward := func(ctx context.Context, req any) (any, error) {
+			return p.forward(ctx, req.(proto.Message), output.New().Interface())
+		}
+		handlers["/"+service.ServiceName+"/"+method.MethodName] = func(stream grpc.ServerStream) error {
+			resp, err := method.Handler(p.binary, stream.Context(), stream.RecvMsg,
+				func(ctx context.Context, req any, info *grpc.UnaryServerInfo, _ grpc.UnaryHandler) (any, error) {
+					return p.intercept(ctx, req, info, forward)
+				})
+			if err != nil {
+				return err
+			}
+			return stream.SendMsg(resp)
+		}
+	}
+	return handlers, nil
+}
+
+// become gives the shim the rules for a package. A parameterized provider says only later which one it is.
+// One that is configured by then goes on serving its own package too.
+func (p *provider) become(name, version string) error {
+	var parsed *semver.Version
+	if v, err := semver.ParseTolerant(version); err == nil {
+		parsed = &v
+	}
+	sets := p.invocation.rulesFor(name, parsed)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.configured.Load() {
+		others := slices.DeleteFunc(slices.Clone(p.rules), func(set migrate.Set) bool { return set.Provider == name })
+		sets = append(others, sets...)
+	}
+	rules, err := ruleset.New(sets...)
+	if err != nil {
+		return fmt.Errorf("%s %s: %w", name, version, err)
+	}
+	p.rules = sets
+	p.process.Rules.Store(rules)
+	return nil
+}
+
+// forward makes the call that the shim has let through, and learns from the answer.
+func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, error) {
+	header, err := p.relay.Call(ctx, req, resp)
+	if err != nil {
+		return nil, err
+	}
+	switch resp := resp.(type) {
+	case *pulumirpc.ProviderHandshakeResponse:
+		p.acceptsSecrets.Store(resp.GetAcceptSecrets())
+	case *pulumirpc.ConfigureResponse:
+		p.configured.Store(true)
+		p.acceptsSecrets.Store(p.acceptsSecrets.Load() || resp.GetAcceptSecrets())
+		p.upgrader.Linked.Store(len(header.Get(settings.LinkedHeader)) > 0)
+	case *pulumirpc.ParameterizeResponse:
+		err = p.become(resp.GetName(), resp.GetVersion())
+	}
+	return resp, err
+}
+
+// checkConfig2 takes a call that newer engines try before CheckConfig through the shim as that one.
+// The SDK in go.mod does not know its request; its answer reads as CheckConfig's.
+func (p *provider) checkConfig2(stream grpc.ServerStream) error {
+	const urnField, oldInputsField, newInputsField = 1, 4, 5
+	raw := &emptypb.Empty{}
+	if err := stream.RecvMsg(raw); err != nil {
+		return err
+	}
+	req := &pulumirpc.CheckRequest{Urn: string(rpc.Unknown(raw, urnField)), Olds: &structpb.Struct{}, News: &structpb.Struct{}}
+	if err := errors.Join(
+		proto.Unmarshal(rpc.Unknown(raw, oldInputsField), req.GetOlds()), proto.Unmarshal(rpc.Unknown(raw, newInputsField), req.GetNews()),
+	); err != nil {
+		return err
+	}
+	info := &grpc.UnaryServerInfo{Server: p.binary, FullMethod: pulumirpc.ResourceProvider_CheckConfig_FullMethodName}
+	resp, err := p.intercept(stream.Context(), req, info, func(ctx context.Context, migrated any) (any, error) {
+		if check := migrated.(*pulumirpc.CheckRequest); !proto.Equal(check, req) {
+			rpc.SetUnknown(raw, oldInputsField, check.GetOlds())
+			rpc.SetUnknown(raw, newInputsField, check.GetNews())
+		}
+		return p.forward(ctx, raw, &pulumirpc.CheckResponse{})
+	})
+	if err != nil {
+		return err
+	}
+	return stream.SendMsg(resp)
+}

@@ -1,0 +1,57 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/blang/semver"
+
+	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// A RuleFile is a rule set, and the provider versions that it is for.
+type RuleFile struct {
+	name  string
+	set   migrate.Set
+	since semver.Version
+}
+
+// NewRuleFile refuses a set that does not say which versions it covers.
+func NewRuleFile(name string, set migrate.Set) (RuleFile, error) {
+	since, err := semver.ParseTolerant(set.Since)
+	if set.Provider == "" || err != nil {
+		return RuleFile{}, fmt.Errorf("%s does not say which provider versions it is for, "+
+			"and an older binary must never get migrated state; "+
+			"add a line such as `provider: {name: acme, since: 2.0.0}`", name)
+	}
+	return RuleFile{name, set, since}, nil
+}
+
+// mayCover takes a version that is not known for one that the file covers.
+func (f RuleFile) mayCover(name, version string) bool {
+	parsed, err := semver.ParseTolerant(version)
+	return name == f.set.Provider && (err != nil || parsed.GTE(f.since))
+}
+
+// rulesFor returns the sets that cover a provider version.
+func (s *invocation) rulesFor(name string, version *semver.Version) []migrate.Set {
+	var sets []migrate.Set
+	for _, file := range s.Rules {
+		switch {
+		case file.set.Provider != name:
+		case version == nil:
+			s.warn("a %s provider does not tell its version, so %s is not applied to it", name, file.name)
+		case version.GTE(file.since):
+			sets = append(sets, file.set)
+		}
+	}
+	return sets
+}
+
+func keepsNames(files []RuleFile) bool {
+	return slices.ContainsFunc(files, func(file RuleFile) bool {
+		rules, err := ruleset.New(file.set)
+		return err == nil && rules.Keeps()
+	})
+}

@@ -1,0 +1,239 @@
+// Package host puts the shim in front of released provider binaries, for one command.
+//
+// The command gets a temporary PULUMI_HOME that mirrors the real one, except that each provider binary
+// is a stub (see package stub), which leads the engine to a relay in the run's own process. There every
+// provider's shim lives, so their delete guards can see each other.
+//
+// Each Pulumi operation is admitted first: its missing plugins are installed, and it is stopped if rules or
+// moves could not reach it. A script's calls are admitted through a stub for the CLI.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/stateshim/stateshim/internal/host/stub"
+	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/rpc/relay"
+	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/stack/moves"
+)
+
+// A Command is what to run, and how.
+type Command struct {
+	Args  []string
+	Rules []RuleFile
+	// Moves, if set, become aliases.
+	Moves *moves.Set
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// An invocation is a command while it runs.
+type invocation struct {
+	Command
+	operations operation.Registry
+	home       *home
+	programs   *programs // nil without moves
+
+	said        sync.Map
+	anyProvider atomic.Bool
+}
+
+const warningPrefix = "stateshim: warning: "
+
+// say prints a text once.
+func (s *invocation) say(text string) {
+	if _, repeated := s.said.LoadOrStore(text, true); !repeated {
+		fmt.Fprint(s.Stderr, text)
+	}
+}
+
+func (s *invocation) warn(format string, args ...any) {
+	s.say(warningPrefix + fmt.Sprintf(format, args...) + "\n")
+}
+
+// Run runs the command to its end and returns its exit code. Nothing of the run outlives the call.
+func (c Command) Run() (code int, err error) {
+	if os.Getenv(stub.Variable) != "" {
+		return 0, errors.New("this is inside another `stateshim run`, and runs cannot be nested; " +
+			"give all --rules and --moves to the outer one")
+	}
+	s := &invocation{Command: c}
+	for _, file := range c.Rules {
+		if _, err := ruleset.New(s.rulesFor(file.set.Provider, &file.since)...); err != nil {
+			return 0, err
+		}
+	}
+	// From here on a signal must not end this process before it has cleaned up.
+	signals := make(chan os.Signal, len(passedSignals))
+	for _, passed := range passedSignals {
+		// Catching a signal that nohup ignores would let it end the command.
+		if !signal.Ignored(passed) {
+			signal.Notify(signals, passed)
+		}
+	}
+	defer signal.Stop(signals)
+
+	options := homeOptions{cli: c.cli(), languages: c.Moves != nil, privateSchemas: keepsNames(c.Rules)}
+	if s.home, err = newHome(options); err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, s.home.close()) }()
+	if c.Moves != nil {
+		s.programs = newPrograms(*c.Moves, options.cli, s.say)
+		defer s.programs.close()
+	}
+	stubs, err := serveStubs(s.connect, s.admit)
+	if err != nil {
+		return 0, err
+	}
+	defer stubs.close()
+
+	cmd, direct, err := s.command(stubs, signals)
+	if err != nil {
+		return 0, err
+	}
+	if code, err = wait(cmd, signals); err != nil {
+		return 0, err
+	}
+	late, err := s.home.adoptPlugins()
+	if direct != nil && !direct.isOperation() {
+		return code, err
+	}
+	err = errors.Join(err, s.checkBypasses(lateProviders(late)))
+	if code == 0 {
+		err = errors.Join(err, s.checkReached())
+	}
+	return code, err
+}
+
+// cli is the absolute path of the Pulumi binary that the command is, or else of the one on PATH, or empty.
+func (c Command) cli() string {
+	name := "pulumi"
+	if stub.IsCLI(c.Args[0]) {
+		name = c.Args[0]
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return ""
+	}
+	path, _ = filepath.Abs(path) // without a working directory nothing runs
+	return path
+}
+
+// command returns the command, ready to start. If it is Pulumi itself, it has been admitted as direct.
+func (s *invocation) command(stubs *control, signals <-chan os.Signal) (cmd *exec.Cmd, direct *call, err error) {
+	cmd = exec.Command(s.Args[0], s.Args[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Stdin, s.Stdout, s.Stderr
+	cmd.Env = append(os.Environ(), stubs.environment())
+	if (len(s.Rules) > 0 || s.Moves != nil) && !userForbidsDownloads(cmd.Env) {
+		cmd.Env = append(cmd.Env, noDownloadsVariable+"="+setByRun)
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, nil, err
+	}
+	if !stub.IsCLI(s.Args[0]) || s.home.cli == "" {
+		cmd.Env = append(cmd.Env, s.home.scriptEnvironment()...)
+		// A script may call Pulumi by its path, and then this is the only check.
+		outside := routesOutsideHome(call{Call: stub.Call{Dir: dir, Env: cmd.Env}})
+		return cmd, nil, s.checkBypasses(slices.Concat(outside, s.sourceProviders()))
+	}
+	cmd.Env = append(cmd.Env, s.home.environment()...)
+	raw := stub.Call{CLI: s.home.cli, Args: s.Args[1:], Dir: dir, Env: cmd.Env}
+	parsed := parseCall(raw)
+	err = untilSignal(signals, func(ctx context.Context) error {
+		variables, err := s.admit(ctx, raw)
+		cmd.Env = append(cmd.Env, variables...)
+		return err
+	})
+	return cmd, &parsed, err
+}
+
+// untilSignal does work that any signal cancels.
+func untilSignal(signals <-chan os.Signal, work func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	done := make(chan error, 1)
+	go func() { done <- work(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case received := <-signals:
+		cancel()
+		<-done
+		return fmt.Errorf("stopped by a signal (%s) before the command started", received)
+	}
+}
+
+// wait runs a command, passes signals on to it, and returns its exit code.
+func wait(cmd *exec.Cmd, signals <-chan os.Signal) (int, error) {
+	pass := arrangeSignals(cmd)
+	if err := cmd.Start(); err != nil {
+		return 0, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
+	}
+	done := make(chan error, 1)
+	go func() { done <- cmd.Wait() }()
+	for {
+		select {
+		case received := <-signals:
+			pass(received)
+		case err := <-done:
+			if cmd.ProcessState == nil {
+				return 0, err
+			}
+			return stub.ExitCode(cmd.ProcessState), nil
+		}
+	}
+}
+
+// checkReached fails a run whose rules or moves met nothing that they could apply to.
+func (s *invocation) checkReached() error {
+	const fix = "If the command sets its own PULUMI_HOME or PATH, set them for `stateshim run` instead. " +
+		"It may have changed the stack, so check that"
+	switch provider := s.anyProvider.Load(); {
+	case len(s.Rules) > 0 && !provider:
+		return errors.New("no provider came through stateshim, so the rules were not applied. " + fix)
+	case s.Moves == nil || s.programs.anyRan():
+	case !provider:
+		return errors.New("no program came through stateshim, so the moves were not applied. " + fix)
+	default: // a refresh or a destroy
+		s.warn("no program ran, so the moves were not applied")
+	}
+	return nil
+}
+
+// connect makes the relay that stands in for a plugin that a stub has started.
+func (s *invocation) connect(p stub.Report) (*relay.Relay, error) {
+	r, err := relay.New(fmt.Sprintf("127.0.0.1:%d", p.Port))
+	if err != nil {
+		return nil, err
+	}
+	if p.Kind == languagePlugin {
+		r.Serve(s.programs.languageHandlers(r, p))
+		return r, nil
+	}
+	handlers, leave, err := s.providerHandlers(r, p)
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	r.OnClose = leave
+	s.anyProvider.Store(true)
+	if s.programs != nil {
+		s.programs.requireAliases(handlers, p.Engine)
+	}
+	r.Serve(handlers)
+	return r, nil
+}

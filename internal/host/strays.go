@@ -1,0 +1,73 @@
+package host
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/stateshim/stateshim/internal/stack/moves"
+)
+
+// A strayWatch keeps a program from deleting a resource whose move was written for another stack.
+type strayWatch struct {
+	// early stops at the resource's new name, because no preview has shown that the old one stays as well.
+	early bool
+
+	mu sync.Mutex
+	// undeclared holds the strays whose resource the program has not registered so far.
+	undeclared []moves.Stray
+	stopped    error
+}
+
+func (w *strayWatch) see(urn resource.URN, req *pulumirpc.TransformRequest) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.undeclared = slices.DeleteFunc(w.undeclared, func(stray moves.Stray) bool {
+		return stray.URN == urn || slices.ContainsFunc(req.GetOptions().GetAliases(), func(a *pulumirpc.Alias) bool {
+			return isAliasOf(a, urn, stray.URN)
+		})
+	})
+	for _, stray := range w.undeclared {
+		if w.early && stray.Name == urn.Name() && stray.Type == urn.Type() {
+			w.stopped = strayError(stray)
+			return w.stopped
+		}
+	}
+	return nil
+}
+
+// isAliasOf reports whether the program itself gives a resource the old name and type.
+func isAliasOf(alias *pulumirpc.Alias, owner, old resource.URN) bool {
+	spec := alias.GetSpec()
+	if spec == nil {
+		return alias.GetUrn() == string(old)
+	}
+	return cmp.Or(spec.GetName(), owner.Name()) == old.Name() &&
+		cmp.Or(tokens.Type(spec.GetType()), owner.Type()) == old.Type()
+}
+
+// verdict is asked when the program has registered everything, which is before the engine deletes.
+func (w *strayWatch) verdict() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.stopped != nil {
+		return w.stopped
+	}
+	var err error
+	for _, stray := range w.undeclared {
+		err = errors.Join(err, strayError(stray))
+	}
+	return err
+}
+
+func strayError(stray moves.Stray) error {
+	return fmt.Errorf("stateshim stopped the run: %s moves %q in stack %s only, so here it would be deleted. "+
+		"Write its logical name in `from`, or remove the entry if it is meant to go",
+		stray.Where, stray.URN.Name(), stray.Stack)
+}

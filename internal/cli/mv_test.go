@@ -22,7 +22,7 @@ func TestMvExitCodesAndStreams(t *testing.T) {
 		{"logs x --in - --out - --yes", 0, `C::x", "type"`, "1 to move"},
 		{"logs x --in - --dry-run --json", 0, `"applied": false`, ""},
 		{"logs x --in - --aliases python", 0, `pulumi.Alias(name="logs")`, ""},
-		{"--file ../moves/testdata/moves.yaml --in - --dry-run", 0, "C::audit-logs", `moves.yaml:7: "web-(.*)" matches nothing`},
+		{"--file ../stack/moves/testdata/moves.yaml --in - --dry-run", 0, "C::audit-logs", `moves.yaml:7: "web-(.*)" matches nothing`},
 		{"lgs x --in - --dry-run", 1, "", "C::logs"},
 		{"logs --in - --dry-run", 2, "", "changes nothing"},
 		{"logs x --in -", 2, "", "needs --out"},

@@ -35,7 +35,8 @@ func constant(n yamlfile.Node) resource.PropertyValue {
 	case "!!int", "!!float":
 		number, err := strconv.ParseFloat(n.Text(), 64)
 		digits := strings.TrimLeft(n.Text(), "+-")
-		if err != nil || math.Abs(number) >= 1<<53 || len(digits) > 1 && digits[0] == '0' && !strings.ContainsAny(digits, ".eE") {
+		if err != nil || math.Abs(number) >= 1<<53 ||
+			len(digits) > 1 && digits[0] == '0' && !strings.ContainsAny(digits, ".eE") {
 			n.Fail("%s is not a plain decimal below 2^53; if it is meant as text, put it in quotes", n.Text())
 		}
 		return resource.NewProperty(number)

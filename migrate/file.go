@@ -59,7 +59,8 @@ func parseResource(entry yamlfile.Entry) Resource {
 	}
 	switch identity := fields.Get("identity"); {
 	case identity.Kind() == yaml.ScalarNode:
-		if r.Identity.None = true; identity.Text() != "none" {
+		r.Identity.None = true
+		if identity.Text() != "none" {
 			identity.Fail("write `identity: none`, or `identity: {paths: [name]}`")
 		}
 	case identity.Present():
@@ -130,7 +131,8 @@ func parseRule(n yamlfile.Node) Rule {
 	var kinds []string
 	for _, entry := range n.Entries() {
 		if key := entry.Key.Text(); slices.Contains([]string{"keep", "from", "to", "path"}, key) {
-			entry.Key.Fail("%q belongs inside the rule, as in `rename: {from: a, to: b, keep: true}`; indent it further", key)
+			entry.Key.Fail(
+				"%q belongs inside the rule, as in `rename: {from: a, to: b, keep: true}`; indent it further", key)
 		}
 	}
 	fields := n.Fields(ruleKeys...)

@@ -70,7 +70,8 @@ func Convert(path string, to Type) Rule {
 // Split makes a string into a list of strings; "" becomes an empty list.
 func Split(path, separator string) Rule {
 	return at(rule.Split, path, func(r *rule.Rule) error {
-		if r.Separator = separator; separator == "" {
+		r.Separator = separator
+		if separator == "" {
 			return errors.New(`the separator is empty; give one, such as ","`)
 		}
 		return nil
@@ -80,7 +81,8 @@ func Split(path, separator string) Rule {
 // Enum makes a string that differs from one of the values only in letter case into that value.
 func Enum(path string, values ...string) Rule {
 	return at(rule.Enum, path, func(r *rule.Rule) error {
-		if r.Values = slices.Clone(values); len(values) == 0 {
+		r.Values = slices.Clone(values)
+		if len(values) == 0 {
 			return errors.New("there are no values; list the spellings that the provider accepts")
 		}
 		return nil

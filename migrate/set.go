@@ -82,7 +82,9 @@ func (r Resource) Apply(state State) (State, error) {
 	if err != nil {
 		return State{}, err
 	}
-	return State{ID: resource.ID(outputs.ID), Inputs: inputs.Properties, Outputs: chain.WithKept(outputs.Properties)}, nil
+	return State{
+		ID: resource.ID(outputs.ID), Inputs: inputs.Properties, Outputs: chain.WithKept(outputs.Properties),
+	}, nil
 }
 
 // Validate returns the first mistake in the set.
@@ -111,13 +113,15 @@ func (s Set) Validate() error {
 func (s Set) validateDeclarations(token tokens.Type, owners map[tokens.Type]tokens.Type) error {
 	r := s.Resources[token]
 	for _, t := range append([]tokens.Type{token}, r.Formerly...) {
-		if parts := strings.Split(string(t), ":"); len(parts) != 3 || parts[0] == "" || parts[2] == "" || strings.ContainsAny(string(t), " \t\u00a0") {
+		if parts := strings.Split(string(t), ":"); len(parts) != 3 || parts[0] == "" || parts[2] == "" ||
+			strings.ContainsAny(string(t), " \t\u00a0") {
 			return fmt.Errorf("%q is not a type token; write it like acme:index/zone:Zone", t)
 		}
 	}
 	for _, former := range r.Formerly {
 		if _, declared := s.Resources[former]; declared {
-			return fmt.Errorf("%s is in `formerly` and has an entry of its own; keep its rules under the new type", former)
+			return fmt.Errorf("%s is in `formerly` and has an entry of its own; keep its rules under the new type",
+				former)
 		}
 		if owner, taken := owners[former]; taken {
 			return fmt.Errorf("%s is already in the `formerly` of %s; remove one", former, owner)
@@ -125,7 +129,8 @@ func (s Set) validateDeclarations(token tokens.Type, owners map[tokens.Type]toke
 		owners[former] = token
 	}
 	if r.Identity.None && len(r.Identity.Paths) > 0 || r.Identity.IgnoreCase && len(r.Identity.Paths) == 0 {
-		return fmt.Errorf("identity is either none or has paths, such as {paths: [name], ignoreCase: %t}", r.Identity.IgnoreCase)
+		return fmt.Errorf("identity is either none or has paths, such as {paths: [name], ignoreCase: %t}",
+			r.Identity.IgnoreCase)
 	}
 	for _, text := range r.Identity.Paths {
 		path, err := rule.ParsePath(text)

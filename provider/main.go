@@ -30,11 +30,15 @@ func Main(pkg, version string, info tfbridge.ProviderInfo, schema []byte, opts .
 	ctx := context.Background()
 	answerFlags(version, info)
 	info.P.InitLogging(ctx)
-	serve(ctx, bridge.Provider{Name: pkg, Version: version, Info: info, Metadata: pfbridge.ProviderMetadata{PackageSchema: schema}}, opts)
+	serve(ctx, bridge.Provider{
+		Name: pkg, Version: version, Info: info, Metadata: pfbridge.ProviderMetadata{PackageSchema: schema},
+	}, opts)
 }
 
 // MainPF replaces Main of the bridge's package pf/tfbridge, for a provider written on the Plugin Framework.
-func MainPF(ctx context.Context, pkg string, info tfbridge.ProviderInfo, meta pfbridge.ProviderMetadata, opts ...Option) {
+func MainPF(
+	ctx context.Context, pkg string, info tfbridge.ProviderInfo, meta pfbridge.ProviderMetadata, opts ...Option,
+) {
 	answerFlags(info.Version, info)
 	serve(ctx, bridge.Provider{Name: pkg, Version: info.Version, Info: info, Metadata: meta}, opts)
 }

@@ -10,11 +10,12 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 )
 
-// intercept sends each call to the top of the layers. At their bottom is rest.
+// intercept sends each call to the top of the layers. The bottom layer calls [rest], which leads to the provider.
 func intercept(top pulumirpc.ResourceProviderServer, bottom *rest) grpc.UnaryServerInterceptor {
 	return func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
 		server, isProvider := info.Server.(pulumirpc.ResourceProviderServer)
-		method, inService := strings.CutPrefix(info.FullMethod, "/"+pulumirpc.ResourceProvider_ServiceDesc.ServiceName+"/")
+		prefix := "/" + pulumirpc.ResourceProvider_ServiceDesc.ServiceName + "/"
+		method, inService := strings.CutPrefix(info.FullMethod, prefix)
 		if !isProvider || !inService {
 			return handler(ctx, req)
 		}

@@ -24,8 +24,8 @@ import (
 	"github.com/stateshim/stateshim/migrate"
 )
 
-// stack builds the layers: engine -> guard -> migration -> secrets adapter -> provider.
-func stack(provider pulumirpc.ResourceProviderServer, opts []Option) (pulumirpc.ResourceProviderServer, error) {
+// buildLayers builds the layers: engine -> guard -> migration -> secrets adapter -> provider.
+func buildLayers(provider pulumirpc.ResourceProviderServer, opts []Option) (pulumirpc.ResourceProviderServer, error) {
 	var s settings.Settings
 	for _, opt := range opts {
 		opt(&s)
@@ -39,7 +39,7 @@ func stack(provider pulumirpc.ResourceProviderServer, opts []Option) (pulumirpc.
 	options.LegacyDiff = options.LegacyDiff || env.EnableLegacyDiff.Value()
 
 	process := s.Process
-	if process == nil {
+	if process == nil { // only `stateshim run` supplies one
 		rules, err := s.Rules()
 		if err == nil {
 			err = checkRelabels(rules, options.Upgrader)
@@ -51,6 +51,8 @@ func stack(provider pulumirpc.ResourceProviderServer, opts []Option) (pulumirpc.
 		process.Rules.Store(rules)
 	}
 
+	// top is the outermost layer so far. The guard also gets provider, to ask it about state that is
+	// already migrated.
 	top, migrator := provider, guard.Migrator(guard.Unmigrated{})
 	if migrating {
 		provider = secrets.NewAdapter(provider)
@@ -60,7 +62,7 @@ func stack(provider pulumirpc.ResourceProviderServer, opts []Option) (pulumirpc.
 	if guarding {
 		top = guard.New(process, top, provider, migrator)
 	}
-	return front{top, process, migrating && s.Process == nil}, nil
+	return front{ResourceProviderServer: top, process: process, linked: migrating && s.Process == nil}, nil
 }
 
 func enabledLayers() (migrating, guarding bool, err error) {
@@ -73,7 +75,8 @@ func enabledLayers() (migrating, guarding bool, err error) {
 			guarding = false
 		case "":
 		default:
-			return false, false, fmt.Errorf("STATESHIM_DISABLE has %q; set it to migrate, guard, or migrate,guard", part)
+			return false, false, fmt.Errorf("STATESHIM_DISABLE has %q; set it to migrate, guard, or migrate,guard",
+				part)
 		}
 	}
 	return migrating, guarding, nil
@@ -95,15 +98,19 @@ func checkRelabels(rules *ruleset.Index, upgrader migration.Upgrader) error {
 	return nil
 }
 
-// A front tells the process about the calls that begin and end an operation.
+// A front wraps the top layer. It tells the process when an engine attaches or cancels. Diff, Update and the other
+// resource calls pass straight through it.
 type front struct {
 	pulumirpc.ResourceProviderServer
 	process *operation.Process
-	// linked means that the shim migrates from inside the provider.
+	// linked means that the shim migrates from inside the provider. Configure says so in a header, so that
+	// `stateshim run` does not run the upgraders too.
 	linked bool
 }
 
-func (f front) Handshake(ctx context.Context, req *pulumirpc.ProviderHandshakeRequest) (*pulumirpc.ProviderHandshakeResponse, error) {
+func (f front) Handshake(
+	ctx context.Context, req *pulumirpc.ProviderHandshakeRequest,
+) (*pulumirpc.ProviderHandshakeResponse, error) {
 	f.process.Attach(req.GetEngineAddress())
 	return f.ResourceProviderServer.Handshake(ctx, req)
 }

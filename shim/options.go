@@ -48,7 +48,8 @@ func WithVersionUpdates() Option { return func(s *settings.Settings) { s.Version
 // WithTimeout limits each run of a Go rule or of the upgraders. The default is two minutes.
 func WithTimeout(timeout time.Duration) Option {
 	return func(s *settings.Settings) {
-		if s.Timeout = timeout; timeout <= 0 {
+		s.Timeout = timeout
+		if timeout <= 0 {
 			s.Err = errors.Join(s.Err, fmt.Errorf("the timeout is %v; it must be positive", timeout))
 		}
 	}

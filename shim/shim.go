@@ -28,7 +28,7 @@ func Wrap(server pulumirpc.ResourceProviderServer, opts ...Option) (pulumirpc.Re
 	if server == nil {
 		return nil, errors.New("stateshim: there is no provider to wrap")
 	}
-	return stack(server, opts)
+	return buildLayers(server, opts)
 }
 
 // UnaryServerInterceptor is [Wrap] for a provider that sets up its own gRPC server. Use one
@@ -37,7 +37,7 @@ func Wrap(server pulumirpc.ResourceProviderServer, opts ...Option) (pulumirpc.Re
 // It cannot see streams, so a List query reaches the provider with its secret marks.
 func UnaryServerInterceptor(opts ...Option) (grpc.UnaryServerInterceptor, error) {
 	bottom := &rest{}
-	top, err := stack(bottom, opts)
+	top, err := buildLayers(bottom, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,8 @@ import (
 // isCurrent reports whether outputs at the current version can go to the bridge as they are.
 func (res *upstream) isCurrent(outputs resource.PropertyMap) bool {
 	delta, hasDelta := outputs[bridgestate.DeltaKey]
-	return res.shape.fitsFields(outputs, notUpstream(outputs)) && (!hasDelta || deltaFits(delta, resource.NewProperty(outputs)))
+	return res.shape.fitsFields(outputs, notUpstream(outputs)) &&
+		(!hasDelta || deltaFits(delta, resource.NewProperty(outputs)))
 }
 
 // notUpstream matches the outputs that upstream's schema is not expected to have.
@@ -24,14 +25,15 @@ func notUpstream(outputs resource.PropertyMap) func(resource.PropertyKey) bool {
 		if key == bridgestate.IDKey {
 			return outputs[key].IsString()
 		}
-		ignored, _ := value.Get(outputs, resource.PropertyPath{bridgestate.DeltaKey, "obj", "ignored"}).V.([]resource.PropertyValue)
+		ignoredPath := resource.PropertyPath{bridgestate.DeltaKey, "obj", "ignored"}
+		ignored, _ := value.Get(outputs, ignoredPath).V.([]resource.PropertyValue)
 		return slices.ContainsFunc(ignored, resource.NewProperty(string(key)).DeepEquals)
 	}
 }
 
-// deltaFits is true if the bridge is sure to rebuild upstream's JSON from v and its raw state delta. The
-// bridge panics if it cannot, and asking it costs too much to do for every current resource. Where this is
-// false, it is asked.
+// deltaFits is true if the bridge is sure to rebuild upstream's JSON from v and its raw state delta. The bridge
+// panics if it cannot. Trying costs too much for every current resource, so the caller tries only when this is
+// false.
 func deltaFits(delta, v resource.PropertyValue) bool {
 	entries, isObject := delta.V.(resource.PropertyMap)
 	if !isObject && !delta.IsNull() || len(entries) > 1 {

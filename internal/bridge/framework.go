@@ -120,7 +120,9 @@ func (r *frameworkResource) label(state resource.PropertyMap, labelled int) (int
 		return labelled, state, nil
 	}
 	version, hooked, err := hook(tfbridge.PreStateUpgradeHookArgs{
-		PriorState: value.Clone(state), PriorStateSchemaVersion: int64(labelled), ResourceSchemaVersion: int64(r.version),
+		PriorState:              value.Clone(state),
+		PriorStateSchemaVersion: int64(labelled),
+		ResourceSchemaVersion:   int64(r.version),
 	})
 	if err != nil {
 		return 0, nil, fmt.Errorf("PreStateUpgradeHook failed: %w", err)
@@ -214,7 +216,8 @@ func (s frameworkState) outputs(ctx context.Context, _ tfbridge.AssetTable) (res
 }
 
 func (s frameworkState) addDelta(ctx context.Context, outputs resource.PropertyMap) error {
-	delta, err := tfbridge.RawStateComputeDelta(ctx, s.attributes, s.infos, outputs, valueshim.FromTType(s.objectType), s.value())
+	delta, err := tfbridge.RawStateComputeDelta(
+		ctx, s.attributes, s.infos, outputs, valueshim.FromTType(s.objectType), s.value())
 	if err == nil {
 		outputs[bridgestate.DeltaKey] = delta.Marshal()
 	}

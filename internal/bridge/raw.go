@@ -24,7 +24,9 @@ type attributes map[string]json.RawMessage
 // rawState rebuilds what upstream stored, and lays over it what rules and hooks have changed since.
 // written is the type of the schema version that wrote it, if upstream still has that; old says
 // that upgraders are to run.
-func rawState(stored, state resource.PropertyMap, current *shape, written valueshim.Type, old bool) (attributes, error) {
+func rawState(
+	stored, state resource.PropertyMap, current *shape, written valueshim.Type, old bool,
+) (attributes, error) {
 	var raw attributes
 	var err error
 	nameOf := func(key resource.PropertyKey) string { return attributeName(key, current, written) }
@@ -127,7 +129,8 @@ func encodeAttributes(m resource.PropertyMap, current *shape, written valueshim.
 			continue
 		}
 		name, field := attributeName(key, current, written), current.field(key)
-		if _, taken := raw[name]; taken && (value.IsBlank(m[key]) || field != nil && field.key != key && !value.IsBlank(m[field.key])) {
+		if _, taken := raw[name]; taken &&
+			(value.IsBlank(m[key]) || field != nil && field.key != key && !value.IsBlank(m[field.key])) {
 			continue
 		}
 		var fieldType valueshim.Type
@@ -148,7 +151,8 @@ func encode(v resource.PropertyValue, current *shape, written valueshim.Type) (j
 	switch {
 	case value.IsUnknown(v):
 		return nil, errors.New("it is unknown")
-	case v.IsNull() && expected == list && (current != nil && current.flattened || element != nil && element.IsObjectType()):
+	case v.IsNull() && expected == list &&
+		(current != nil && current.flattened || element != nil && element.IsObjectType()):
 		return json.RawMessage("[]"), nil
 	case v.IsNull():
 		return json.RawMessage("null"), nil

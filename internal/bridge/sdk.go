@@ -25,7 +25,13 @@ type sdkMember struct {
 
 func (m sdkMember) upstream(name string, res tfshim.Resource, info *tfbridge.ResourceInfo) *upstream {
 	s := schemas{res.Schema(), info.Fields}
-	return &upstream{framework: &sdkResource{m, name, res, s}, info: info, version: res.SchemaVersion(), attributes: s.attributes, shape: s.root()}
+	return &upstream{
+		framework:  &sdkResource{m, name, res, s},
+		info:       info,
+		version:    res.SchemaVersion(),
+		attributes: s.attributes,
+		shape:      s.root(),
+	}
 }
 
 type sdkResource struct {
@@ -35,9 +41,10 @@ type sdkResource struct {
 	schemas
 }
 
-// label follows the bridge in taking state with neither __meta nor a delta for current.
+// label treats state with neither __meta nor a delta as current, as the bridge does.
 func (r *sdkResource) label(state resource.PropertyMap, labelled int) (int, resource.PropertyMap, error) {
-	if _, hasDelta := state[bridgestate.DeltaKey]; !hasDelta && state[bridgestate.MetaKey].IsNull() && !r.provider.zeroByDefault {
+	if _, hasDelta := state[bridgestate.DeltaKey]; !hasDelta && state[bridgestate.MetaKey].IsNull() &&
+		!r.provider.zeroByDefault {
 		return r.resource.SchemaVersion(), state, nil
 	}
 	return labelled, state, nil
@@ -68,7 +75,9 @@ func (r *sdkResource) writtenType(_ context.Context, version int) valueshim.Type
 }
 
 func (r *sdkResource) upgrade(ctx context.Context, raw json.RawMessage, version int) (upgraded, error) {
-	state, err := r.provider.UpgradeState(ctx, r.name, rawstate.RawState(raw), map[string]any{"schema_version": strconv.Itoa(version)})
+	state, err := r.provider.UpgradeState(ctx, r.name, rawstate.RawState(raw), map[string]any{
+		"schema_version": strconv.Itoa(version),
+	})
 	if list := (interface{ WrappedErrors() []error })(nil); errors.As(err, &list) {
 		// The list's own message is a count and bullets, even for one error.
 		err = errors.Join(list.WrappedErrors()...)

@@ -28,13 +28,17 @@ type member interface {
 
 // NewServer builds the bridge's own server for the provider, whichever its kind, and the upgrader
 // that goes with it. host may be nil.
-func (p Provider) NewServer(ctx context.Context, host *provider.HostClient) (pulumirpc.ResourceProviderServer, *Upgrader, error) {
+func (p Provider) NewServer(
+	ctx context.Context, host *provider.HostClient,
+) (pulumirpc.ResourceProviderServer, *Upgrader, error) {
 	upgrader, build := p.prepare(ctx, host)
 	server, err := build()
 	return server, upgrader, err
 }
 
-func (p Provider) prepare(ctx context.Context, host *provider.HostClient) (*Upgrader, func() (pulumirpc.ResourceProviderServer, error)) {
+func (p Provider) prepare(
+	ctx context.Context, host *provider.HostClient,
+) (*Upgrader, func() (pulumirpc.ResourceProviderServer, error)) {
 	info := p.Info
 	var members []member
 	// join returns what the bridge is to be given in place of upstream.

@@ -159,7 +159,9 @@ func (s *shape) fits(v resource.PropertyValue) bool {
 	case s.kind == scalar:
 		return s.scalar == "" || value.TypeOf(v) == s.scalar
 	case s.kind == list:
-		return v.IsArray() && !slices.ContainsFunc(v.ArrayValue(), func(item resource.PropertyValue) bool { return !s.element().fits(item) })
+		return v.IsArray() && !slices.ContainsFunc(v.ArrayValue(), func(item resource.PropertyValue) bool {
+			return !s.element().fits(item)
+		})
 	case !v.IsObject():
 		return false
 	case s.kind == object:

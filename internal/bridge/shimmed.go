@@ -108,7 +108,8 @@ func (p Provider) confirms(u *Upgrader, rules *ruleset.Index) bool {
 func (s schemas) has(path rule.Path) bool {
 	key := string(rule.Root(path))
 	if name := bridgestate.Snake(key); len(path) == 1 {
-		if _, found := s.attributes.GetOk(name); found && tfbridge.TerraformToPulumiNameV2(name, s.attributes, s.infos) == key {
+		if _, found := s.attributes.GetOk(name); found &&
+			tfbridge.TerraformToPulumiNameV2(name, s.attributes, s.infos) == key {
 			return true
 		}
 	}

@@ -140,7 +140,8 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 	}
 	if version > res.version {
 		return migrate.State{}, &rule.Error{
-			Problem: fmt.Sprintf("__meta has schema version %d, which is newer than this provider's %d", version, res.version),
+			Problem: fmt.Sprintf("__meta has schema version %d, which is newer than this provider's %d",
+				version, res.version),
 			Fix: "Use the provider version that wrote it, or a later one. " +
 				"If upstream has restarted its numbering, the provider needs a `schemaVersion` rule.",
 		}
@@ -161,14 +162,16 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 		return migrate.State{ID: state.ID}, nil
 	}
 	id := cmp.Or(res.id(ctx, outputs), state.ID)
-	if labelled, _ := bridgestate.Version(state.Outputs); !ruled && !old && labelled <= res.version && len(value.NewsKeys(state.Outputs, outputs)) == 0 {
+	if labelled, _ := bridgestate.Version(state.Outputs); !ruled && !old && labelled <= res.version &&
+		len(value.NewsKeys(state.Outputs, outputs)) == 0 {
 		return migrate.State{ID: id}, nil
 	}
 	return migrate.State{ID: id, Outputs: outputs}, nil
 }
 
 func sameState(a, b resource.PropertyMap) bool {
-	return value.Identical(a, b) || len(value.ChangedKeys(a, b)) == 0 && a[bridgestate.MetaKey].DeepEquals(b[bridgestate.MetaKey])
+	return value.Identical(a, b) ||
+		len(value.ChangedKeys(a, b)) == 0 && a[bridgestate.MetaKey].DeepEquals(b[bridgestate.MetaKey])
 }
 
 // runHooks returns state and its schema version as upstream would get them from the bridge.
@@ -187,7 +190,8 @@ func (res *upstream) runHooks(ctx context.Context, state resource.PropertyMap) (
 	return res.label(state, labelled)
 }
 
-// rebuild takes state through upstream and back, as a real Update would, and touches nothing.
+// rebuild converts state to upstream's form, upgrades it and converts it back, as a real Update would. It changes
+// no resource.
 func (res *upstream) rebuild(
 	ctx context.Context, stored, state resource.PropertyMap, id resource.ID, version int,
 ) (resource.PropertyMap, error) {
@@ -257,7 +261,8 @@ func (res *upstream) explain(err error, state resource.PropertyMap, version int)
 		err = fmt.Errorf("%w; outputs with another type than the schema's: %v", err, misfits)
 	}
 	if state[bridgestate.MetaKey].IsNull() && version > 0 {
-		return &rule.Error{Problem: err.Error(), Fix: "It has no schema version, so it counts as current and no upgrader ran. " +
+		return &rule.Error{Problem: err.Error(), Fix: "It has no schema version, " +
+			"so it counts as current and no upgrader ran. " +
 			"If it is older, the provider needs EnableZeroDefaultSchemaVersion or a `schemaVersion` rule."}
 	}
 	return err

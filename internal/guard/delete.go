@@ -37,7 +37,8 @@ func (l *Layer) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 	if len(survivors) > 0 {
 		l.process.Emit(ctx, urn, operation.Warning(
 			"deleting %s although %s has %s: they differ in an input that forces a replacement, so they are taken for "+
-				"two objects. If they are one, run `pulumi refresh` and `pulumi up` to restore it, and declare an `identity` for %s.",
+				"two objects. If they are one, run `pulumi refresh` and `pulumi up` to restore it, "+
+				"and declare an `identity` for %s.",
 			operation.Describe(urn), other(urn, survivors[0].URN), survivors[0].Why, l.entry(urn).Type))
 	}
 	l.process.Operation().Edit(urn, func(r *operation.Record) {
@@ -82,11 +83,14 @@ func (l *Layer) keptNotice(doomed resource.URN, s operation.Survivor) operation.
 	switch {
 	case s.URN != doomed && (record.Live != nil || record.AwaitsDiff):
 		// The engine refuses an alias to a name that the program still uses.
-		advice = "The object has moved from one resource to another; name resources after what they hold, not by position."
+		advice = "The object has moved from one resource to another; name resources after what they hold, " +
+			"not by position."
 	case s.URN != doomed:
-		advice = fmt.Sprintf("A rename needs no create and no delete if %q has the option `aliases: [%q]`.", s.URN.Name(), doomed)
+		advice = fmt.Sprintf("A rename needs no create and no delete if %q has the option `aliases: [%q]`.",
+			s.URN.Name(), doomed)
 	case own.IsValid() && s.Provider.IsValid() && own != s.Provider:
-		advice = fmt.Sprintf("Renaming a provider replaces nothing if %q has the option `aliases: [%q]`.", s.Provider.Name(), own)
+		advice = fmt.Sprintf("Renaming a provider replaces nothing if %q has the option `aliases: [%q]`.",
+			s.Provider.Name(), own)
 	}
 	return operation.Warning("kept the object of %s, and removed only the old entry from state: %s has %s, "+
 		"so deleting one would destroy both. %s", operation.Describe(doomed), other(doomed, s.URN), s.Why, advice)

@@ -23,7 +23,8 @@ import (
 type Layer struct {
 	// ResourceProviderServer is the next layer.
 	pulumirpc.ResourceProviderServer
-	// provider answers the guard's own questions, which are about state that is migrated already.
+	// provider bypasses the migration layer. The guard sends its own Diff calls there, with state that migrator has
+	// already migrated.
 	provider   pulumirpc.ResourceProviderServer
 	migrator   Migrator
 	process    *operation.Process

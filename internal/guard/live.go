@@ -12,7 +12,7 @@ import (
 	"github.com/stateshim/stateshim/internal/secrets"
 )
 
-// Check ends a resource's life until its Diff, since the engine checks again before it replaces.
+// Check marks a resource as not live until its next Diff, since the engine calls Check again before a replacement.
 func (l *Layer) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	if urn := resource.URN(req.GetUrn()); l.guards(urn) {
 		l.process.Operation().Edit(urn, func(r *operation.Record) { r.Live, r.AwaitsDiff = nil, true })
@@ -20,8 +20,8 @@ func (l *Layer) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumi
 	return l.ResourceProviderServer.Check(ctx, req)
 }
 
-// Diff makes a resource live if it follows a Check and needs no replacement. A Diff alone proves nothing:
-// refresh makes them, and so does the search for dependents to delete.
+// Diff makes a resource live if it follows a Check and needs no replacement. A Diff alone proves nothing: the
+// engine also calls Diff in a refresh, and to find the dependents that a delete-before-replace must delete.
 func (l *Layer) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
 	resp, err := l.ResourceProviderServer.Diff(ctx, req)
 	urn := resource.URN(req.GetUrn())
@@ -64,7 +64,8 @@ func (l *Layer) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 	return resp, err
 }
 
-// Update follows an ID or an identity that changes in place.
+// Update passes the call on, and then updates the live resource's record, since its ID or identity may have
+// changed.
 func (l *Layer) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
 	resp, err := l.ResourceProviderServer.Update(ctx, req)
 	urn := resource.URN(req.GetUrn())

@@ -48,7 +48,9 @@ func (l *Layer) mayAdopt(ctx context.Context, creating, doomed operation.Resourc
 		return a == "" || b == "" || a == b
 	}
 	// A Create that adopts finds its object by the inputs that make up the ID.
-	inID := value.Strings(existing.Inputs, func(text string) bool { return text != "" && strings.Contains(doomed.ID, text) })
+	inID := value.Strings(existing.Inputs, func(text string) bool {
+		return text != "" && strings.Contains(doomed.ID, text)
+	})
 	for _, leaf := range inID {
 		if !value.Equal(value.Get(planned.Inputs, leaf.Path), value.Get(existing.Inputs, leaf.Path)) {
 			return false

@@ -26,7 +26,9 @@ const mostAsked = 17
 type undecided struct{ error }
 
 // Survivors implements [operation.Judge].
-func (l *Layer) Survivors(ctx context.Context, doomed operation.Resource, asker operation.Judge) ([]operation.Survivor, error) {
+func (l *Layer) Survivors(
+	ctx context.Context, doomed operation.Resource, asker operation.Judge,
+) ([]operation.Survivor, error) {
 	if asker != operation.Judge(l) && !l.serves(doomed.URN) {
 		return nil, nil
 	}
@@ -57,8 +59,9 @@ func (l *Layer) Survivors(ctx context.Context, doomed operation.Resource, asker 
 // candidates lists this process's live resources that have one of the keys, the likeliest first.
 func (l *Layer) candidates(doomed operation.Resource, keys []operation.Key) []operation.Live {
 	o := l.process.Operation()
-	// An engine never deletes what it has just found unchanged. Such a Delete is for the copy that an
-	// earlier run left behind when it died in a replacement. Any other caller means the resource itself.
+	// The engine never deletes a resource that it has just found unchanged. So its Delete of a live URN is for the
+	// old copy, left by a run that died during a replacement. From a caller that is not an engine, such a Delete is
+	// for the resource itself.
 	found := slices.DeleteFunc(o.LiveWith(l.process, keys), func(live operation.Live) bool {
 		return live.URN == doomed.URN && !live.Created && !o.HasEngine() && proto.Equal(live.Outputs, doomed.Outputs)
 	})
@@ -107,7 +110,9 @@ func (l *Layer) sameObject(
 }
 
 // becomes reports whether the provider could give a resource other inputs without replacing it.
-func (l *Layer) becomes(ctx context.Context, urn resource.URN, from migrate.State, news resource.PropertyMap) (bool, error) {
+func (l *Layer) becomes(
+	ctx context.Context, urn resource.URN, from migrate.State, news resource.PropertyMap,
+) (bool, error) {
 	urn = l.entry(urn).URN(urn)
 	req := &pulumirpc.DiffRequest{Id: string(from.ID), Urn: string(urn), Name: urn.Name(), Type: string(urn.Type())}
 	if err := (rpc.Fields{&req.Olds: from.Outputs, &req.OldInputs: from.Inputs, &req.News: news}).Encode(); err != nil {

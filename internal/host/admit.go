@@ -16,8 +16,9 @@ import (
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 )
 
-// A plugin that the engine downloads has no stub, so rules and moves turn those downloads off. Pulumi reads
-// the value in any case; this spelling tells the run's setting from the user's, which also stops the run's.
+// A plugin that the engine downloads has no stub, so rules and moves turn those downloads off. Pulumi ignores the
+// letter case of the value, so this spelling tells the run's setting from the user's. The user's setting also stops
+// the run's own downloads.
 const (
 	noDownloadsVariable = "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION"
 	setByRun            = "tRUE"

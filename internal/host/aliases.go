@@ -23,7 +23,7 @@ type aliases struct {
 	stack   tokens.QName
 	project tokens.PackageName
 	oldURNs map[resource.URN]resource.URN
-	// watch, if not nil, sees each registration. Its error fails that.
+	// watch, if not nil, sees each registration. An error from it fails the registration.
 	watch func(resource.URN, *pulumirpc.TransformRequest) error
 }
 

@@ -34,6 +34,8 @@ func (b binary) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 	return b.client.Update(relay.Outgoing(ctx), req)
 }
 
-func (b binary) GetMapping(ctx context.Context, req *pulumirpc.GetMappingRequest) (*pulumirpc.GetMappingResponse, error) {
+func (b binary) GetMapping(
+	ctx context.Context, req *pulumirpc.GetMappingRequest,
+) (*pulumirpc.GetMappingResponse, error) {
 	return b.client.GetMapping(relay.Outgoing(ctx), req)
 }

@@ -22,7 +22,7 @@ type bypass struct {
 	cause, fix    string
 }
 
-// checkBypasses warns of each provider, unless rules concern it. That is an error.
+// checkBypasses warns of each provider that bypasses the shim. If a rule file is for one, it returns an error.
 func (s *invocation) checkBypasses(bypasses []bypass) error {
 	var err error
 	for _, b := range bypasses {

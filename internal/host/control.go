@@ -14,7 +14,8 @@ import (
 	"github.com/stateshim/stateshim/internal/rpc/relay"
 )
 
-// A control serves stubs, and keeps one connection to each. Its end tells either side that the other is gone.
+// A control serves stubs, and keeps one connection to each. When a connection closes, each side knows that the
+// other is gone.
 type control struct {
 	connect connector
 	admit   admitter

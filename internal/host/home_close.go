@@ -13,7 +13,7 @@ import (
 	"github.com/stateshim/stateshim/internal/host/stub"
 )
 
-// close makes in the real home the changes that were made in the temporary one, and removes that.
+// close copies the temporary home's changes to the real one, and then removes the temporary home.
 func (h *home) close() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()

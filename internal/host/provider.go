@@ -65,7 +65,7 @@ func (s *invocation) providerHandlers(
 		info, _ := p.binary.client.GetPluginInfo(ctx, &emptypb.Empty{}) // rulesFor reports a missing version
 		version = info.GetVersion()
 	}
-	if err := p.become(plugin.Name, version); err != nil {
+	if err := p.useRulesFor(plugin.Name, version); err != nil {
 		return nil, nil, err
 	}
 	p.intercept, err = shim.UnaryServerInterceptor(func(s *settings.Settings) {
@@ -85,18 +85,20 @@ func (p *provider) handlers() (map[string]relay.Handler, error) {
 	methods := pulumirpc.File_pulumi_provider_proto.Services().ByName("ResourceProvider").Methods()
 	handlers := map[string]relay.Handler{
 		"/" + service.ServiceName + "/CheckConfig2": p.checkConfig2,
-		pulumirpc.ResourceProvider_List_FullMethodName: relay.Edit(p.relay, func(_ context.Context, req *pulumirpc.ListRequest) error {
-			if !p.acceptsSecrets.Load() {
-				req.Query = secrets.Strip(req.GetQuery())
-			}
-			return nil
-		}),
+		pulumirpc.ResourceProvider_List_FullMethodName: relay.Edit(
+			p.relay, func(_ context.Context, req *pulumirpc.ListRequest) error {
+				if !p.acceptsSecrets.Load() {
+					req.Query = secrets.Strip(req.GetQuery())
+				}
+				return nil
+			}),
 	}
 	for _, method := range service.Methods {
 		if !slices.Contains(shimmedMethods, method.MethodName) {
 			continue
 		}
-		output, err := protoregistry.GlobalTypes.FindMessageByName(methods.ByName(protoreflect.Name(method.MethodName)).Output().FullName())
+		output, err := protoregistry.GlobalTypes.FindMessageByName(
+			methods.ByName(protoreflect.Name(method.MethodName)).Output().FullName())
 		if err != nil {
 			return nil, err
 		}
@@ -117,9 +119,9 @@ func (p *provider) handlers() (map[string]relay.Handler, error) {
 	return handlers, nil
 }
 
-// become gives the shim the rules for a package. A parameterized provider says only later which one it is.
-// One that is configured by then goes on serving its own package too.
-func (p *provider) become(name, version string) error {
+// useRulesFor gives the shim the rules for a package. A parameterized provider says only later which one it is. If
+// it is already configured by then, it keeps the rules for its own package too.
+func (p *provider) useRulesFor(name, version string) error {
 	var parsed *semver.Version
 	if v, err := semver.ParseTolerant(version); err == nil {
 		parsed = &v
@@ -154,22 +156,25 @@ func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, e
 		p.acceptsSecrets.Store(p.acceptsSecrets.Load() || resp.GetAcceptSecrets())
 		p.upgrader.Linked.Store(len(header.Get(settings.LinkedHeader)) > 0)
 	case *pulumirpc.ParameterizeResponse:
-		err = p.become(resp.GetName(), resp.GetVersion())
+		err = p.useRulesFor(resp.GetName(), resp.GetVersion())
 	}
 	return resp, err
 }
 
-// checkConfig2 takes a call that newer engines try before CheckConfig through the shim as that one.
-// The SDK in go.mod does not know its request; its answer reads as CheckConfig's.
+// checkConfig2 handles CheckConfig2, which newer engines try first, by passing it through the shim as a
+// CheckConfig. The SDK in go.mod does not know its request; its answer reads as CheckConfig's.
 func (p *provider) checkConfig2(stream grpc.ServerStream) error {
 	const urnField, oldInputsField, newInputsField = 1, 4, 5
 	raw := &emptypb.Empty{}
 	if err := stream.RecvMsg(raw); err != nil {
 		return err
 	}
-	req := &pulumirpc.CheckRequest{Urn: string(rpc.Unknown(raw, urnField)), Olds: &structpb.Struct{}, News: &structpb.Struct{}}
+	req := &pulumirpc.CheckRequest{
+		Urn: string(rpc.Unknown(raw, urnField)), Olds: &structpb.Struct{}, News: &structpb.Struct{},
+	}
 	if err := errors.Join(
-		proto.Unmarshal(rpc.Unknown(raw, oldInputsField), req.GetOlds()), proto.Unmarshal(rpc.Unknown(raw, newInputsField), req.GetNews()),
+		proto.Unmarshal(rpc.Unknown(raw, oldInputsField), req.GetOlds()),
+		proto.Unmarshal(rpc.Unknown(raw, newInputsField), req.GetNews()),
 	); err != nil {
 		return err
 	}

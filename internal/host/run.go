@@ -118,7 +118,8 @@ func (c Command) Run() (code int, err error) {
 	return code, err
 }
 
-// cli is the absolute path of the Pulumi binary that the command is, or else of the one on PATH, or empty.
+// cli is the absolute path of Pulumi: the command itself if it is Pulumi, or else the one on PATH. It is empty if
+// there is none.
 func (c Command) cli() string {
 	name := "pulumi"
 	if stub.IsCLI(c.Args[0]) {

@@ -16,7 +16,8 @@ import (
 
 // A strayWatch keeps a program from deleting a resource whose move was written for another stack.
 type strayWatch struct {
-	// early stops at the resource's new name, because no preview has shown that the old one stays as well.
+	// early stops the program as soon as it registers the new name. It is set when no preview has shown that the
+	// program still declares the old name too.
 	early bool
 
 	mu sync.Mutex

@@ -16,7 +16,9 @@ import (
 
 // checkAssumingIgnored checks translated inputs, with the stored value wherever ignoreChanges may have
 // taken one away. It returns nil for the assumption if it made none; see [operation.Assumption].
-func (s *step) checkAssumingIgnored(req *pulumirpc.CheckRequest, program rule.Program) (checked, *operation.Assumption) {
+func (s *step) checkAssumingIgnored(
+	req *pulumirpc.CheckRequest, program rule.Program,
+) (checked, *operation.Assumption) {
 	a := &operation.Assumption{Request: req, Olds: s.now.inputs, News: program.Inputs, Conflicts: program.Conflicts}
 	result := s.checkAssuming(a, nil)
 	vacated := program.Vacated

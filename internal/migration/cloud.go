@@ -25,7 +25,8 @@ func (s *step) readCloud(why string) (migrate.State, error) {
 	s.emit(operation.Reading{Why: why})
 	urn := s.providerURN()
 	resp, err := s.sendRead(&pulumirpc.ReadRequest{
-		Urn: string(urn), Name: urn.Name(), Type: string(urn.Type()), Inputs: s.request.inputs, Properties: s.request.outputs,
+		Urn: string(urn), Name: urn.Name(), Type: string(urn.Type()),
+		Inputs: s.request.inputs, Properties: s.request.outputs,
 	})
 	if err != nil {
 		return migrate.State{}, fmt.Errorf("reading it failed: %w", err)
@@ -40,7 +41,9 @@ func (s *step) readCloud(why string) (migrate.State, error) {
 		return migrate.State{}, err
 	}
 	read = rule.KeepOrder(s.now.outputs, read, func(rule.Path) bool { return true })
-	return migrate.State{ID: resource.ID(resp.GetId()), Outputs: secrets.Follow(s.now.outputs, read, s.given.inputs)}, nil
+	return migrate.State{
+		ID: resource.ID(resp.GetId()), Outputs: secrets.Follow(s.now.outputs, read, s.given.inputs),
+	}, nil
 }
 
 // readForRule carries out a refresh rule, unless the engine has just read the resource itself.
@@ -57,7 +60,8 @@ func (s *step) readForRule() error {
 	if len(named) > 0 {
 		paths := slices.Concat(named, absentPaths(s.now.outputs, read.Outputs))
 		if !s.providerWillUpgrade() { // else its upgraders expect the old shapes
-			paths = append(paths, misfitPaths(nil, resource.NewProperty(s.now.outputs), resource.NewProperty(read.Outputs))...)
+			paths = append(
+				paths, misfitPaths(nil, resource.NewProperty(s.now.outputs), resource.NewProperty(read.Outputs))...)
 		}
 		outputs = rule.Graft(s.now.outputs, read.Outputs, paths)
 		if !slices.ContainsFunc(named, func(path rule.Path) bool { return rule.Root(path) == bridgestate.IDKey }) {
@@ -71,7 +75,8 @@ func (s *step) readForRule() error {
 	s.reopen()
 	s.migration.Refresh = nil
 	if ruled.Refresh != nil {
-		s.emit(operation.Warning("the condition of rule %s still holds after reading, so every run will read this resource",
+		s.emit(operation.Warning(
+			"the condition of rule %s still holds after reading, so every run will read this resource",
 			ruled.Refresh.Title()))
 	} else {
 		if changed := value.ChangedKeys(s.now.outputs, ruled.Properties); len(changed) > 0 {

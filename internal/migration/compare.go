@@ -8,8 +8,8 @@ import (
 	"github.com/stateshim/stateshim/internal/value"
 )
 
-// compare asks the provider's Diff. If that does not know, the engine would compare the unmigrated inputs,
-// so the comparison is made here.
+// compare asks the provider's Diff. On DIFF_UNKNOWN the engine would compare the unmigrated inputs itself, so the
+// migrated ones are compared here instead.
 func (s *step) compare(req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
 	sent, err := s.diffRequest(req)
 	if err != nil {

@@ -21,7 +21,9 @@ import (
 func (l *Layer) applyConfig(ctx context.Context, urn string, config resource.PropertyMap) (rule.Result, error) {
 	s := &step{Layer: l, ctx: ctx, urn: resource.URN(urn), given: state{inputs: config}}
 	rules := l.process.Rules.Load().Config
-	result, err := contain(s, rules.HasFunc(), func(context.Context) (rule.Result, error) { return rules.ApplyConfig(config) })
+	result, err := contain(s, rules.HasFunc(), func(context.Context) (rule.Result, error) {
+		return rules.ApplyConfig(config)
+	})
 	s.warn(result.Warnings)
 	return result, s.fail(err)
 }
@@ -35,7 +37,9 @@ func (l *Layer) CurrentConfig(ctx context.Context, config resource.PropertyMap) 
 }
 
 // migrateConfig applies the config rules to fields of a copied request, and returns what they did to the last.
-func (l *Layer) migrateConfig(ctx context.Context, urn string, fields ...**structpb.Struct) (last rule.Result, err error) {
+func (l *Layer) migrateConfig(
+	ctx context.Context, urn string, fields ...**structpb.Struct,
+) (last rule.Result, err error) {
 	if len(l.process.Rules.Load().Config) == 0 {
 		return last, nil
 	}
@@ -116,7 +120,8 @@ func (l *Layer) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) 
 	if _, err := l.migrateConfig(ctx, req.GetUrn(), &req.Args); err != nil {
 		return nil, err
 	}
-	if err := l.migrateVariables(ctx, req.GetUrn(), &req.Variables); err != nil { //nolint:staticcheck // providers still read it
+	//nolint:staticcheck // providers still read Variables
+	if err := l.migrateVariables(ctx, req.GetUrn(), &req.Variables); err != nil {
 		return nil, err
 	}
 	resp, err := l.next().Configure(ctx, req)

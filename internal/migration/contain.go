@@ -48,6 +48,10 @@ func contain[T any](s *step, mayHang bool, work func(context.Context) (T, error)
 }
 
 // apply runs rules on one side of a resource.
-func (s *step) apply(rules rule.Chain, side rule.Side, m resource.PropertyMap, ruleCtx rule.Context) (rule.Result, error) {
-	return contain(s, rules.HasFunc(), func(context.Context) (rule.Result, error) { return rules.Apply(side, m, ruleCtx) })
+func (s *step) apply(
+	rules rule.Chain, side rule.Side, m resource.PropertyMap, ruleCtx rule.Context,
+) (rule.Result, error) {
+	return contain(s, rules.HasFunc(), func(context.Context) (rule.Result, error) {
+		return rules.Apply(side, m, ruleCtx)
+	})
 }

@@ -11,7 +11,9 @@ import (
 
 // Delete gives the provider migrated state.
 func (l *Layer) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
-	s, err := l.newStep(ctx, request{urn: req.GetUrn(), id: req.GetId(), inputs: req.GetOldInputs(), outputs: req.GetProperties()})
+	s, err := l.newStep(ctx, request{
+		urn: req.GetUrn(), id: req.GetId(), inputs: req.GetOldInputs(), outputs: req.GetProperties(),
+	})
 	if err != nil {
 		return nil, err
 	}

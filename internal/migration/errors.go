@@ -26,7 +26,8 @@ func (s *step) fail(err error) error {
 		problem, fix = known.Problem, known.Fix
 	}
 	problem = strings.TrimRight(s.secrets().Redact(problem), ". \n")
-	message := fmt.Sprintf("cannot migrate %s: %s.\nIts state is unchanged. %s", operation.Describe(s.urn), problem, fix)
+	message := fmt.Sprintf("cannot migrate %s: %s.\nIts state is unchanged. %s",
+		operation.Describe(s.urn), problem, fix)
 	code := codes.FailedPrecondition
 	if errors.Is(err, context.Canceled) {
 		code = codes.Canceled

@@ -11,7 +11,8 @@ import (
 // All state that goes to the engine passes one of the two edits here. Each protects secrets, and then adds
 // the kept names, which take their marks from the new ones.
 
-// outputsExit is the last edit to outputs. exit says who made them.
+// outputsExit is the last edit to outputs. In exit, the caller sets what depends on whether the provider or the
+// shim made the outputs.
 func (s *step) outputsExit(exit secrets.Exit) func(resource.PropertyMap) resource.PropertyMap {
 	exit.Stored, exit.Sent = s.given.outputs, s.now.outputs
 	exit.OldInputs, exit.NewInputs = s.now.inputs, s.now.news
@@ -27,7 +28,7 @@ func (s *step) inputsExit(exit secrets.Exit, used []rule.Change) func(resource.P
 	}
 }
 
-// answerOfProvider describes state that the provider made from what it was sent.
+// answerOfProvider is the [secrets.Exit] for state that the provider returned.
 func (s *step) answerOfProvider() secrets.Exit {
 	hasSecrets := s.now.outputs.ContainsSecrets() || s.now.inputs.ContainsSecrets()
 	return secrets.Exit{Upgraded: hasSecrets && s.providerWillUpgrade(), MayHaveMoved: s.mayHaveMoved}

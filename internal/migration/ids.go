@@ -10,9 +10,9 @@ import (
 	"github.com/stateshim/stateshim/internal/value"
 )
 
-// A bridged resource has its ID twice: where the engine keeps it, and in the output `id`. The provider goes
-// by the output. The engine's changes only in a refresh, so the two differ after a migration, and also
-// after an ordinary Update that changed the ID. Only the first is a reason for a dependent to follow.
+// A bridged resource has its ID twice: where the engine keeps it, and in the output `id`. The provider goes by the
+// output. The engine's changes only in a refresh, so the two differ after a migration, and also after an ordinary
+// Update that changed the ID. Only a migration is a reason for a dependent to follow the new ID.
 
 func (s *step) idOutputChanged() bool {
 	now := bridgestate.IDIn(s.now.outputs)

@@ -49,7 +49,8 @@ func (s *step) followIgnored() error {
 				spelling, moved = value.PathString(now), true
 				s.emit(operation.IgnoredPathMoved{Old: text, New: spelling})
 			}
-			if texts = append(texts, spelling); moved {
+			texts = append(texts, spelling)
+			if moved {
 				s.ignored.moved = append(s.ignored.moved, now)
 			}
 		}

@@ -90,7 +90,8 @@ func (s *step) translateNews() error {
 	if err != nil {
 		return err
 	}
-	if s.now.news = ruled.Properties; areStored {
+	s.now.news = ruled.Properties
+	if areStored {
 		s.followUpgraded()
 	}
 	return nil
@@ -124,7 +125,8 @@ func (s *step) followUpgraded() {
 // wasInput reports whether an output is what some stored input gave under another name.
 func (s *step) wasInput(output resource.PropertyValue) bool {
 	for key := range s.now.inputs {
-		if !value.IsBlank(output) && value.Equal(s.given.outputs[key], output) && !value.Equal(s.now.outputs[key], output) {
+		if !value.IsBlank(output) && value.Equal(s.given.outputs[key], output) &&
+			!value.Equal(s.now.outputs[key], output) {
 			return true
 		}
 	}

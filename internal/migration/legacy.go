@@ -32,7 +32,8 @@ func (s *step) refuseSkippedDiff(req *pulumirpc.CheckRequest, resp *pulumirpc.Ch
 func (s *step) wouldBeStale(req *pulumirpc.CheckRequest, resp *pulumirpc.CheckResponse) (stale, known bool) {
 	id := bridgestate.IDIn(s.given.outputs)
 	if s.given.outputs == nil || id == "" {
-		return len(value.ChangedKeys(s.given.outputs, s.entry.Rules.WithKept(s.now.outputs))) > 0, s.given.outputs != nil
+		changedKeys := value.ChangedKeys(s.given.outputs, s.entry.Rules.WithKept(s.now.outputs))
+		return len(changedKeys) > 0, s.given.outputs != nil
 	}
 	_, err := s.Layer.Diff(s.ctx, &pulumirpc.DiffRequest{
 		Id: id, Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),

@@ -53,7 +53,8 @@ func (s *step) explainRules(changes []rule.Change) (written resource.PropertyMap
 	}
 	toStore := s.entry.Rules.WithKept(s.now.outputs)
 	if differing := value.ChangedKeys(s.given.outputs, toStore); len(differing) > 0 || rule.Relabels(changes) {
-		if s.reasons = rule.Summary(changes); len(s.reasons) == 0 {
+		s.reasons = rule.Summary(changes)
+		if len(s.reasons) == 0 {
 			s.reasons = []string{"restore the deprecated " + names(differing)}
 		}
 		s.migration.Invisible = rule.Relabels(changes)
@@ -61,8 +62,9 @@ func (s *step) explainRules(changes []rule.Change) (written resource.PropertyMap
 	}
 	if exposed := names(secrets.ExposedKeys(s.given.outputs, toStore)); exposed != "" {
 		s.reasons, s.migration.Invisible = []string{"make " + exposed + " secret"}, true
-		s.emit(operation.Warning("%s is stored in plain text, and is secret under its other name. If additionalSecretOutputs "+
-			"lists one, it must list both. The stack's history still holds the value, so rotate it", exposed))
+		s.emit(operation.Warning(
+			"%s is stored in plain text, and is secret under its other name. If additionalSecretOutputs "+
+				"lists one, it must list both. The stack's history still holds the value, so rotate it", exposed))
 	}
 	return s.now.outputs
 }
@@ -105,7 +107,8 @@ func (s *step) takeUpgraded(written resource.PropertyMap, result migrate.State) 
 	if err := s.refuseSecretID(id); err != nil {
 		return err
 	}
-	// The rules get a look at what the upgrader made now, or they would cause a second update later.
+	// Run the rules again on the upgrader's result. Otherwise the next run could match them, and update a second
+	// time.
 	again, err := s.apply(s.entry.Rules, rule.Outputs, after, s.ruleContext())
 	if err != nil {
 		return err
@@ -133,7 +136,8 @@ func (s *step) refuseSecretID(id string) error {
 	if s.secrets().NewInID(s.given.id+" "+bridgestate.IDIn(s.given.outputs), id) {
 		return &rule.Error{
 			Problem: "its new ID would hold a secret, and Pulumi stores every ID in plain text",
-			Fix:     "If that value need not be secret, unmark it with the previous provider version. Otherwise replace the resource.",
+			Fix: "If that value need not be secret, unmark it with the previous provider version. " +
+				"Otherwise replace the resource.",
 		}
 	}
 	return nil
@@ -141,27 +145,31 @@ func (s *step) refuseSecretID(id string) error {
 
 func (s *step) addReason(reason string) { s.reasons = append(slices.Clip(s.reasons), reason) }
 
-// settle closes a change to the ID and outputs, and leaves the result for later calls and for dependents.
+// settle records the migrated ID and outputs in the ledger, for later calls and for dependents.
 func (s *step) settle() {
 	m := s.migration
 	// Upstream may undo what a rule did. Storing that again and again would never end.
-	if s.isStale() && !m.Invisible && len(value.ChangedKeys(s.given.outputs, s.entry.Rules.WithKept(s.now.outputs))) == 0 {
+	if s.isStale() && !m.Invisible &&
+		len(value.ChangedKeys(s.given.outputs, s.entry.Rules.WithKept(s.now.outputs))) == 0 {
 		s.reasons = nil
 	}
 	m.ID, m.Outputs, m.Reasons = s.now.id, s.now.outputs, s.reasons
-	if m.PresentID = cmp.Or(m.PresentID, m.ID); m.PresentID == s.given.id && s.idOutputChanged() {
+	m.PresentID = cmp.Or(m.PresentID, m.ID)
+	if m.PresentID == s.given.id && s.idOutputChanged() {
 		m.PresentID = bridgestate.IDIn(m.Outputs)
 	}
 	s.noteIDChange(m.PresentID)
 	ids := s.objectIDs()
 	s.operation.Edit(s.urn, func(r *operation.Record) {
-		if r.IDs = ids; !value.Identical(m.Outputs, s.given.outputs) {
+		r.IDs = ids
+		if !value.Identical(m.Outputs, s.given.outputs) {
 			r.Step.Migration = m
 		}
 	})
 }
 
-// reopen lets a later stage change the migration, which the ledger may hold by now.
+// reopen copies s.migration so that a later stage can change it. The ledger may hold the original, which must not
+// change.
 func (s *step) reopen() {
 	changed := *s.migration
 	s.migration = &changed
@@ -190,7 +198,8 @@ func (s *step) providerWillUpgrade() bool {
 	return known && err == nil && stored < current
 }
 
-// callUpgrader contains a call to the upgrader, and lets it [Report].
+// callUpgrader calls the upgrader through [contain], which makes a panic or a hang an error. The upgrader can
+// [Report] events.
 func callUpgrader[T any](s *step, call func(context.Context) (T, error)) (T, error) {
 	seen := *s // the call may outlive the step
 	report := func(event operation.Event) {
@@ -199,7 +208,9 @@ func callUpgrader[T any](s *step, call func(context.Context) (T, error)) (T, err
 		}
 		seen.emit(event)
 	}
-	return contain(s, true, func(ctx context.Context) (T, error) { return call(context.WithValue(ctx, reporterKey{}, report)) })
+	return contain(s, true, func(ctx context.Context) (T, error) {
+		return call(context.WithValue(ctx, reporterKey{}, report))
+	})
 }
 
 func plain(m resource.PropertyMap) resource.PropertyMap {

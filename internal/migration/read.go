@@ -15,7 +15,9 @@ import (
 
 // Read gives the provider migrated state. An import has no state, and so nothing to migrate.
 func (l *Layer) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
-	s, err := l.newStep(ctx, request{urn: req.GetUrn(), id: req.GetId(), inputs: req.GetInputs(), outputs: req.GetProperties()})
+	s, err := l.newStep(ctx, request{
+		urn: req.GetUrn(), id: req.GetId(), inputs: req.GetInputs(), outputs: req.GetProperties(),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -56,15 +58,18 @@ func (s *step) sendRead(req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, er
 // noteRead leaves what a Read has shown for later calls.
 func (s *step) noteRead(resp *pulumirpc.ReadResponse) error {
 	migrated := s.migration.Refresh != nil || !value.Identical(s.now.outputs, s.given.outputs)
-	// Where nothing migrates, a new ID is news from the cloud, which dependents must hear.
+	// If nothing migrates, a new ID is a real change in the cloud, and must not be hidden from dependents.
 	if id := resp.GetId(); id != "" && id != s.migration.PresentID && (migrated || s.providerWillUpgrade()) {
 		if err := s.refuseSecretID(id); err != nil {
 			return err
 		}
-		s.operation.AddIDChange(s.idChange(s.given.id, id, s.providerWillUpgrade() && s.given.id == s.migration.PresentID))
+		s.operation.AddIDChange(
+			s.idChange(s.given.id, id, s.providerWillUpgrade() && s.given.id == s.migration.PresentID))
 	}
 	flag := resp.GetRefreshBeforeUpdate()
-	s.operation.Edit(s.urn, func(r *operation.Record) { r.Step.MigratedByRead, r.RefreshBeforeUpdate = migrated, &flag })
+	s.operation.Edit(s.urn, func(r *operation.Record) {
+		r.Step.MigratedByRead, r.RefreshBeforeUpdate = migrated, &flag
+	})
 	return nil
 }
 

@@ -20,7 +20,7 @@ type reference struct {
 	to   operation.IDChange
 }
 
-// place is the reference's path with any index for its indexes, since sets reorder.
+// place is the reference's path with [*] for each list index, since sets may come in another order.
 func (r reference) place() string { return value.Pattern(r.path) }
 
 // followReferences gives state the new ID of another resource, where the provider rejects the old one. If it
@@ -44,14 +44,15 @@ func (s *step) followReferences() error {
 		}
 		return rule.Edit(stored, edits)
 	}
-	if s.now.outputs = follow(s.now.outputs, inOutputs); keys != nil {
+	s.now.outputs = follow(s.now.outputs, inOutputs)
+	if keys != nil {
 		s.addReason("follow the changed ID in " + names(slices.Compact(keys)))
 	}
 	s.now.inputs = follow(s.now.inputs, inInputs)
 	return nil
 }
 
-// references finds the old IDs in stored whose place has, in the new inputs, the new ID and not the old.
+// references finds the places where stored has an old ID, and the new inputs have only the new one.
 func (s *step) references(stored resource.PropertyMap) (found []reference) {
 	leaves := value.Strings(stored, s.isOldID)
 	if len(leaves) == 0 {

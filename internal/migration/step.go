@@ -28,7 +28,8 @@ type state struct {
 	ignoreChanges         []string
 }
 
-// A step is one call about one resource, on its way through the stages.
+// A step is one call about one resource, on its way through the stages. It is not an [operation.Step], which holds
+// the notes that last from one such call to the next.
 type step struct {
 	*Layer
 	ctx       context.Context
@@ -39,8 +40,8 @@ type step struct {
 	noted operation.Step
 
 	request request
-	// given is what the engine sent, and now is what the provider is to see. A stage never edits a map: it
-	// puts a changed copy into now.
+	// given is what the engine sent. The field now starts equal to it, and ends as what the provider is to see. A
+	// stage never edits a map: it puts a changed copy into now.
 	given, now state
 
 	// migration is set by migrateOutputs. reasons starts as its reasons, and is empty unless the state is stale.
@@ -131,12 +132,12 @@ func (s *step) diffRequest(req *pulumirpc.DiffRequest) (*pulumirpc.DiffRequest, 
 	return req, s.encode(target{&req.Urn, &req.Type, &req.Id, &req.OldInputs, &req.Olds, &req.News})
 }
 
-// note changes what is left for later calls.
+// note edits the resource's notes in the ledger, for later calls. It does not change s.noted.
 func (s *step) note(edit func(*operation.Step)) {
 	s.operation.Edit(s.urn, func(r *operation.Record) { edit(&r.Step) })
 }
 
-// end drops the notes of a step that is over.
+// end clears those notes, once the engine has finished with the resource.
 func (s *step) end() { s.note(func(n *operation.Step) { *n = operation.Step{} }) }
 
 func (s *step) emit(event operation.Event) { s.process.Emit(s.ctx, s.urn, event) }

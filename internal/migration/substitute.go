@@ -53,7 +53,9 @@ func (c checker) try(edits []rule.Assignment) checked {
 
 // checkReferences checks news with some edits. Where the provider rejects an old ID and accepts the new one,
 // it uses the new one. Failures do not name their property, so it substitutes and checks again.
-func (s *step) checkReferences(req *pulumirpc.CheckRequest, news resource.PropertyMap, edits []rule.Assignment) checked {
+func (s *step) checkReferences(
+	req *pulumirpc.CheckRequest, news resource.PropertyMap, edits []rule.Assignment,
+) checked {
 	c := checker{s, req, news}
 	asGiven := c.try(edits)
 	if asGiven.accepted() || !s.operation.HasIDChanges() {

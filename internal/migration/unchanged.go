@@ -14,8 +14,8 @@ import (
 	"github.com/stateshim/stateshim/migrate"
 )
 
-// upgradeUnchanged gets a released binary's upgraded outputs for a resource in which it has found no change.
-// No Update follows a Diff that had no Check, so there the work would be wasted.
+// upgradeUnchanged gets a released binary's upgraded outputs for a resource in which it has found no change. For a
+// linked provider it does nothing. No Update follows a Diff that had no Check, so there the work would be wasted.
 func (s *step) upgradeUnchanged(req *pulumirpc.DiffRequest) error {
 	if !s.noted.Checked {
 		return nil

@@ -24,7 +24,8 @@ func (l *Layer) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 	if err != nil {
 		return nil, err
 	}
-	// With no Diff to go by, ask. A real Update always reaches the cloud, even when nothing differs.
+	// The state is stale and no earlier Diff found a real change, so ask the provider now. Its Update would reach
+	// the cloud even if nothing differs.
 	if s.isStale() && !s.noted.RealChange {
 		diff, err := s.compare(rpc.AsDiff(req))
 		if err != nil {
@@ -60,7 +61,9 @@ func (s *step) stateOnlyUpdate() *operation.StateOnly {
 }
 
 // updateState hands the engine migrated outputs, and calls nothing that could change the cloud.
-func (s *step) updateState(req *pulumirpc.UpdateRequest, update *operation.StateOnly) (*pulumirpc.UpdateResponse, error) {
+func (s *step) updateState(
+	req *pulumirpc.UpdateRequest, update *operation.StateOnly,
+) (*pulumirpc.UpdateResponse, error) {
 	outputs, err := rpc.Encode(withAssetContents(update.Outputs, s.given.news))
 	if err != nil {
 		return nil, s.fail(err)
@@ -71,8 +74,8 @@ func (s *step) updateState(req *pulumirpc.UpdateRequest, update *operation.State
 	return resp, nil
 }
 
-// refreshBeforeUpdate keeps that flag as the provider wants it. Every Update sets it anew, and no request
-// says what it was. If no Read has shown it, a previewed Update does.
+// refreshBeforeUpdate returns the provider's value for that flag. Every Update response overwrites the stored flag,
+// and no request carries it. So it is taken from an earlier Read, or else from a previewed Update.
 func (s *step) refreshBeforeUpdate(req *pulumirpc.UpdateRequest) bool {
 	if known := s.operation.Record(s.urn).RefreshBeforeUpdate; known != nil {
 		return *known
@@ -146,19 +149,21 @@ func withAssetContents(outputs, news resource.PropertyMap) resource.PropertyMap 
 		return ""
 	}
 	whole := map[string]resource.PropertyValue{}
-	value.Map(resource.NewProperty(news), func(_ resource.PropertyPath, v resource.PropertyValue) resource.PropertyValue {
-		if hash := hashOf(v); hash != "" {
-			whole[hash] = v
-		}
-		return v
-	})
+	value.Map(
+		resource.NewProperty(news), func(_ resource.PropertyPath, v resource.PropertyValue) resource.PropertyValue {
+			if hash := hashOf(v); hash != "" {
+				whole[hash] = v
+			}
+			return v
+		})
 	if len(whole) == 0 {
 		return outputs
 	}
-	return value.Map(resource.NewProperty(outputs), func(_ resource.PropertyPath, v resource.PropertyValue) resource.PropertyValue {
-		if restored, found := whole[hashOf(v)]; found {
-			return restored
-		}
-		return v
-	}).ObjectValue()
+	return value.Map(
+		resource.NewProperty(outputs), func(_ resource.PropertyPath, v resource.PropertyValue) resource.PropertyValue {
+			if restored, found := whole[hashOf(v)]; found {
+				return restored
+			}
+			return v
+		}).ObjectValue()
 }

@@ -18,7 +18,7 @@ import (
 // vetChange stops a replacement that comes from the upgrade and not from the program, and warns of such an update.
 func (s *step) vetChange(req *pulumirpc.DiffRequest, diff *pulumirpc.DiffResponse) error {
 	if !s.noted.Checked {
-		return nil // nothing is changed on the word of this Diff; see translateNews
+		return nil // no Update or replacement follows a Diff that had no Check; see translateNews
 	}
 	replacing := rpc.Roots(rpc.ReplacingKeys(diff))
 	if len(replacing) > 0 {
@@ -35,19 +35,24 @@ func (s *step) vetChange(req *pulumirpc.DiffRequest, diff *pulumirpc.DiffRespons
 
 func (s *step) vetReplacement(req *pulumirpc.DiffRequest, replacing []resource.PropertyKey) error {
 	refuse := func(problem, fix string) error {
-		return &rule.Error{Problem: problem, Fix: fmt.Sprintf("%s To replace it anyway, use `--replace %s`.", fix, s.urn.Quote())}
+		return &rule.Error{
+			Problem: problem,
+			Fix:     fmt.Sprintf("%s To replace it anyway, use `--replace %s`.", fix, s.urn.Quote()),
+		}
 	}
 	if r, found := s.migratedReference(replacing); found {
 		return refuse("it would be replaced because "+r.problem(), r.fix(s.entry.Type))
 	}
 	for _, root := range replacing {
 		if problem := s.lostValue(root); problem != "" {
-			return refuse(problem, fmt.Sprintf("Set %s in the program to its present value, or declare a `rename` rule for it.", root))
+			return refuse(problem, fmt.Sprintf(
+				"Set %s in the program to its present value, or declare a `rename` rule for it.", root))
 		}
 	}
 	if path := s.outdatedReference(req); path != "" {
 		return refuse(
-			fmt.Sprintf("it would be replaced only because %s holds an ID in a format that the provider no longer accepts", path),
+			fmt.Sprintf("it would be replaced only because %s holds an ID in a format that the provider no "+
+				"longer accepts", path),
 			fmt.Sprintf("To keep it, declare a `rewrite` rule for %s on %s.", path, s.entry.Type))
 	}
 	return nil
@@ -73,14 +78,16 @@ func (r reference) fix(t tokens.Type) string {
 	if r.to.StillIn == "" {
 		return "Give it the old value in the program. " + rewrite
 	}
-	return fmt.Sprintf("That resource's output %s still holds the old value; use that in the program. %s", r.to.StillIn, rewrite)
+	return fmt.Sprintf("That resource's output %s still holds the old value; use that in the program. %s",
+		r.to.StillIn, rewrite)
 }
 
 // lostValue says how a replacing input lost its value by moving, if it did.
 func (s *step) lostValue(root resource.PropertyKey) string {
 	for _, path := range s.ignored.notRestored {
 		if rule.Root(path) == root {
-			return value.PathString(path) + " is in ignoreChanges, its old value cannot be put back, and it would be replaced"
+			return value.PathString(path) +
+				" is in ignoreChanges, its old value cannot be put back, and it would be replaced"
 		}
 	}
 	if !s.wasUpgraded(root) {
@@ -89,22 +96,25 @@ func (s *step) lostValue(root resource.PropertyKey) string {
 	for _, path := range s.ignored.all {
 		old := rule.Root(path)
 		if !value.IsBlank(s.given.outputs[old]) && value.IsBlank(s.now.outputs[old]) {
-			return fmt.Sprintf("%s is in ignoreChanges, an upgrader has moved it, and %s would cause a replacement", old, root)
+			return fmt.Sprintf("%s is in ignoreChanges, an upgrader has moved it, and %s would cause a replacement",
+				old, root)
 		}
 	}
 	if slices.Contains(s.noted.Filled, root) && value.IsNull(s.now.inputs[root]) && s.wasInput(s.now.outputs[root]) {
-		return fmt.Sprintf("an upgrader has moved an input to %s, and the provider would make up a new value there and replace it", root)
+		return fmt.Sprintf("an upgrader has moved an input to %s, "+
+			"and the provider would make up a new value there and replace it", root)
 	}
 	return ""
 }
 
-// outdatedReference returns the path of a stored value that is all that causes a replacement, that
-// Check now rejects, and that the new value holds as whole `/` segments. That is an ID whose format
-// changed in an operation that this one knows nothing of.
+// outdatedReference returns the path of a stored ID whose format changed in an earlier operation, or "". It goes by
+// three signs: the new value contains the stored one as whole `/` segments, Check now rejects the stored one, and
+// nothing else causes the replacement.
 func (s *step) outdatedReference(req *pulumirpc.DiffRequest) string {
 	inOutputs, reverted := grownValues(s.now.outputs, s.now.news)
 	inInputs, alsoReverted := grownValues(s.now.inputs, s.now.news)
-	if reverted = append(reverted, alsoReverted...); len(reverted) == 0 || !s.worseToCheck()(reverted) {
+	reverted = append(reverted, alsoReverted...)
+	if len(reverted) == 0 || !s.worseToCheck()(reverted) {
 		return ""
 	}
 	followed := *s

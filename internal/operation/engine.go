@@ -27,7 +27,8 @@ func (e *engine) client() pulumirpc.EngineClient {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.conn == nil && e.known() {
-		e.conn, _ = grpc.NewClient(e.address, grpc.WithTransportCredentials(insecure.NewCredentials())) // nil if it fails
+		e.conn, _ = grpc.NewClient(
+			e.address, grpc.WithTransportCredentials(insecure.NewCredentials())) // nil if it fails
 	}
 	if e.conn == nil {
 		return nil

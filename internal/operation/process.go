@@ -34,11 +34,11 @@ type Process struct {
 	judge      Judge
 }
 
-// A Judge answers the guard of another process, or its own, about the resources that it has seen.
+// A Judge is one process's delete guard, as any guard of the operation can query it.
 type Judge interface {
-	// Survivors finds the live resources that doomed, which asker is to delete, may be the same object as.
+	// Survivors finds the live resources that may be the same object as doomed, which asker is about to delete.
 	Survivors(ctx context.Context, doomed Resource, asker Judge) ([]Survivor, error)
-	// Config is the provider's config, without what only says which binary it is.
+	// Config is the provider's config, without the keys that only identify its binary.
 	Config() resource.PropertyMap
 	// FillsIn reports whether those keys of its config are the provider's own defaults.
 	FillsIn(ctx context.Context, keys []resource.PropertyKey) bool
@@ -119,7 +119,8 @@ func (p *Process) Cancelled() <-chan struct{} {
 func (p *Process) Emit(ctx context.Context, urn resource.URN, event Event) {
 	o, message, repeated := p.Operation(), event.Message(), false
 	o.Edit(urn, func(r *Record) {
-		if repeated = slices.Contains(r.said, message); !repeated {
+		repeated = slices.Contains(r.said, message)
+		if !repeated {
 			r.said = append(r.said, message)
 		}
 	})

@@ -40,7 +40,7 @@ type Step struct {
 	// Substituted lists the places where Check rejected an old ID and accepted the new one.
 	Substituted []string
 
-	// Migration saves running the upgraders again.
+	// Migration caches the result, so that a later call need not run the upgraders again.
 	Migration *Migration
 	// StateOnly is set if the last Diff announced a state-only update, and RealChange if it found a change.
 	StateOnly  *StateOnly
@@ -49,7 +49,8 @@ type Step struct {
 
 // A Migration is what rules and upgraders make of a resource's stored ID and outputs.
 type Migration struct {
-	// By has made it from these. No other process may use it: an old binary must never get migrated state.
+	// By is the process that made it, from StoredID and StoredOutputs. No other process may use it: an old binary
+	// must never get migrated state.
 	By            *Process
 	StoredID      string
 	StoredOutputs *structpb.Struct
@@ -64,13 +65,13 @@ type Migration struct {
 	Invisible bool
 	// Upgraded lists the outputs that an upgrader changed, where we cannot see how.
 	Upgraded []resource.PropertyKey
-	// Refresh is a rule that asks for a read, until that is made.
+	// Refresh is the rule that asks for a cloud read. It is nil once the read is done.
 	Refresh *rule.Rule
 }
 
 // A StateOnly is an update that the shim answers itself.
 type StateOnly struct {
-	// News is the new inputs, as the engine gave them, for which it holds.
+	// News is the new inputs that Diff got. The update is valid only for these.
 	News    resource.PropertyMap
 	Outputs resource.PropertyMap
 	Event   Migrated
@@ -87,9 +88,9 @@ type Assumption struct {
 	Request *pulumirpc.CheckRequest
 	// Olds is those inputs, and News the program's, with nothing assumed.
 	Olds, News resource.PropertyMap
-	// Conflicts has a different value under each name of a rename.
+	// Conflicts lists the renames whose old and new names hold different values.
 	Conflicts []rule.Conflict
-	// Vacated has a stored value, and none in the program.
+	// Vacated lists the paths that have a stored value, and none in the program.
 	Vacated []rule.Path
 }
 

@@ -16,7 +16,8 @@ func ReplacingKeys(diff *pulumirpc.DiffResponse) []string {
 	keys := append([]string(nil), diff.GetReplaces()...)
 	for key, change := range diff.GetDetailedDiff() {
 		switch change.GetKind() {
-		case pulumirpc.PropertyDiff_ADD_REPLACE, pulumirpc.PropertyDiff_UPDATE_REPLACE, pulumirpc.PropertyDiff_DELETE_REPLACE:
+		case pulumirpc.PropertyDiff_ADD_REPLACE, pulumirpc.PropertyDiff_UPDATE_REPLACE,
+			pulumirpc.PropertyDiff_DELETE_REPLACE:
 			keys = append(keys, key)
 		default:
 		}

@@ -90,5 +90,6 @@ func cutUnknown(raw []byte, number protowire.Number) (content, rest []byte) {
 // MayHaveSecretOldOutputs is false if [OldOutputs] surely holds no secret. It decodes nothing.
 func MayHaveSecretOldOutputs(req *pulumirpc.CheckRequest) bool {
 	m := req.ProtoReflect()
-	return m.Descriptor().Fields().ByNumber(oldOutputsField) != nil || bytes.Contains(m.GetUnknown(), []byte(resource.SecretSig))
+	return m.Descriptor().Fields().ByNumber(oldOutputsField) != nil ||
+		bytes.Contains(m.GetUnknown(), []byte(resource.SecretSig))
 }

@@ -41,7 +41,9 @@ func (p *pass) holds(c *Condition, rulePath, at Path) bool {
 	case Newer:
 		return p.version != nil && p.current != nil && *p.version > *p.current
 	default:
-		return slices.ContainsFunc(p.expand(bind(c.Path, rulePath, at)), func(path Path) bool { return p.holdsAt(c, path) })
+		return slices.ContainsFunc(p.expand(bind(c.Path, rulePath, at)), func(path Path) bool {
+			return p.holdsAt(c, path)
+		})
 	}
 }
 

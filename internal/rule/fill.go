@@ -64,8 +64,9 @@ func (p *pass) source(c *Change) (v resource.PropertyValue, found bool, err erro
 		}
 		if problem != "" {
 			return v, false, &Error{
-				Problem: fmt.Sprintf("%s cannot be made from %s: %s", p.show(c.From, c.Rule.Path), p.show(path, part.Path), problem),
-				Fix:     "Correct the template of rule " + c.Rule.Title() + ", or give it a `when`.",
+				Problem: fmt.Sprintf("%s cannot be made from %s: %s",
+					p.show(c.From, c.Rule.Path), p.show(path, part.Path), problem),
+				Fix: "Correct the template of rule " + c.Rule.Title() + ", or give it a `when`.",
 			}
 		}
 		text.WriteString(piece.StringValue())
@@ -113,10 +114,15 @@ func (p *pass) callFunc(c *Change) error {
 	delete(before, bridgestate.DeltaKey)
 	after, err := recovering(c.Rule.Func, value.Plain(before))
 	if err != nil {
-		return &Error{Problem: fmt.Sprintf("rule %s failed: %s", c.Rule.Title(), secrets.Of(before).Redact(err.Error()))}
+		return &Error{
+			Problem: fmt.Sprintf("rule %s failed: %s", c.Rule.Title(), secrets.Of(before).Redact(err.Error())),
+		}
 	}
 	if after == nil && len(before) > 0 {
-		return &Error{Problem: fmt.Sprintf("rule %s returned no properties", c.Rule.Title()), Fix: "It must return the map that it was given."}
+		return &Error{
+			Problem: fmt.Sprintf("rule %s returned no properties", c.Rule.Title()),
+			Fix:     "It must return the map that it was given.",
+		}
 	}
 	after = secrets.Follow(before, after)
 	changed := value.ChangedKeys(before, after)
@@ -129,14 +135,17 @@ func (p *pass) callFunc(c *Change) error {
 		}
 		p.changes = append(p.changes, Change{Rule: c.Rule, From: at, To: at, index: c.index, before: before[key]})
 	}
-	if defaults, has := after[bridgestate.DefaultsKey]; has && len(changed) > 0 && !defaults.DeepEquals(before[bridgestate.DefaultsKey]) {
+	if defaults, has := after[bridgestate.DefaultsKey]; has && len(changed) > 0 &&
+		!defaults.DeepEquals(before[bridgestate.DefaultsKey]) {
 		p.replace(Path{bridgestate.DefaultsKey}, defaults)
 	}
 	return nil
 }
 
-// recovering makes a panic an error here, where the secrets that it may quote are known.
-func recovering(f func(resource.PropertyMap) (resource.PropertyMap, error), m resource.PropertyMap) (_ resource.PropertyMap, err error) {
+// recovering turns a panic into an error, so that the caller can redact the secrets that it may quote.
+func recovering(
+	f func(resource.PropertyMap) (resource.PropertyMap, error), m resource.PropertyMap,
+) (_ resource.PropertyMap, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("it panicked: %v", cause)

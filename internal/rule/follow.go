@@ -60,7 +60,8 @@ func (c Chain) Touched(path Path, changes []Change) bool {
 func (c Chain) MovesTo(path Path) bool {
 	return slices.ContainsFunc(c, func(r Rule) bool {
 		copies := r.Source.From != nil || r.Source.Template != nil
-		return r.Kind == Func || r.Kind == Refresh || r.Kind == Rename && Overlap(r.To, path) || copies && Overlap(r.Path, path)
+		return r.Kind == Func || r.Kind == Refresh || r.Kind == Rename && Overlap(r.To, path) ||
+			copies && Overlap(r.Path, path)
 	})
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/stateshim/stateshim/internal/bridgestate"
 )
 
-// Graft returns base with what source has at the paths, and its delta adjusted. Where source has nothing,
-// neither has the result. A path may hold wildcards.
+// Graft returns base with what source has at the paths, and its delta adjusted. A path that is absent from source
+// is absent from the result. A path may hold wildcards.
 func Graft(base, source resource.PropertyMap, paths []Path) resource.PropertyMap {
 	return graft(base, source, paths, false)
 }

@@ -47,8 +47,9 @@ func (p *pass) rename(c *Change, n *node) (bool, error) {
 	if outOfParent {
 		if holdsAnything(target.content()) {
 			return false, &Error{
-				Problem: fmt.Sprintf("%s holds more than %s, which is to replace it", p.show(c.To, r.To), value.PathString(r.Path)),
-				Fix:     fmt.Sprintf("Rule %s needs earlier rules that move or drop the rest.", r.Title()),
+				Problem: fmt.Sprintf("%s holds more than %s, which is to replace it",
+					p.show(c.To, r.To), value.PathString(r.Path)),
+				Fix: fmt.Sprintf("Rule %s needs earlier rules that move or drop the rest.", r.Title()),
 			}
 		}
 		target = nil
@@ -60,7 +61,8 @@ func (p *pass) rename(c *Change, n *node) (bool, error) {
 		c.contested = !value.IsBlank(n.content()) && !value.Equal(n.content(), target.content())
 		if !p.oldWins || !c.contested {
 			// The new name may be a copy of what was secret under the old one.
-			if old, now := n.close(), target.close(); old.ContainsSecrets() && !now.ContainsSecrets() || secrets.Exposes(now, old) {
+			if old, now := n.close(), target.close(); old.ContainsSecrets() && !now.ContainsSecrets() ||
+				secrets.Exposes(now, old) {
 				target.secret = true
 				p.edit(c.To[:len(c.To)-1])
 			}
@@ -74,7 +76,9 @@ func (p *pass) rename(c *Change, n *node) (bool, error) {
 
 func holdsAnything(container resource.PropertyValue) bool {
 	if container.IsArray() {
-		return slices.ContainsFunc(container.ArrayValue(), func(item resource.PropertyValue) bool { return !item.IsNull() })
+		return slices.ContainsFunc(container.ArrayValue(), func(item resource.PropertyValue) bool {
+			return !item.IsNull()
+		})
 	}
 	return container.IsObject() && len(value.ChangedKeys(container.ObjectValue(), nil)) > 0
 }

@@ -30,7 +30,8 @@ type orderer struct {
 // visit orders the sets at and below path. stored is what was in that place.
 func (o *orderer) visit(path Path, stored resource.PropertyValue) {
 	now := o.read(path)
-	if stored, _ = value.Unwrap(stored); value.Equal(stored, now) {
+	stored, _ = value.Unwrap(stored)
+	if value.Equal(stored, now) {
 		return
 	}
 	olds, wasList := stored.V.([]resource.PropertyValue)
@@ -72,7 +73,8 @@ func (o *orderer) reorder(path Path, olds, items []resource.PropertyValue) []res
 	list := o.edit(path)
 	before := slices.Clone(list.items)
 	for to, from := range order {
-		if list.items[to] = before[from]; origins[from] < len(olds) {
+		list.items[to] = before[from]
+		if origins[from] < len(olds) {
 			was[to] = olds[origins[from]]
 		}
 	}
@@ -152,7 +154,8 @@ func (o *orderer) index(v resource.PropertyValue) {
 	}
 }
 
-// content is the values in v, whatever their names and order, without Terraform's stand-ins for nothing.
+// content is the values in v, whatever their names and order, without the empty values that Terraform writes for
+// unset attributes.
 func content(v resource.PropertyValue) string {
 	return strings.Join(slices.Sorted(slices.Values(scalars(v, nil))), "\x00")
 }

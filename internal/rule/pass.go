@@ -29,7 +29,7 @@ type pass struct {
 	version, current *int   // the stored and the provider's schema version, where known
 	// admit narrows the rules to some places.
 	admit func(index int, at Path, v resource.PropertyValue) bool
-	// oldWins lets the moved value win a contested rename.
+	// oldWins keeps the old name's value when both names of a rename have one.
 	oldWins bool
 
 	changes []Change
@@ -45,8 +45,9 @@ func (p *pass) run(rules []Rule) error {
 		err := p.runRule(i, r)
 		if p.sealed != nil {
 			return &Error{
-				Problem: fmt.Sprintf("rule %s needs to look inside %s, which is encrypted", r.Title(), value.PathString(p.sealed)),
-				Fix:     "Export the stack with --show-secrets to try this rule.",
+				Problem: fmt.Sprintf("rule %s needs to look inside %s, which is encrypted",
+					r.Title(), value.PathString(p.sealed)),
+				Fix: "Export the stack with --show-secrets to try this rule.",
 			}
 		}
 		if err != nil {

@@ -45,11 +45,12 @@ func (c Chain) Translate(news, stored resource.PropertyMap, migrated Result) (Pr
 	setup := pass{side: Inputs, admit: func(index int, at Path, v resource.PropertyValue) bool {
 		if c[index].Kind == Func {
 			return slices.ContainsFunc(migrated.Changes, func(change Change) bool {
-				return change.index == index && !change.before.IsNull() && value.Equal(v.ObjectValue()[Root(change.From)], change.before)
+				return change.index == index && !change.before.IsNull() &&
+					value.Equal(v.ObjectValue()[Root(change.From)], change.before)
 			})
 		}
 		before, seen := copied[place{index, at.String()}]
-		return c.isLive(index) || seen && !v.IsNull() && value.Equal(before, v)
+		return c.appliesToProgram(index) || seen && !v.IsNull() && value.Equal(before, v)
 	}}
 	result, err := c.apply(news, setup, false)
 	if err != nil {
@@ -60,7 +61,11 @@ func (c Chain) Translate(news, stored resource.PropertyMap, migrated Result) (Pr
 		unchanged := func(path Path) bool { return value.Equal(value.Get(news, path), value.Get(stored, path)) }
 		if !unchanged(change.From) || !unchanged(change.To) {
 			program.Conflicts = append(program.Conflicts,
-				Conflict{Rule: change.Rule, At: c.final(change), Inherited: unchanged(change.From) || unchanged(change.To)})
+				Conflict{
+					Rule:      change.Rule,
+					At:        c.final(change),
+					Inherited: unchanged(change.From) || unchanged(change.To),
+				})
 		}
 	}
 	for _, change := range migrated.Changes {
@@ -74,9 +79,9 @@ func (c Chain) Translate(news, stored resource.PropertyMap, migrated Result) (Pr
 	return program, nil
 }
 
-// isLive reports whether a rule applies to whatever a program gives: it rewrites a reference, or
+// appliesToProgram reports whether a rule applies to whatever a program gives: it rewrites a reference, or
 // it is on the way from a kept name to the new shape.
-func (c Chain) isLive(index int) bool {
+func (c Chain) appliesToProgram(index int) bool {
 	r := &c[index]
 	if r.Kind == Rewrite || r.Keep != KeepNothing {
 		return true

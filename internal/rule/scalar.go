@@ -48,7 +48,8 @@ func (p *pass) editScalar(c *Change, n *node) (changed bool, err error) {
 		if after, problem = convert(before, r.Type); problem != "" {
 			return false, &Error{
 				Problem: fmt.Sprintf("%s cannot become a %s: %s", p.show(c.From, r.Path), r.Type, problem),
-				Fix:     "Correct the value with the previous provider version, or declare a `refresh` rule in place of " + r.Title() + ".",
+				Fix: "Correct the value with the previous provider version, or declare a `refresh` rule in place of " +
+					r.Title() + ".",
 			}
 		}
 	case !isString:

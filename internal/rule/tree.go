@@ -42,7 +42,9 @@ func newObject() *node {
 }
 
 func newList(items ...*node) *node {
-	return &node{value: resource.NewProperty([]resource.PropertyValue{}), items: append([]*node{}, items...), dirty: true}
+	return &node{
+		value: resource.NewProperty([]resource.PropertyValue{}), items: append([]*node{}, items...), dirty: true,
+	}
 }
 
 func (n *node) isNull() bool { return n == nil || n.value.IsNull() }

@@ -23,7 +23,8 @@ func (c Chain) Validate(config bool) (int, error) {
 		switch {
 		case err != nil:
 		case config && (!r.AppliesTo(Inputs) || c[i:i+1].NeedsVersion()):
-			err = errors.New("provider config has no outputs and no schema version; use rename, set or another rule for inputs")
+			err = errors.New(
+				"provider config has no outputs and no schema version; use rename, set or another rule for inputs")
 		case r.Kind == Rename && len(r.When) == 0 && targets[r.Path.String()] > i:
 			err = fmt.Errorf("a later rule puts a value at %s, which this one would move on the next run; "+
 				"add a `when` that holds only for old state", value.PathString(r.Path))
@@ -95,7 +96,8 @@ func (r *Rule) validateRename() error {
 	case Within(r.To, r.Path) && slices.ContainsFunc(r.To[len(r.Path):], func(step any) bool { return !isKey(step) }):
 		return errors.New("a rename cannot make a list; rename and then wrap")
 	case Within(r.To, r.Path) && len(r.When) == 0:
-		return fmt.Errorf("%s holds its own `to`, so it would move again on every run; add a `when`, such as {is: {%[1]s: string}}",
+		return fmt.Errorf(
+			"%s holds its own `to`, so it would move again on every run; add a `when`, such as {is: {%[1]s: string}}",
 			value.PathString(r.Path))
 	case Overlap(r.Path, r.To) && r.Keep == KeepBoth:
 		return errors.New("one name lies inside the other, so an output cannot have both; use `keep: input`")

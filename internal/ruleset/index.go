@@ -75,7 +75,8 @@ func merge(into *migrate.Set, set migrate.Set) error {
 			}
 		}
 		if a, b := have.Identity, r.Identity; b.None || len(b.Paths) > 0 {
-			if (a.None || len(a.Paths) > 0) && (a.None != b.None || a.IgnoreCase != b.IgnoreCase || !slices.Equal(a.Paths, b.Paths)) {
+			if (a.None || len(a.Paths) > 0) &&
+				(a.None != b.None || a.IgnoreCase != b.IgnoreCase || !slices.Equal(a.Paths, b.Paths)) {
 				return fmt.Errorf("%s has two different identities; remove one", token)
 			}
 			have.Identity = b

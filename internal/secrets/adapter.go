@@ -30,8 +30,8 @@ func NewAdapter(provider pulumirpc.ResourceProviderServer) *Adapter {
 	return &Adapter{ResourceProviderServer: provider}
 }
 
-// Handshake accepts secrets if the provider implements this call. If it does not, that must show:
-// an answer changes what the engine assumes.
+// Handshake accepts secrets if the provider implements this call. If it does not, its error is passed on, because
+// the engine assumes other defaults after a successful handshake.
 func (a *Adapter) Handshake(
 	ctx context.Context, req *pulumirpc.ProviderHandshakeRequest,
 ) (*pulumirpc.ProviderHandshakeResponse, error) {
@@ -47,7 +47,9 @@ func (a *Adapter) Handshake(
 }
 
 // Configure accepts secrets, unless a handshake has settled that.
-func (a *Adapter) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
+func (a *Adapter) Configure(
+	ctx context.Context, req *pulumirpc.ConfigureRequest,
+) (*pulumirpc.ConfigureResponse, error) {
 	resp, err := a.ResourceProviderServer.Configure(ctx, req)
 	if err != nil || a.handshook.Load() || !req.GetAcceptSecrets() || resp.GetAcceptSecrets() {
 		return resp, err
@@ -102,7 +104,7 @@ func (a *Adapter) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulu
 	return resp, err
 }
 
-// Diff has no values in its answer.
+// Diff strips the marks from the request. Its answer has no values to mark.
 func (a *Adapter) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
 	return a.ResourceProviderServer.Diff(ctx, plain(a, req, func(r *pulumirpc.DiffRequest) {
 		r.Olds, r.OldInputs, r.News = Strip(r.Olds), Strip(r.OldInputs), Strip(r.News)
@@ -128,12 +130,13 @@ func (a *Adapter) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumi
 // Update marks the outputs like the new inputs.
 func (a *Adapter) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
 	resp, err := a.ResourceProviderServer.Update(ctx, plain(a, req, func(r *pulumirpc.UpdateRequest) {
-		r.Olds, r.OldInputs, r.News, r.OldViews = Strip(r.Olds), Strip(r.OldInputs), Strip(r.News), stripViews(r.OldViews)
+		r.Olds, r.OldInputs, r.News = Strip(r.Olds), Strip(r.OldInputs), Strip(r.News)
+		r.OldViews = stripViews(r.OldViews)
 	}))
 	return restore(a, resp, err, req.GetNews(), req.GetNews())
 }
 
-// Delete has no values in its answer.
+// Delete strips the marks from the request. Its answer has no values to mark.
 func (a *Adapter) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
 	return a.ResourceProviderServer.Delete(ctx, plain(a, req, func(r *pulumirpc.DeleteRequest) {
 		r.Properties, r.OldInputs, r.OldViews = Strip(r.Properties), Strip(r.OldInputs), stripViews(r.OldViews)
@@ -153,11 +156,16 @@ func (a *Adapter) Invoke(ctx context.Context, req *pulumirpc.InvokeRequest) (*pu
 
 // List has no values in its answers that the engine would mark.
 func (a *Adapter) List(req *pulumirpc.ListRequest, stream grpc.ServerStreamingServer[pulumirpc.ListResponse]) error {
-	return a.ResourceProviderServer.List(plain(a, req, func(r *pulumirpc.ListRequest) { r.Query = Strip(r.Query) }), stream)
+	return a.ResourceProviderServer.List(plain(a, req, func(r *pulumirpc.ListRequest) {
+		r.Query = Strip(r.Query)
+	}), stream)
 }
 
-// Construct makes the engine's own refusal, which the engine no longer knows to make.
-func (a *Adapter) Construct(ctx context.Context, req *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
+// Construct refuses a provider that does not accept secrets. The engine would do so itself, but the adapter has
+// told it that the provider accepts them.
+func (a *Adapter) Construct(
+	ctx context.Context, req *pulumirpc.ConstructRequest,
+) (*pulumirpc.ConstructResponse, error) {
 	if a.standsIn.Load() {
 		return nil, errors.New("plugins that can construct components must support secrets")
 	}

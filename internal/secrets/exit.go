@@ -16,7 +16,8 @@ type Exit struct {
 	Stored, Sent resource.PropertyMap
 	// OldInputs and NewInputs are those of an update.
 	OldInputs, NewInputs resource.PropertyMap
-	// Like has marks to take over by name, where neither the provider nor the adapter has seen it.
+	// Like has secret marks to copy by property name. It is for state that did not come through the adapter, as in
+	// a state-only update.
 	Like resource.PropertyMap
 	// Upgraded means that the provider ran upgraders inside the call.
 	Upgraded bool
@@ -25,7 +26,7 @@ type Exit struct {
 	MayHaveMoved func(resource.PropertyKey) bool
 }
 
-// Protect returns state with every mark that the engine would miss; state itself if there is no secret.
+// Protect adds to state the secret marks that the engine would miss. With no secret, it returns state itself.
 func (e Exit) Protect(state resource.PropertyMap) resource.PropertyMap {
 	sources := []resource.PropertyMap{e.Sent, e.OldInputs, e.NewInputs, e.Like}
 	if state == nil || !slices.ContainsFunc(sources, resource.PropertyMap.ContainsSecrets) {
@@ -69,17 +70,17 @@ func markRenamed(state, sent resource.PropertyMap) resource.PropertyMap {
 			gone[key] = v
 		}
 	}
-	return markHeirs(state, sent, gone)
+	return markUnderNewNames(state, sent, gone)
 }
 
-func markHeirs(state, sent, gone resource.PropertyMap) resource.PropertyMap {
+func markUnderNewNames(state, sent, gone resource.PropertyMap) resource.PropertyMap {
 	state = state.Copy()
 	for key, v := range state {
 		switch {
 		case key == bridgestate.IDKey || bridgestate.IsReserved(key) || v.IsSecret():
 		case v.IsObject() && sent[key].IsObject() && !value.IsOpaque(v):
 			inner := sent[key].ObjectValue()
-			state[key] = resource.NewProperty(markHeirs(markRenamed(v.ObjectValue(), inner), inner, gone))
+			state[key] = resource.NewProperty(markUnderNewNames(markRenamed(v.ObjectValue(), inner), inner, gone))
 		case value.IsBlank(sent[key]) && !value.IsBlank(v):
 			state[key] = inherit(key, v, gone)
 		}
@@ -92,7 +93,8 @@ func markHeirs(state, sent, gone resource.PropertyMap) resource.PropertyMap {
 func inherit(name resource.PropertyKey, v resource.PropertyValue, gone resource.PropertyMap) resource.PropertyValue {
 	for _, was := range gone.StableKeys() {
 		original := gone[was]
-		related := bridgestate.IsPluralOf(string(name), string(was)) || bridgestate.IsPluralOf(string(was), string(name))
+		related := bridgestate.IsPluralOf(string(name), string(was)) ||
+			bridgestate.IsPluralOf(string(was), string(name))
 		switch {
 		case value.Equal(v, original):
 			v = keepMarks(original, v)

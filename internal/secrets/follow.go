@@ -27,7 +27,8 @@ func Follow(before, after resource.PropertyMap, others ...resource.PropertyMap) 
 	for _, key := range []resource.PropertyKey{bridgestate.IDKey, bridgestate.MetaKey} {
 		old, _ := before[key].V.(string)
 		if now, isText := after[key].V.(string); isText {
-			if marked[key] = after[key]; before[key].IsSecret() || all.NewInID(old, now) {
+			marked[key] = after[key]
+			if before[key].IsSecret() || all.NewInID(old, now) {
 				marked[key] = resource.MakeSecret(after[key])
 			}
 		}
@@ -55,7 +56,9 @@ func markRawValues(delta resource.PropertyValue) resource.PropertyValue {
 }
 
 // follow walks two values side by side. It keeps the marks of before, and marks what is changed and tainted.
-func follow(before, after resource.PropertyValue, s Set, tainted func(resource.PropertyValue) bool) resource.PropertyValue {
+func follow(
+	before, after resource.PropertyValue, s Set, tainted func(resource.PropertyValue) bool,
+) resource.PropertyValue {
 	var fields func(before, after resource.PropertyMap) resource.PropertyValue
 	var walk func(before, after resource.PropertyValue) resource.PropertyValue
 	fields = func(before, after resource.PropertyMap) resource.PropertyValue {

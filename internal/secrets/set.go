@@ -1,8 +1,8 @@
 // Package secrets keeps what was secret from reaching state or a message in plain text.
 //
-// The engine restores secret marks by name, so it misses a value that has moved. Three things here make
-// up for that. The [Adapter] shows the marks to the shim. [Follow] finds secrets in what code that we
-// cannot see into has made of them. And all state leaves for the engine through an [Exit].
+// The engine restores secret marks by name, so it misses a value that has moved. Three things here make up for
+// that. The [Adapter] shows the marks to the shim. [Follow] finds secrets in the results of upgraders and Go rules.
+// And all state leaves for the engine through an [Exit].
 package secrets
 
 import (
@@ -124,16 +124,18 @@ func (s Set) ShownIn(v resource.PropertyValue) (found bool) {
 	return found
 }
 
-// NewInID reports whether a changed ID holds a secret that the old one did not. An ID cannot be
-// marked, so this ends a migration, and a short secret counts only as a whole word.
+// NewInID reports whether a changed ID holds a secret that the old one did not. An ID cannot be marked, so a match
+// fails the migration. To avoid false matches, a short secret counts only as a whole word.
 func (s Set) NewInID(old, id string) bool {
 	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	const shortestInsideAWord = 6
 	for secret, k := range s {
-		if k == boolean || len(secret) < shortestToken || !strings.Contains(id, secret) || strings.Contains(old, secret) {
+		if k == boolean || len(secret) < shortestToken || !strings.Contains(id, secret) ||
+			strings.Contains(old, secret) {
 			continue
 		}
-		whole := strings.ContainsFunc(secret, isSeparator) || slices.Contains(strings.FieldsFunc(id, isSeparator), secret)
+		whole := strings.ContainsFunc(secret, isSeparator) ||
+			slices.Contains(strings.FieldsFunc(id, isSeparator), secret)
 		if whole || len(secret) >= shortestInsideAWord && k != mapKey {
 			return true
 		}

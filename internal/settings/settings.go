@@ -51,7 +51,7 @@ func (s *Settings) Rules() (*ruleset.Index, error) {
 	return s.rules, s.Err
 }
 
-// Upgraders is all of them as one.
+// Upgraders combines the added upgrader and the provider's own into one.
 func (s *Settings) Upgraders() migration.Upgrader {
 	if all := migration.Both(s.Added, s.Upgrader); all != nil {
 		return all

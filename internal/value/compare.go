@@ -39,9 +39,9 @@ func ChangedKeys(a, b resource.PropertyMap) []resource.PropertyKey {
 	return keys
 }
 
-// NewsKeys lists, sorted, the keys under which after tells a program something that before did
-// not. It is more lenient than [ChangedKeys], as Terraform is: null, absent and empty are alike,
-// and an attribute that left the schema is no news.
+// NewsKeys lists, sorted, the keys whose value has changed in a way that a program can see. It is more lenient than
+// [ChangedKeys], as Terraform is: null, absent and empty are alike, and an attribute that left the schema does not
+// count.
 func NewsKeys(before, after resource.PropertyMap) []resource.PropertyKey {
 	var keys []resource.PropertyKey
 	for key, v := range after {

@@ -29,7 +29,8 @@ func FromJSON(data []byte) (resource.PropertyValue, error) {
 func fromTree(tree any) (v resource.PropertyValue, err error) {
 	switch tree := tree.(type) {
 	case json.Number:
-		if f, err := tree.Float64(); err == nil && strconv.FormatFloat(f, 'f', -1, 64) == string(tree) && f < 1<<53 && f > -(1<<53) {
+		if f, err := tree.Float64(); err == nil && strconv.FormatFloat(f, 'f', -1, 64) == string(tree) && f < 1<<53 &&
+			f > -(1<<53) {
 			return resource.NewProperty(f), nil
 		}
 	case []any:

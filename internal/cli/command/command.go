@@ -53,12 +53,13 @@ func IsTerminal(r io.Reader) bool {
 // Confirm returns nil only if a person agrees.
 func Confirm(cmd *cobra.Command, question string) error {
 	if !IsTerminal(cmd.InOrStdin()) {
-		return errors.New("there is no terminal to ask on, so nothing was written; pass --yes to apply, or --dry-run to only show")
+		return errors.New(
+			"there is no terminal to ask on, so nothing was written; pass --yes to apply, or --dry-run to only show")
 	}
 	return ask(cmd, question)
 }
 
-// ask takes anything but a whole line that says yes for a no.
+// ask treats any answer as no, except a whole line that says yes.
 func ask(cmd *cobra.Command, question string) error {
 	cmd.PrintErr(question + " [y/N] ")
 	line, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')

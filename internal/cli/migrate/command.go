@@ -43,7 +43,9 @@ that cannot be migrated stays as it was, and the exit status is 1.`,
 	flags.StringVar(&o.out, "out", "", "the `EXPORT` to write, or - for stdout; may be the same as --in")
 	flags.BoolVar(&o.json, "json", false, "print the report as JSON")
 	cobra.CheckErr(errors.Join(
-		cmd.MarkFlagFilename("rules", "yaml", "yml", "json"), cmd.MarkFlagFilename("in", "json"), cmd.MarkFlagFilename("out", "json"),
+		cmd.MarkFlagFilename("rules", "yaml", "yml", "json"),
+		cmd.MarkFlagFilename("in", "json"),
+		cmd.MarkFlagFilename("out", "json"),
 	))
 	return cmd
 }
@@ -83,7 +85,8 @@ func (o *options) run(cmd *cobra.Command) error {
 		return err
 	}
 	if report.Failed > 0 {
-		return fmt.Errorf("%d of %d resources cannot be migrated; their state is unchanged", report.Failed, report.Total)
+		return fmt.Errorf("%d of %d resources cannot be migrated; their state is unchanged",
+			report.Failed, report.Total)
 	}
 	return nil
 }

@@ -44,7 +44,8 @@ func New(set migrate.Set) (*Migrator, error) {
 	m := &Migrator{catalog: c}
 	if len(set.Config) > 0 {
 		if len(packages) != 1 {
-			return nil, errors.New("cannot tell which provider the `config` rules are for; add `provider: {name: NAME}`")
+			return nil, errors.New(
+				"cannot tell which provider the `config` rules are for; add `provider: {name: NAME}`")
 		}
 		m.provider = tokens.Type(providerPrefix + packages[0])
 	}

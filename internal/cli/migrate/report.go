@@ -42,7 +42,8 @@ type Outcome struct {
 
 func newReport(outcomes []Outcome, pending int) Report {
 	r := Report{Total: len(outcomes), Resources: []Outcome{}, Notes: []string{
-		"Upstream upgraders, `refresh` rules and `schemaVersion: newer` need the provider, and are not part of this result.",
+		"Upstream upgraders, `refresh` rules and `schemaVersion: newer` need the provider, " +
+			"and are not part of this result.",
 	}}
 	for _, o := range outcomes {
 		switch {
@@ -59,7 +60,8 @@ func newReport(outcomes []Outcome, pending int) Report {
 		r.Notes = append(r.Notes, "A migrated export is only for the new provider version.")
 	}
 	if pending > 0 {
-		r.Notes = append(r.Notes, "Pending operations are left as they were. Resolve them first, with `pulumi refresh`.")
+		r.Notes = append(
+			r.Notes, "Pending operations are left as they were. Resolve them first, with `pulumi refresh`.")
 	}
 	return r
 }

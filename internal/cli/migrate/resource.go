@@ -15,7 +15,8 @@ func (m *Migrator) outcome(r *export.Resource) Outcome {
 	o := Outcome{URN: r.URN(), Status: unchanged}
 	entry := m.catalog.Lookup(r.Type())
 	if entry.Type != r.Type() {
-		o.Notes = append(o.Notes, fmt.Sprintf("its type is now %s; the provider's alias changes the token, not this command", entry.Type))
+		o.Notes = append(o.Notes, fmt.Sprintf(
+			"its type is now %s; the provider's alias changes the token, not this command", entry.Type))
 	}
 	chain, config := entry.Rules, r.Type() == m.provider
 	if config {
@@ -50,7 +51,8 @@ func (o *Outcome) migrate(r *export.Resource, chain rule.Chain, config bool) err
 		}
 	}
 	if out.Refresh != nil {
-		o.Notes = append(o.Notes, fmt.Sprintf("rule %s matches, and needs the provider to read the resource", out.Refresh.Title()))
+		o.Notes = append(o.Notes, fmt.Sprintf("rule %s matches, and needs the provider to read the resource",
+			out.Refresh.Title()))
 	}
 
 	after := maps.Clone(before)
@@ -68,14 +70,17 @@ func (o *Outcome) migrate(r *export.Resource, chain rule.Chain, config bool) err
 	if len(o.Inputs)+len(o.Outputs) == 0 && !o.ID {
 		return nil
 	}
-	if o.Status, o.Rules = changed, rule.Summary(changes); len(o.Rules) == 0 {
+	o.Status, o.Rules = changed, rule.Summary(changes)
+	if len(o.Rules) == 0 {
 		o.Rules = []string{"restore kept names"}
 	}
 	return r.Update(before, after)
 }
 
 // apply returns each side as the shim would store it.
-func apply(chain rule.Chain, config bool, id string, inputs, outputs resource.PropertyMap) (in, out rule.Result, err error) {
+func apply(
+	chain rule.Chain, config bool, id string, inputs, outputs resource.PropertyMap,
+) (in, out rule.Result, err error) {
 	if config {
 		if in, err = chain.ApplyConfig(inputs); err != nil {
 			return in, out, err

@@ -47,7 +47,8 @@ saves a backup and checks that the stack has not changed.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&o.move.Regex, "regex", false, "FROM is a pattern, and TO and --parent may use $1")
 	flags.StringVar(&o.move.Parent, "parent", "", "the new parent's `NAME` or URN, or \"stack\"")
-	flags.StringVar(&o.createParent, "create-parent", "", "add the parent, a component of this `TYPE`, if the state lacks it")
+	flags.StringVar(
+		&o.createParent, "create-parent", "", "add the parent, a component of this `TYPE`, if the state lacks it")
 	flags.StringVar(&o.move.Type, "type", "", "the new type `TOKEN`")
 	flags.StringVar(&o.set.Project, "to-project", "", "the new project `NAME` in every URN")
 	flags.StringVar(&o.set.Stack, "to-stack", "", "the new stack `NAME` in every URN")
@@ -60,7 +61,8 @@ saves a backup and checks that the stack has not changed.`,
 	flags.BoolVarP(&o.yes, "yes", "y", false, "apply without asking")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "only show the plan")
 	flags.BoolVar(&o.json, "json", false, "print the result as JSON")
-	flags.StringVar(&o.aliases, "aliases", "", "only print equivalent aliases in `LANGUAGE`: typescript, python, go, csharp, java or yaml")
+	flags.StringVar(&o.aliases,
+		"aliases", "", "only print equivalent aliases in `LANGUAGE`: typescript, python, go, csharp, java or yaml")
 	flags.BoolVar(&o.suggesting, "suggest", false, "run a preview, and print the move file that it implies")
 	cobra.CheckErr(errors.Join(
 		cmd.MarkFlagFilename("file", "yaml", "yml", "json"), cmd.MarkFlagFilename("in", "json"),
@@ -71,7 +73,9 @@ saves a backup and checks that the stack has not changed.`,
 
 func (o *options) validate(cmd *cobra.Command, args []string) (err error) {
 	// An unset shell variable must not turn into another move.
-	for _, name := range []string{"parent", "create-parent", "type", "to-project", "to-stack", "file", "stack", "in", "out", "aliases"} {
+	for _, name := range []string{
+		"parent", "create-parent", "type", "to-project", "to-stack", "file", "stack", "in", "out", "aliases",
+	} {
 		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s is empty; give it a value", name)
 		}

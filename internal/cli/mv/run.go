@@ -102,7 +102,8 @@ func (o *options) loadState(cmd *cobra.Command) (original []byte, state *export.
 }
 
 func (o *options) writeExport(cmd *cobra.Command, state *export.Export, result *mvResult) error {
-	if result.Applied = len(result.Changes) > 0; result.Applied {
+	result.Applied = len(result.Changes) > 0
+	if result.Applied {
 		if err := o.confirm(cmd); err != nil {
 			return err
 		}

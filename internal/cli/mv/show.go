@@ -22,7 +22,8 @@ func (o *options) printPlan(cmd *cobra.Command, result mvResult) error {
 	}
 	_, err := io.WriteString(w, result.Describe())
 	if result.Encrypted > 0 {
-		cmd.PrintErrf("Secrets stay encrypted (%d), so a resource reference inside one keeps its old URN until the next update.\n", result.Encrypted)
+		cmd.PrintErrf("Secrets stay encrypted (%d), "+
+			"so a resource reference inside one keeps its old URN until the next update.\n", result.Encrypted)
 	}
 	return err
 }

@@ -50,7 +50,8 @@ terminal and the exit status are the command's.`,
 	cmd.Flags().SetInterspersed(false) // the command's own flags are not ours
 	cmd.Flags().StringArrayVar(&o.rules, "rules", nil, "a rule `FILE`; may be repeated")
 	cmd.Flags().StringVar(&o.moves, "moves", "", "a move `FILE`, to apply as aliases")
-	cobra.CheckErr(errors.Join(cmd.MarkFlagFilename("rules", "yaml", "yml", "json"), cmd.MarkFlagFilename("moves", "yaml", "yml", "json")))
+	cobra.CheckErr(errors.Join(
+		cmd.MarkFlagFilename("rules", "yaml", "yml", "json"), cmd.MarkFlagFilename("moves", "yaml", "yml", "json")))
 	return cmd
 }
 

@@ -71,7 +71,8 @@ func (all attributes) at(path rule.Path) *attribute {
 				current = current.Element.Schema
 				continue
 			}
-			if all = current.Element.Resource; !isKey {
+			all = current.Element.Resource
+			if !isKey {
 				continue
 			}
 		}

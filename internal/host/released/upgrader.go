@@ -34,7 +34,8 @@ type Upgrader struct {
 	mu       sync.Mutex
 	versions map[tokens.Type]func() (int, bool)
 	mappings map[string]func() *mapping // by package
-	// current has the shapes of state at the provider's schema version that it left as they were.
+	// current caches the shapes of state that needed no upgrade: they had the provider's schema version, and a
+	// preview left them unchanged.
 	current map[uint64]bool
 	seed    maphash.Seed
 }
@@ -43,7 +44,9 @@ type Upgrader struct {
 func New(provider pulumirpc.ResourceProviderServer, process *operation.Process) *Upgrader {
 	return &Upgrader{
 		provider: provider, process: process, seed: maphash.MakeSeed(),
-		versions: map[tokens.Type]func() (int, bool){}, mappings: map[string]func() *mapping{}, current: map[uint64]bool{},
+		versions: map[tokens.Type]func() (int, bool){},
+		mappings: map[string]func() *mapping{},
+		current:  map[uint64]bool{},
 	}
 }
 
@@ -80,7 +83,8 @@ func (u *Upgrader) UpgradeUnchanged(ctx context.Context, req *pulumirpc.DiffRequ
 	}
 	label, _ := meta.Version() // Diff has accepted it
 	version, known := u.SchemaVersion(ctx, urn, stored)
-	// With no upgrader to run, only names and shapes can change, so one answer holds for all like it.
+	// With no upgrader to run, only names and shapes can change, so one answer holds for all state of the same
+	// shape.
 	shape, settled := u.shapeOf(urn.Type(), stored.Outputs), known && label == version
 	if settled && u.isCurrent(shape) {
 		return nil, nil

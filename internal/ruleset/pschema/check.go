@@ -23,8 +23,10 @@ const ConfigType tokens.Type = ""
 func Check(spec *schema.PackageSpec, rules *ruleset.Index) error {
 	for _, token := range slices.Sorted(maps.Keys(rules.Entries)) {
 		if _, found := spec.Resources[string(token)]; !found {
-			return fmt.Errorf("%s: the provider's schema has no resource %s; did you mean %s? An old token goes in `formerly`",
-				cmp.Or(rules.Entries[token].Origin, "rules"), token, textfile.Nearest(string(token), maps.Keys(spec.Resources)))
+			return fmt.Errorf(
+				"%s: the provider's schema has no resource %s; did you mean %s? An old token goes in `formerly`",
+				cmp.Or(rules.Entries[token].Origin, "rules"), token,
+				textfile.Nearest(string(token), maps.Keys(spec.Resources)))
 		}
 	}
 	for target := range Targets(rules) {
@@ -71,7 +73,8 @@ func Targets(rules *ruleset.Index) iter.Seq[Target] {
 		}
 		for _, entry := range entries {
 			for i := range entry.Rules {
-				if path, has := entry.Rules.Target(i); has && !yield(Target{entry.Type, path, &entry.Rules[i], entry.Rules[i].Origin}) {
+				if path, has := entry.Rules.Target(i); has &&
+					!yield(Target{entry.Type, path, &entry.Rules[i], entry.Rules[i].Origin}) {
 					return
 				}
 			}

@@ -22,7 +22,9 @@ type Misfit struct {
 }
 
 // FirstMisfit checks m against properties. Unknown keys count only if strict.
-func FirstMisfit(spec *schema.PackageSpec, properties map[string]schema.PropertySpec, m resource.PropertyMap, strict bool) *Misfit {
+func FirstMisfit(
+	spec *schema.PackageSpec, properties map[string]schema.PropertySpec, m resource.PropertyMap, strict bool,
+) *Misfit {
 	return fitter{spec, strict}.object(nil, properties, m)
 }
 

@@ -102,7 +102,9 @@ func (k keeper) addAll(props properties, required *[]string, side rule.Side) {
 			continue // it is only on the other side
 		}
 		old := schema.PropertySpec{
-			TypeSpec: k.oldType(i, now.TypeSpec), Description: now.Description, Secret: now.Secret || props[string(rule.Root(target))].Secret,
+			TypeSpec:           k.oldType(i, now.TypeSpec),
+			Description:        now.Description,
+			Secret:             now.Secret || props[string(rule.Root(target))].Secret,
 			DeprecationMessage: fmt.Sprintf("Use %s instead.", value.PathString(target)),
 		}
 		parent, key := k.rules[i+1:].MoveParent(r.Path), fmt.Sprint(r.Path[len(r.Path)-1])
@@ -176,7 +178,9 @@ func undo(r *rule.Rule, t *schema.TypeSpec) *schema.TypeSpec {
 
 // edit returns t with the type at path changed; nil stands for a property that is absent. Object types
 // on the way are copied, since the new name goes on using them.
-func (k keeper) edit(t schema.TypeSpec, path rule.Path, change func(*schema.TypeSpec) *schema.TypeSpec) schema.TypeSpec {
+func (k keeper) edit(
+	t schema.TypeSpec, path rule.Path, change func(*schema.TypeSpec) *schema.TypeSpec,
+) schema.TypeSpec {
 	if len(path) == 0 {
 		if changed := change(&t); changed != nil {
 			return *changed
@@ -209,7 +213,9 @@ func (k keeper) edit(t schema.TypeSpec, path rule.Path, change func(*schema.Type
 		property.TypeSpec = *changed
 		object.Properties[key] = property
 	} else {
-		object.Required = slices.DeleteFunc(slices.Clone(object.Required), func(name string) bool { return name == key })
+		object.Required = slices.DeleteFunc(slices.Clone(object.Required), func(name string) bool {
+			return name == key
+		})
 	}
 	const suffix = "Legacy"
 	token = strings.TrimSuffix(token, suffix) + suffix

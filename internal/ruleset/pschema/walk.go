@@ -48,7 +48,8 @@ func TypeOf(spec *schema.PackageSpec, t schema.TypeSpec) string {
 		return ""
 	}
 	return map[string]string{
-		"string": "string", "integer": "number", "number": "number", "boolean": "bool", "array": "list", "object": "object",
+		"string": "string", "integer": "number", "number": "number", "boolean": "bool",
+		"array": "list", "object": "object",
 	}[name]
 }
 
@@ -77,7 +78,8 @@ func resolve(spec *schema.PackageSpec, props properties, path rule.Path) (schema
 		default:
 			var found bool
 			if current, found = props[key]; !found {
-				return current, fmt.Errorf("it has no %s; did you mean %q?", value.PathString(path[:i+1]), textfile.Nearest(key, maps.Keys(props)))
+				return current, fmt.Errorf("it has no %s; did you mean %q?",
+					value.PathString(path[:i+1]), textfile.Nearest(key, maps.Keys(props)))
 			}
 		}
 	}

@@ -28,7 +28,8 @@ func decode(v gjson.Result) (decoded resource.PropertyValue, err error) {
 	case v.IsObject():
 		fields, special := resource.PropertyMap{}, false
 		v.ForEach(func(key, field gjson.Result) bool {
-			if special = key.Str == resource.SigKey; !special {
+			special = key.Str == resource.SigKey
+			if !special {
 				fields[resource.PropertyKey(key.Str)], err = decode(field)
 			}
 			return err == nil && !special

@@ -92,9 +92,11 @@ func deploymentOf(root gjson.Result) (map[string]gjson.Result, error) {
 	case version.Type != gjson.Number || version.Num != float64(version.Int()):
 		return nil, errors.New(`not a stack export: "version" is not a whole number; ` + fix)
 	case version.Int() < apitype.DeploymentSchemaVersionCurrent:
-		return nil, fmt.Errorf("deployment version %s is too old; import it with a current Pulumi CLI, and export it again", version.Raw)
+		return nil, fmt.Errorf(
+			"deployment version %s is too old; import it with a current Pulumi CLI, and export it again", version.Raw)
 	case version.Int() > apitype.DeploymentSchemaVersionLatest:
-		return nil, fmt.Errorf("deployment version %s is newer than %d, the latest that this stateshim reads; upgrade stateshim",
+		return nil, fmt.Errorf(
+			"deployment version %s is newer than %d, the latest that this stateshim reads; upgrade stateshim",
 			version.Raw, apitype.DeploymentSchemaVersionLatest)
 	}
 	deployment, err := fieldsOf(top["deployment"])

@@ -26,7 +26,9 @@ type layout struct{ newline, indent, step string }
 // layoutOf takes the white space before the first member of a container, and after the last.
 func layoutOf(lead, trail string) layout {
 	indent := lead[strings.LastIndexByte(lead, '\n')+1:]
-	l := layout{newline: "\n", indent: indent, step: strings.TrimPrefix(indent, trail[strings.LastIndexByte(trail, '\n')+1:])}
+	l := layout{
+		newline: "\n", indent: indent, step: strings.TrimPrefix(indent, trail[strings.LastIndexByte(trail, '\n')+1:]),
+	}
 	switch {
 	case strings.Contains(lead, "\r\n"):
 		l.newline = "\r\n"
@@ -45,7 +47,8 @@ func (p *patcher) patch(old span, before, after resource.PropertyValue, around l
 	p.stack = old.appendMembers(p.stack)
 	members := p.stack[depth:]
 	switch {
-	case len(members) > 0 && old.text[0] == '{' && before.IsObject() && after.IsObject() && len(after.ObjectValue()) > 0:
+	case len(members) > 0 && old.text[0] == '{' && before.IsObject() && after.IsObject() &&
+		len(after.ObjectValue()) > 0:
 		p.object(old, members, before.ObjectValue(), after.ObjectValue())
 	case len(members) > 0 && old.text[0] == '[' && before.IsArray() && after.IsArray() &&
 		len(before.ArrayValue()) == len(members) && len(after.ArrayValue()) == len(members):

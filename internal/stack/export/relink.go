@@ -10,8 +10,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Relink passes every URN in the export through to: those of resources, and all references to them.
-// A resource's type follows its URN. It returns the number of encrypted values, which it cannot enter.
+// Relink replaces every URN in the export with what the function to returns for it, in resources and in all
+// references to them. A resource's type follows its URN. It returns the number of encrypted values, which it cannot
+// enter.
 func (e *Export) Relink(to func(resource.URN) resource.URN) (encrypted int) {
 	for _, list := range [][]*Resource{e.Resources, e.Pending} {
 		for _, r := range list {
@@ -46,7 +47,8 @@ func (r *Resource) SetParent(parent resource.URN) {
 	}
 	if parent != "" {
 		end := members[len(members)-1].value.end()
-		r.text = r.text[:end] + "," + r.text[1:members[0].key.start] + `"parent": ` + quote(string(parent)) + r.text[end:]
+		r.text = r.text[:end] + "," + r.text[1:members[0].key.start] + `"parent": ` + quote(string(parent)) +
+			r.text[end:]
 	}
 }
 
@@ -57,7 +59,9 @@ func (e *Export) indexSnippets(snippets gjson.Result) {
 	for _, snippet := range spanOf(snippets).appendMembers(nil) {
 		for _, m := range snippet.value.appendMembers(nil) {
 			if m.name == "references" {
-				e.slots = append(e.slots, slot{start: m.value.start, end: m.value.end(), list: &e.snippets, index: len(e.snippets)})
+				e.slots = append(e.slots, slot{
+					start: m.value.start, end: m.value.end(), list: &e.snippets, index: len(e.snippets),
+				})
 				e.snippets = append(e.snippets, &Resource{text: m.value.text})
 			}
 		}
@@ -111,7 +115,7 @@ func (l *linker) resource(r *Resource) {
 	}
 }
 
-// urns takes every string in s for a URN.
+// urns treats every string in s as a URN.
 func (l *linker) urns(s span) {
 	l.edit(s, func(urn string) string { return string(l.to(resource.URN(urn))) })
 	for _, m := range s.appendMembers(nil) {

@@ -22,7 +22,8 @@ func (p *Plan) Aliases(l Language) ([]Alias, error) {
 			continue
 		}
 		if p.tree.byURN[n.newURN] != nil {
-			return nil, fmt.Errorf("no alias can move %q to %q, because another resource has that URN now; move them in state instead", n.urn, n.newURN)
+			return nil, fmt.Errorf("no alias can move %q to %q, because another resource has that URN now; "+
+				"move them in state instead", n.urn, n.newURN)
 		}
 		if n.inheritedAlias() != n.urn {
 			aliases = append(aliases, Alias{n.newURN, n.alias(l)})

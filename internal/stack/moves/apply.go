@@ -74,7 +74,8 @@ func (p *Plan) checkAliases() error {
 	}
 	for _, n := range p.tree.nodes {
 		if owner := owners[n.newURN]; owner != nil && owner != n {
-			return fmt.Errorf("%q would collide with an alias of %q; remove that alias and run `pulumi up` first", n.newURN, owner.urn)
+			return fmt.Errorf("%q would collide with an alias of %q; remove that alias and run `pulumi up` first",
+				n.newURN, owner.urn)
 		}
 	}
 	return nil

@@ -49,7 +49,9 @@ func parseMove(item yamlfile.Node) Move {
 	m := Move{
 		From: required(f, "from"), Regex: f.Get("regex").Bool(),
 		To: optional(f, "to"), Parent: optional(f, "parent"), Type: optional(f, "type"),
-		when:  condition{typ: optional(when, "type"), parentType: optional(when, "parentType"), id: optional(when, "id")},
+		when: condition{
+			typ: optional(when, "type"), parentType: optional(when, "parentType"), id: optional(when, "id"),
+		},
 		where: item.Where(),
 	}
 	var err error

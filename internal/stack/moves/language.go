@@ -28,8 +28,13 @@ var languages = map[string]Language{
 		name: "name=%s", typ: "type_=%s", noParent: "parent=pulumi.ROOT_STACK_RESOURCE", separator: ", ",
 	},
 	"go": {
-		comment: "//", urn: "pulumi.Aliases([]pulumi.Alias{{URN: pulumi.URN(%s)}})", parts: "pulumi.Aliases([]pulumi.Alias{{%s}})",
-		name: "Name: pulumi.String(%s)", typ: "Type: pulumi.String(%s)", noParent: "NoParent: pulumi.Bool(true)", separator: ", ",
+		comment:   "//",
+		urn:       "pulumi.Aliases([]pulumi.Alias{{URN: pulumi.URN(%s)}})",
+		parts:     "pulumi.Aliases([]pulumi.Alias{{%s}})",
+		name:      "Name: pulumi.String(%s)",
+		typ:       "Type: pulumi.String(%s)",
+		noParent:  "NoParent: pulumi.Bool(true)",
+		separator: ", ",
 	},
 	"csharp": {
 		comment: "//", urn: "Aliases = { new Alias { Urn = %s } }", parts: "Aliases = { new Alias { %s } }",
@@ -52,7 +57,8 @@ func LanguageNamed(name string) (Language, error) {
 	}
 	l, found := languages[key]
 	if !found {
-		return l, fmt.Errorf("unknown language %q; use one of %s", name, strings.Join(slices.Sorted(maps.Keys(languages)), ", "))
+		return l, fmt.Errorf("unknown language %q; use one of %s",
+			name, strings.Join(slices.Sorted(maps.Keys(languages)), ", "))
 	}
 	return l, nil
 }

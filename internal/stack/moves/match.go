@@ -44,14 +44,16 @@ func (t *tree) matchOne(m *Move) (bool, error) {
 		}
 	}
 	if pattern == nil && len(found) > 1 {
-		return false, fmt.Errorf("%q is ambiguous; give one of these URNs, or in a move file `when: {type: …}`:%s", m.From, list(found...))
+		return false, fmt.Errorf("%q is ambiguous; give one of these URNs, or in a move file `when: {type: …}`:%s",
+			m.From, list(found...))
 	}
 	for _, n := range found {
 		if engineNamed(n.urn) {
 			return false, fmt.Errorf("%q cannot move: Pulumi names the stack and default providers itself", n.urn)
 		}
 		if n.move != nil {
-			return false, fmt.Errorf("%q is also moved by %s; merge the two entries, or narrow one with `when`", n.urn, n.move.where)
+			return false, fmt.Errorf("%q is also moved by %s; merge the two entries, or narrow one with `when`",
+				n.urn, n.move.where)
 		}
 		n.move, n.name, n.parentName = m, expand(pattern, m.To, n), expand(pattern, m.Parent, n)
 		if n.name == "" && m.To != "" || n.parentName == "" && m.Parent != "" {

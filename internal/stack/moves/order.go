@@ -26,7 +26,8 @@ func sortResources(resources []apitype.ResourceV3) ([]int, error) {
 			for _, j := range path[slices.Index(path, i):] {
 				cycle = append(cycle, &node{urn: resources[j].URN})
 			}
-			return fmt.Errorf("these resources would form a cycle, each a child or dependent of the next; choose another parent:%s", list(cycle...))
+			return fmt.Errorf("these resources would form a cycle, each a child or dependent of the next; "+
+				"choose another parent:%s", list(cycle...))
 		}
 		begun[i], path = true, append(path, i)
 		for _, j := range needs[i] {

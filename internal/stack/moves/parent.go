@@ -65,7 +65,8 @@ func (f parentFinder) parent(name string, child *node) (*node, error) {
 	case name == string(resource.RootStackType), len(found) == 0 && name == stackParent:
 		return f.root, nil
 	case len(found) == 0:
-		return nil, fmt.Errorf("the parent %q is not in the stack (add a new component with --create-parent TYPE, or under `components`)%s",
+		return nil, fmt.Errorf("the parent %q is not in the stack (add a new component with --create-parent TYPE, "+
+			"or under `components`)%s",
 			name, f.nearest(name))
 	case len(found) > 1:
 		return nil, fmt.Errorf("the parent %q is ambiguous; give one of these URNs:%s", name, list(found...))
@@ -78,7 +79,8 @@ func (f parentFinder) parent(name string, child *node) (*node, error) {
 func (f parentFinder) component(c Component, child *node) (*node, error) {
 	if n, begun := f.made[c.Name]; begun {
 		if n == nil {
-			return nil, fmt.Errorf("the parents of the component %q form a cycle; change one under `components`", c.Name)
+			return nil, fmt.Errorf("the parents of the component %q form a cycle; change one under `components`",
+				c.Name)
 		}
 		return n, nil
 	}

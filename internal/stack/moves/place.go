@@ -26,7 +26,8 @@ func (t *tree) decide(set Set) ([]string, error) {
 			return nil, err
 		}
 		if other := taken[n.newURN]; other != nil {
-			return nil, fmt.Errorf("two resources would collide at %q; give one another name:%s", n.newURN, list(other, n))
+			return nil, fmt.Errorf("two resources would collide at %q; give one another name:%s",
+				n.newURN, list(other, n))
 		}
 		taken[n.newURN] = n
 	}
@@ -48,18 +49,21 @@ func (n *node) place(set Set, below []*node) error {
 	}
 	typ := n.urn.Type()
 	if n.move != nil && n.move.Type != "" && n.move.Type != string(typ) {
-		if typ = tokens.Type(n.move.Type); providers.IsProviderType(typ) || providers.IsProviderType(n.urn.Type()) {
+		typ = tokens.Type(n.move.Type)
+		if providers.IsProviderType(typ) || providers.IsProviderType(n.urn.Type()) {
 			return n.move.locate(fmt.Errorf("%q cannot become a %s: a provider's type is fixed", n.urn, typ))
 		}
 	}
-	// A stored URN need not agree with its parent, and stays so until its ancestry changes.
-	above := tokens.Type(strings.TrimSuffix(strings.TrimSuffix(string(n.urn.QualifiedType()), string(n.urn.Type())), resource.URNTypeDelimiter))
+	// A stored URN need not agree with its parent, and is left as it is unless its ancestry changes.
+	above := tokens.Type(strings.TrimSuffix(
+		strings.TrimSuffix(string(n.urn.QualifiedType()), string(n.urn.Type())), resource.URNTypeDelimiter))
 	if from, to := n.newParent.urns(); n.newParent != n.parent || qualifier(from) != qualifier(to) {
 		above = qualifier(to)
 	}
 	n.newURN = set.rehome(resource.NewURN(n.urn.Stack(), n.urn.Project(), above, typ, n.newName()))
 	if engineNamed(n.newURN) && !engineNamed(n.urn) {
-		return fmt.Errorf("%q cannot become %q: Pulumi would take it for a default provider; choose another name", n.urn, n.newURN)
+		return fmt.Errorf("%q cannot become %q: Pulumi would take it for a default provider; choose another name",
+			n.urn, n.newURN)
 	}
 	return nil
 }

@@ -83,7 +83,9 @@ func (t *tree) changes() []Change {
 		}
 		changes = append(changes, c)
 	}
-	slices.SortFunc(changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) })
+	slices.SortFunc(changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
+	})
 	return changes
 }
 
@@ -92,7 +94,8 @@ func (n *node) changed() bool { return n.added || n.urn != n.newURN || n.newPare
 // checkSettled plans the set again on its own result. State keeps no record of moves, so a set is
 // safe to repeat only if that second plan is empty.
 func (p *Plan) checkSettled() error {
-	const fix = "Narrow the entry with `when` (`id` for a swap or a chain, `not` for a pattern, `type` for a shared name), " +
+	const fix = "Narrow the entry with `when` (`id` for a swap or a chain, `not` for a pattern, " +
+		"`type` for a shared name), " +
 		"or apply the file one time with `stateshim mv --once`"
 	var stored, pending []apitype.ResourceV3
 	for _, n := range p.tree.nodes {
@@ -113,7 +116,8 @@ func (p *Plan) checkSettled() error {
 	}
 	for _, n := range again.nodes {
 		if n.move != nil && n.changed() {
-			return n.move.locate(fmt.Errorf("applied a second time, this entry would move %q again, to %q.\n%s", n.urn, n.newURN, fix))
+			return n.move.locate(fmt.Errorf("applied a second time, this entry would move %q again, to %q.\n%s",
+				n.urn, n.newURN, fix))
 		}
 	}
 	return nil

@@ -7,8 +7,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 )
 
-// A Stray is an entry whose URN names a resource of this state, but in another stack. So it does not
-// move the resource, and no other entry does.
+// A Stray is an entry whose URN would match a resource of this state, except that it names another stack. Neither
+// it nor any other entry moves that resource.
 type Stray struct {
 	// Where is the entry's file and line, and Stack the stack that it names.
 	Where string

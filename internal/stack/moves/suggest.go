@@ -110,7 +110,9 @@ func (w suggester) parent(urn resource.URN) (name string, named bool) {
 		}
 		if named && w.declared[urn.Name()] == nil {
 			w.declared[urn.Name()] = s
-			w.set.Components = append(w.set.Components, Component{Name: urn.Name(), Type: string(s.Type), Parent: above})
+			w.set.Components = append(w.set.Components, Component{
+				Name: urn.Name(), Type: string(s.Type), Parent: above,
+			})
 		}
 	}
 	return urn.Name(), w.declared[urn.Name()] == s

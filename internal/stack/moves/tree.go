@@ -24,7 +24,7 @@ type node struct {
 	// added marks a component that the plan creates.
 	added bool
 
-	// move matched the node, and asked for name and parentName.
+	// move is the entry that matched the node. name and parentName are what it asks for.
 	move             *Move
 	name, parentName string
 

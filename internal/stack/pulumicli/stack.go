@@ -105,7 +105,12 @@ func (s Stack) Backup(dir string, text []byte) (path string, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return "", err
 	}
-	name := []string{"stateshim-backup", unsafeInFileName.ReplaceAllString(s.Name, "_"), time.Now().UTC().Format("20060102T150405Z"), "*.json"}
+	name := []string{
+		"stateshim-backup",
+		unsafeInFileName.ReplaceAllString(s.Name, "_"),
+		time.Now().UTC().Format("20060102T150405Z"),
+		"*.json",
+	}
 	file, err := os.CreateTemp(dir, strings.Join(name, "-"))
 	if err != nil {
 		return "", err

@@ -52,7 +52,8 @@ func Open(name string, data []byte) (*File, Node, error) {
 	}
 	for err == nil {
 		if err = decoder.Decode(&next); err == nil && next.Content[0].Tag != "!!null" {
-			return nil, Node{}, fmt.Errorf("%s:%d: a second YAML document starts here; merge the two, or use two files", name, next.Line)
+			return nil, Node{}, fmt.Errorf("%s:%d: a second YAML document starts here; merge the two, or use two files",
+				name, next.Line)
 		}
 	}
 	if !errors.Is(err, io.EOF) {
@@ -68,7 +69,8 @@ func Open(name string, data []byte) (*File, Node, error) {
 func syntaxError(name string, data []byte, err error) error {
 	message, where := err.Error(), name
 	if m := libraryError.FindStringSubmatch(message); m != nil {
-		if message = message[len(m[0]):]; m[1] != "" {
+		message = message[len(m[0]):]
+		if m[1] != "" {
 			where += ":" + m[1]
 		}
 	}
@@ -76,13 +78,15 @@ func syntaxError(name string, data []byte, err error) error {
 	case strings.Contains(message, "max depth"):
 		return fmt.Errorf("%s: values nest deeper than the limit of %d", where, limit.Nesting)
 	case bytes.Contains(data, []byte("\u00a0")):
-		return fmt.Errorf("%s: not valid YAML: %s; the file has no-break spaces, so replace them with ordinary ones", where, message)
+		return fmt.Errorf("%s: not valid YAML: %s; the file has no-break spaces, so replace them with ordinary ones",
+			where, message)
 	case bytes.Contains(data, []byte("```")):
 		return fmt.Errorf("%s: not valid YAML: %s; remove the ``` lines around it", where, message)
 	case strings.Contains(message, "UTF-"), strings.Contains(message, "control characters"):
 		return fmt.Errorf("%s: %s; save the file as UTF-8", where, message)
 	}
-	return fmt.Errorf("%s: not valid YAML: %s; indent with spaces, and put paths with [ and patterns in single quotes", where, message)
+	return fmt.Errorf("%s: not valid YAML: %s; indent with spaces, and put paths with [ and patterns in single quotes",
+		where, message)
 }
 
 func (n Node) child(node *yaml.Node) Node {
@@ -250,7 +254,8 @@ func (n Node) CheckVersion(newest int) {
 			continue
 		}
 		if version := entry.Value.Int(); version > newest {
-			entry.Value.Fail("the file has version %d, and this stateshim reads up to version %d; upgrade stateshim", version, newest)
+			entry.Value.Fail("the file has version %d, and this stateshim reads up to version %d; upgrade stateshim",
+				version, newest)
 		} else if version < 1 {
 			entry.Value.Fail("there is no version %d; write `version: %d`", version, newest)
 		}

@@ -66,6 +66,11 @@ func (o *orderer) reorder(path Path, olds, items []resource.PropertyValue) []res
 	}
 	if slices.IsSorted(origins) || !o.isSet(path) {
 		copy(was, olds)
+		for i, origin := range origins {
+			if origin < len(olds) {
+				was[i] = olds[origin]
+			}
+		}
 		return was
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return origins[a] - origins[b] })

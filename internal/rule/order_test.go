@@ -24,6 +24,10 @@ func TestKeepOrder(t *testing.T) {
 			`{'s':[{'name':'x','on':false},{'name':'y','in':[1,2]}]}`, `{'s':[{'name':'y','in':[2,1]},{'name':'x','on':false}]}`,
 		},
 		{
+			"a set in an element, after one that goes", `{'s':[{'n':'x'},{'n':'y','in':[2,1]},{'in':[1,2]}]}`,
+			`{'s':[{'n':'y','in':[1,2]}]}`, `{'s':[{'n':'y','in':[2,1]}]}`,
+		},
+		{
 			"the delta follows", `{'s':[{'n':2},{'n':1}]}`,
 			`{'s':[{'n':1},{'n':2}],` + delta + `{'obj':{'ps':{'s':{'arr':{'el':{'0':{'obj':{}},'1':{'map':{}}}}}}}}}`,
 			`{'s':[{'n':2},{'n':1}],` + delta + `{'obj':{'ps':{'s':{'arr':{'el':{'0':{'map':{}},'1':{'obj':{}}}}}}}}}`,

@@ -46,7 +46,7 @@ func (s *step) readCloud(why string) (migrate.State, error) {
 // readForRule carries out a refresh rule, unless the engine has just read the resource itself.
 func (s *step) readForRule() error {
 	refresh := s.migration.Refresh
-	if refresh == nil || s.noted.MigratedByRead {
+	if refresh == nil || s.noted.MigratedByRead == s.process { // an old binary's read lacks the new values
 		return nil
 	}
 	read, err := s.readCloud("for rule " + refresh.Title())

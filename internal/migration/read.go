@@ -64,7 +64,11 @@ func (s *step) noteRead(resp *pulumirpc.ReadResponse) error {
 		s.operation.AddIDChange(s.idChange(s.given.id, id, s.providerWillUpgrade() && s.given.id == s.migration.PresentID))
 	}
 	flag := resp.GetRefreshBeforeUpdate()
-	s.operation.Edit(s.urn, func(r *operation.Record) { r.Step.MigratedByRead, r.RefreshBeforeUpdate = migrated, &flag })
+	s.operation.Edit(s.urn, func(r *operation.Record) {
+		if r.RefreshBeforeUpdate = &flag; migrated {
+			r.Step.MigratedByRead = s.process
+		}
+	})
 	return nil
 }
 

@@ -85,7 +85,10 @@ func (s *step) placesThatRejectOldIDs(references []reference) map[string]bool {
 			oldIDs[place][r.to.New] = r.to.Old
 		}
 	}
-	isWorse := s.worseToCheck()
+	isWorse, acceptsStored, inInputs := s.worseToCheck(), sync.OnceValue(s.acceptsStoredInputs), map[string]bool{}
+	for _, r := range s.references(s.now.inputs) {
+		inInputs[r.place()] = true
+	}
 	for place, byNewID := range oldIDs {
 		var edits []rule.Assignment
 		for _, leaf := range value.Strings(s.now.news, func(text string) bool { return byNewID[text] != "" }) {
@@ -93,7 +96,7 @@ func (s *step) placesThatRejectOldIDs(references []reference) map[string]bool {
 				edits = append(edits, rule.Assignment{Path: leaf.Path, Value: resource.NewProperty(byNewID[leaf.Text])})
 			}
 		}
-		rejected[place] = isWorse(edits)
+		rejected[place] = isWorse(edits) && (!inInputs[place] || !acceptsStored())
 	}
 	return rejected
 }
@@ -103,15 +106,23 @@ func (s *step) placesThatRejectOldIDs(references []reference) map[string]bool {
 // are given outright.
 func (s *step) worseToCheck() func([]rule.Assignment) bool {
 	asGiven := sync.OnceValues(func() (checker, int) {
-		urn := s.providerURN()
-		req := &pulumirpc.CheckRequest{Urn: string(urn), Name: urn.Name(), Type: string(urn.Type())}
-		req.News, _ = rpc.Encode(s.now.news) // it came through the protocol
-		req.Olds = req.News
-		c := checker{s, req, s.now.news}
+		c := s.checkerOf(s.now.news)
 		return c, c.try(nil).faults()
 	})
 	return func(edits []rule.Assignment) bool {
 		c, before := asGiven()
 		return c.try(edits).faults() > before
 	}
+}
+
+// acceptsStoredInputs reports whether the stored inputs are still valid as they are. If so, Check rejects one
+// of them only beside another change that the program makes, and that shows no change of format.
+func (s *step) acceptsStoredInputs() bool { return s.checkerOf(s.now.inputs).try(nil).accepted() }
+
+func (s *step) checkerOf(inputs resource.PropertyMap) checker {
+	urn := s.providerURN()
+	req := &pulumirpc.CheckRequest{Urn: string(urn), Name: urn.Name(), Type: string(urn.Type())}
+	req.News, _ = rpc.Encode(inputs) // they came through the protocol
+	req.Olds = req.News
+	return checker{s, req, inputs}
 }

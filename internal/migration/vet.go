@@ -107,6 +107,9 @@ func (s *step) outdatedReference(req *pulumirpc.DiffRequest) string {
 	if reverted = append(reverted, alsoReverted...); len(reverted) == 0 || !s.worseToCheck()(reverted) {
 		return ""
 	}
+	if len(inInputs) > 0 && s.acceptsStoredInputs() {
+		return ""
+	}
 	followed := *s
 	followed.now.outputs, followed.now.inputs = rule.Edit(s.now.outputs, inOutputs), rule.Edit(s.now.inputs, inInputs)
 	if diff, err := followed.compare(req); err != nil || len(rpc.ReplacingKeys(diff)) > 0 {

@@ -28,8 +28,8 @@ type Record struct {
 
 // A Step is the engine's work on a resource, from its Read or Check to its Update, Create or Delete.
 type Step struct {
-	// MigratedByRead means that the engine has just read the resource, from stale state.
-	MigratedByRead bool
+	// MigratedByRead is the process through which the engine has just read the resource, from stale state.
+	MigratedByRead *Process
 
 	// Checked means that Check has seen the resource, so the new inputs of a Diff are the program's.
 	Checked bool

@@ -1,0 +1,62 @@
+package shim_test
+
+import (
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/stretchr/testify/require"
+
+	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/migrate"
+	"github.com/stateshim/stateshim/shim"
+)
+
+// strictModeRejects is a validation that looks at two inputs together.
+func strictModeRejects(ref string) func(map[string]any) bool {
+	return func(inputs map[string]any) bool { return inputs["strict"] == true && inputs["ref"] == ref }
+}
+
+func TestValueThatOnlyAnotherChangeMakesInvalidIsARealChange(t *testing.T) {
+	t.Run("it looks like a longer ID", func(t *testing.T) {
+		r := start(t, &fake{replaces: []string{"ref"}, rejects: strictModeRejects("app")})
+		s := step{inputs: `{'ref':'app','strict':false}`, news: `{'ref':'team/app','strict':true}`}
+		require.Equal(t, []string{"ref"}, r.diff(r.checked(s)).GetReplaces())
+	})
+	t.Run("an ordinary update gave another resource that ID", func(t *testing.T) {
+		r := start(t, &fake{replaces: []string{"ref"}, rejects: strictModeRejects("staging")},
+			upgrading(func(resource.PropertyMap) {}))
+		r.diff(r.checked(step{id: "staging", inputs: `{}`, outputs: `{'id':'prod',` + version1 + `}`, news: `{}`}))
+
+		s := step{urn: otherURN, inputs: `{'ref':'staging','strict':false}`, news: `{'ref':'prod','strict':true}`}
+		require.Equal(t, []string{"ref"}, r.diff(r.checked(s)).GetReplaces())
+	})
+}
+
+// joining makes the provider one of several in an operation.
+func joining(t *testing.T, operations *operation.Registry, list ...migrate.Rule) shim.Option {
+	t.Helper()
+	index, err := ruleset.New(migrate.Set{Resources: map[tokens.Type]migrate.Resource{thing: {Rules: list}}})
+	require.NoError(t, err)
+	process := &operation.Process{}
+	process.Rules.Store(index)
+	t.Cleanup(operations.Join(process, ""))
+	return func(s *settings.Settings) { s.Process = process }
+}
+
+func TestReadByTheOldBinaryDoesNotStandInForARefreshRule(t *testing.T) {
+	var operations operation.Registry
+	earlier, refresh := migrate.Rename("title", "name"), migrate.Refresh().When(migrate.Missing("origin"))
+	const current = `{'name':'a','origin':'x'}`
+	f := &fake{replaces: []string{"origin"}, cloud: &pulumirpc.ReadResponse{Id: "1", Properties: props(current)}}
+	oldBinary := start(t, &fake{}, joining(t, &operations, earlier))
+	newBinary := start(t, f, joining(t, &operations, earlier, refresh))
+
+	requireProps(t, `{'name':'a'}`, oldBinary.read(step{inputs: `{'title':'a'}`}).GetProperties())
+	req := newBinary.checked(step{inputs: `{'name':'a'}`, news: current})
+	requireStateOnly(t, newBinary.diff(req))
+	requireProps(t, current, newBinary.update(req))
+}

@@ -1,6 +1,7 @@
 package shim_test
 
 import (
+	"context"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -8,7 +9,9 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
+	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/migrate"
@@ -59,4 +62,19 @@ func TestReadByTheOldBinaryDoesNotStandInForARefreshRule(t *testing.T) {
 	req := newBinary.checked(step{inputs: `{'name':'a'}`, news: current})
 	requireStateOnly(t, newBinary.diff(req))
 	requireProps(t, current, newBinary.update(req))
+}
+
+// onlyLists is the upgrader of a provider that says that the order of every list counts.
+type onlyLists struct{ migration.None }
+
+func (onlyLists) MayBeSet(context.Context, tokens.Type, rule.Path) bool { return false }
+
+func TestReadKeepsTheOrderOfAListThatIsNoSet(t *testing.T) {
+	const current = `{'members':['a','b'],'priority':['b','a']}`
+	f := &fake{replaces: []string{"priority"}, cloud: &pulumirpc.ReadResponse{Id: "1", Properties: props(current)}}
+	r := start(t, f, rules(migrate.Refresh().When(migrate.Missing("priority"))),
+		func(s *settings.Settings) { s.Upgrader = onlyLists{} })
+	req := r.checked(step{inputs: `{'members':['a','b']}`, news: current})
+	requireStateOnly(t, r.diff(req))
+	requireProps(t, current, r.update(req))
 }

@@ -123,6 +123,12 @@ func (u *Upgrader) HasHooks(token tokens.Type) bool {
 	return res != nil && res.hasStateHooks()
 }
 
+// MayBeSet implements migration.Upgrader.
+func (u *Upgrader) MayBeSet(_ context.Context, token tokens.Type, path rule.Path) bool {
+	res := u.lookup(token)
+	return res == nil || res.shape.isSet(path)
+}
+
 func (res *upstream) hasStateHooks() bool {
 	return res.info.TransformFromState != nil || res.info.PreStateUpgradeHook != nil
 }

@@ -20,7 +20,7 @@ import (
 // A read shows drift too, and some providers blank a value that the cloud does not give back. Storing either
 // could replace a resource, so migrating takes from a read only what state lacks.
 
-// readCloud is the only read that migrating makes. It keeps each list in its stored order.
+// readCloud is the only read that migrating makes. It keeps each set in its stored order.
 func (s *step) readCloud(why string) (migrate.State, error) {
 	s.emit(operation.Reading{Why: why})
 	urn := s.providerURN()
@@ -39,7 +39,8 @@ func (s *step) readCloud(why string) (migrate.State, error) {
 	if err != nil {
 		return migrate.State{}, err
 	}
-	read = rule.KeepOrder(s.now.outputs, read, func(rule.Path) bool { return true })
+	mayBeSet := func(path rule.Path) bool { return s.Upgrader.MayBeSet(s.ctx, urn.Type(), path) }
+	read = rule.KeepOrder(s.now.outputs, read, mayBeSet)
 	return migrate.State{ID: resource.ID(resp.GetId()), Outputs: secrets.Follow(s.now.outputs, read, s.given.inputs)}, nil
 }
 

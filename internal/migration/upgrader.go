@@ -11,6 +11,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -23,6 +24,8 @@ type Upgrader interface {
 	SchemaVersion(ctx context.Context, urn resource.URN, stored migrate.State) (version int, ok bool)
 	// HasHooks reports whether the provider can move values of a type with no new schema version.
 	HasHooks(t tokens.Type) bool
+	// MayBeSet is false only if the provider says that the order of the list at a path of outputs counts.
+	MayBeSet(ctx context.Context, t tokens.Type, path rule.Path) bool
 	// Reshape returns the rules that would give inputs the names and shapes of the current schema.
 	Reshape(t tokens.Type, inputs resource.PropertyMap) []migrate.Rule
 
@@ -45,6 +48,9 @@ func (None) SchemaVersion(context.Context, resource.URN, migrate.State) (int, bo
 
 // HasHooks implements [Upgrader].
 func (None) HasHooks(tokens.Type) bool { return false }
+
+// MayBeSet implements [Upgrader].
+func (None) MayBeSet(context.Context, tokens.Type, rule.Path) bool { return true }
 
 // Reshape implements [Upgrader].
 func (None) Reshape(tokens.Type, resource.PropertyMap) []migrate.Rule { return nil }

@@ -35,9 +35,9 @@ type attribute struct {
 // listType is the bridge's number for a list whose order counts.
 const listType = 5
 
-// mayBeSet is false only if the provider says that the list at path is ordered. The mapping of a large
+// MayBeSet is false only if the provider says that the list at path is ordered. The mapping of a large
 // provider is many megabytes, so it is asked for only once some list has come back in another order.
-func (u *Upgrader) mayBeSet(ctx context.Context, token tokens.Type, path rule.Path) bool {
+func (u *Upgrader) MayBeSet(ctx context.Context, token tokens.Type, path rule.Path) bool {
 	pkg, _, _ := strings.Cut(string(token), ":")
 	u.mu.Lock()
 	load := u.mappings[pkg]

@@ -124,7 +124,7 @@ func (u *Upgrader) preview(
 		return nil, false
 	}
 	token := resource.URN(req.GetUrn()).Type()
-	return rule.KeepOrder(stored, outputs, func(path rule.Path) bool { return u.mayBeSet(ctx, token, path) }), true
+	return rule.KeepOrder(stored, outputs, func(path rule.Path) bool { return u.MayBeSet(ctx, token, path) }), true
 }
 
 // isFinal reports whether the provider leaves upgraded outputs as they are.

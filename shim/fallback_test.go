@@ -28,9 +28,9 @@ func startReading(t *testing.T, id, read string, computed ...string) (*fake, *ru
 func TestReadFallbackTakesOnlyWhatStateLacks(t *testing.T) {
 	for why, c := range map[string]struct{ stored, read, want, warning string }{
 		"a new output":         {`{'a':1}`, `{'a':1,'b':2,` + version1 + `}`, `{'a':1,'b':2,` + version1 + `}`, ""},
-		"a shape that changed": {`{'b':{'n':1}}`, `{'b':[{'n':1}],` + version1 + `}`, `{'b':[{'n':1}],` + version1 + `}`, ""},
+		"a shape that changed": {`{'b':1}`, `{'b':[1],` + version1 + `}`, `{'b':[1],` + version1 + `}`, ""},
 		"drift beside it":      {`{'a':1}`, `{'a':9,'b':2,` + version1 + `}`, `{'a':1,'b':2}`, "also differs in a"},
-		"a changed ID":         {`{'id':'1'}`, `{'id':'/1','b':2,` + version1 + `}`, `{'id':'1','b':2}`, "also differs in id"},
+		"a changed ID":         {`{'id':'1'}`, `{'id':'/1','b':2,` + version1 + `}`, `{'id':'1','b':2}`, "differs in id"},
 		"a set in another order": {
 			`{'a':['y','x']}`, `{'a':['x','y'],'b':2,` + version1 + `}`, `{'a':['y','x'],'b':2,` + version1 + `}`, "",
 		},

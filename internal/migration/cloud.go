@@ -20,7 +20,7 @@ import (
 // A read shows drift too, and some providers blank a value that the cloud does not give back. Storing either
 // could replace a resource, so migrating takes from a read only what state lacks.
 
-// readCloud is the only read that migrating makes. It keeps each list in its stored order.
+// readCloud is the only read that migrating makes. It keeps each set in its stored order.
 func (s *step) readCloud(why string) (migrate.State, error) {
 	s.emit(operation.Reading{Why: why})
 	urn := s.providerURN()
@@ -40,16 +40,15 @@ func (s *step) readCloud(why string) (migrate.State, error) {
 	if err != nil {
 		return migrate.State{}, err
 	}
-	read = rule.KeepOrder(s.now.outputs, read, func(rule.Path) bool { return true })
-	return migrate.State{
-		ID: resource.ID(resp.GetId()), Outputs: secrets.Follow(s.now.outputs, read, s.given.inputs),
-	}, nil
+	mayBeSet := func(path rule.Path) bool { return s.Upgrader.MayBeSet(s.ctx, urn.Type(), path) }
+	read = rule.KeepOrder(s.now.outputs, read, mayBeSet)
+	return migrate.State{ID: resource.ID(resp.GetId()), Outputs: secrets.Follow(s.now.outputs, read, s.given.inputs)}, nil
 }
 
 // readForRule carries out a refresh rule, unless the engine has just read the resource itself.
 func (s *step) readForRule() error {
 	refresh := s.migration.Refresh
-	if refresh == nil || s.noted.MigratedByRead {
+	if refresh == nil || s.noted.MigratedByRead == s.process { // an old binary's read lacks the new values
 		return nil
 	}
 	read, err := s.readCloud("for rule " + refresh.Title())

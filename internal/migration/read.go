@@ -68,7 +68,9 @@ func (s *step) noteRead(resp *pulumirpc.ReadResponse) error {
 	}
 	flag := resp.GetRefreshBeforeUpdate()
 	s.operation.Edit(s.urn, func(r *operation.Record) {
-		r.Step.MigratedByRead, r.RefreshBeforeUpdate = migrated, &flag
+		if r.RefreshBeforeUpdate = &flag; migrated {
+			r.Step.MigratedByRead = s.process
+		}
 	})
 	return nil
 }

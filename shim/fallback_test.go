@@ -4,19 +4,19 @@ import (
 	"context"
 	"testing"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/migrate"
 )
 
 // unpreviewable is the upgrader of a released binary whose previews are of no use.
 type unpreviewable struct{ releasedAt }
 
-func (unpreviewable) UpgradeUnchanged(context.Context, *pulumirpc.DiffRequest) (resource.PropertyMap, error) {
-	return nil, migration.ErrNeedsRead
+func (unpreviewable) UpgradeUnchanged(context.Context, *pulumirpc.DiffRequest) (migrate.State, error) {
+	return migrate.State{}, migration.ErrNeedsRead
 }
 
 func startReading(t *testing.T, id, read string, computed ...string) (*fake, *run) {

@@ -57,7 +57,9 @@ func buildLayers(provider pulumirpc.ResourceProviderServer, opts []Option) (pulu
 	if migrating {
 		provider = secrets.NewAdapter(provider)
 		layer := migration.New(process, provider, options)
-		top, migrator = layer, layer
+		if top, migrator = layer, layer; s.InPlaceOfGuard != nil {
+			top, guarding = s.InPlaceOfGuard(layer), false
+		}
 	}
 	if guarding {
 		top = guard.New(process, top, provider, migrator)
@@ -98,8 +100,8 @@ func checkRelabels(rules *ruleset.Index, upgrader migration.Upgrader) error {
 	return nil
 }
 
-// A front wraps the top layer. It tells the process when an engine attaches or cancels. Diff, Update and the other
-// resource calls pass straight through it.
+// A front wraps the top layer. It tells the process when an engine attaches or cancels. Where the shim is linked, it
+// also tells a command in front of the provider what the protocol has no field for.
 type front struct {
 	pulumirpc.ResourceProviderServer
 	process *operation.Process
@@ -125,6 +127,21 @@ func (f front) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (
 		_ = grpc.SetHeader(ctx, metadata.Pairs(settings.LinkedHeader, "true")) // it fails if this is no gRPC call
 	}
 	return f.ResourceProviderServer.Configure(ctx, req)
+}
+
+func (f front) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	resp, err := f.ResourceProviderServer.Diff(ctx, req)
+	if !f.linked || err != nil {
+		return resp, err
+	}
+	step := f.process.Operation().Record(resource.URN(req.GetUrn())).Step
+	if step.StateOnly != nil {
+		_ = grpc.SetHeader(ctx, metadata.Pairs(settings.StateOnlyHeader, "true"))
+	}
+	if !step.RealChange && step.ID != "" && step.ID != req.GetId() {
+		_ = grpc.SetHeader(ctx, metadata.Pairs(settings.IDHeader, step.ID))
+	}
+	return resp, nil
 }
 
 func (f front) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/stateshim/stateshim/internal/cli/migrate"
 	"github.com/stateshim/stateshim/internal/cli/mv"
 	runcommand "github.com/stateshim/stateshim/internal/cli/run"
+	"github.com/stateshim/stateshim/internal/cli/upgrade"
 )
 
 // version is set for a release with -ldflags "-X github.com/stateshim/stateshim/internal/cli.version=…".
@@ -25,12 +26,12 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "stateshim",
 		Short:         "Migrate Pulumi state across provider upgrades",
-		Example:       "  pulumi stack export | stateshim migrate --rules rules.yaml --in -",
+		Example:       "  stateshim upgrade --dry-run",
 		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(derive.Command(), migrate.Command(), runcommand.Command(), mv.Command())
+	root.AddCommand(upgrade.Command(), derive.Command(), migrate.Command(), runcommand.Command(), mv.Command())
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)

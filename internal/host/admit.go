@@ -63,7 +63,7 @@ func (s *invocation) admit(ctx context.Context, raw stub.Call) ([]string, error)
 	if err := s.prepare(ctx, c, plain, outside); err != nil {
 		return nil, err
 	}
-	if len(s.Rules) == 0 {
+	if !s.needsEveryProvider() {
 		return allowDownloads(c.Env), nil // moves reach the resources of any provider
 	}
 	return nil, nil

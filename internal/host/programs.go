@@ -54,13 +54,13 @@ func (p *programs) plan(state *export.Export) (*moves.Plan, error) {
 }
 
 // languageHandlers stand in front of a language host.
-func (p *programs) languageHandlers(r *relay.Relay, host stub.Report) map[string]relay.Handler {
+func (s *invocation) languageHandlers(r *relay.Relay, host stub.Report) map[string]relay.Handler {
 	run := func(stream grpc.ServerStream) error {
 		ctx, req, resp := stream.Context(), &pulumirpc.RunRequest{}, &pulumirpc.RunResponse{}
 		if err := stream.RecvMsg(req); err != nil {
 			return err
 		}
-		verdict, err := p.start(ctx, host, req)
+		verdict, err := s.startProgram(ctx, host, req)
 		if err != nil {
 			return fmt.Errorf("stateshim: %w", err)
 		}
@@ -74,6 +74,20 @@ func (p *programs) languageHandlers(r *relay.Relay, host stub.Report) map[string
 		return stream.SendMsg(resp)
 	}
 	return map[string]relay.Handler{pulumirpc.LanguageRuntime_Run_FullMethodName: run}
+}
+
+// startProgram gives a program that is about to run its aliases, and the planner's view of the engine.
+func (s *invocation) startProgram(
+	ctx context.Context, host stub.Report, req *pulumirpc.RunRequest,
+) (verdict func() error, err error) {
+	verdict = func() error { return nil }
+	if s.programs != nil {
+		verdict, err = s.programs.start(ctx, host, req)
+	}
+	if s.monitors != nil && err == nil {
+		err = s.monitors.redirect(&req.MonitorAddress)
+	}
+	return verdict, err
 }
 
 // start sets up one run of a program. verdict says whether the engine may go on to its deletes.

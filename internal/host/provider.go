@@ -68,8 +68,11 @@ func (s *invocation) providerHandlers(
 	if err := p.useRulesFor(plugin.Name, version); err != nil {
 		return nil, nil, err
 	}
-	p.intercept, err = shim.UnaryServerInterceptor(func(s *settings.Settings) {
-		s.Process, s.Upgrader, s.LegacyDiff = p.process, p.upgrader, cmdutil.IsTruthy(plugin.LegacyDiff)
+	p.intercept, err = shim.UnaryServerInterceptor(func(set *settings.Settings) {
+		set.Process, set.Upgrader, set.LegacyDiff = p.process, p.upgrader, cmdutil.IsTruthy(plugin.LegacyDiff)
+		if s.Planner != nil {
+			set.InPlaceOfGuard = s.Planner.Provider
+		}
 	})
 	if err != nil {
 		return nil, nil, err
@@ -137,13 +140,20 @@ func (p *provider) useRulesFor(name, version string) error {
 	if err != nil {
 		return fmt.Errorf("%s %s: %w", name, version, err)
 	}
-	p.rules = sets
+	if p.rules = sets; p.invocation.Planner != nil {
+		rules.DropKeeps()
+	}
 	p.process.Rules.Store(rules)
 	return nil
 }
 
 // forward makes the call that the shim has let through, and learns from the answer.
 func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, error) {
+	if construct, is := req.(*pulumirpc.ConstructRequest); is && p.invocation.monitors != nil {
+		if err := p.invocation.monitors.redirect(&construct.MonitorEndpoint); err != nil {
+			return nil, err
+		}
+	}
 	header, err := p.relay.Call(ctx, req, resp)
 	if err != nil {
 		return nil, err
@@ -155,6 +165,10 @@ func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, e
 		p.configured.Store(true)
 		p.acceptsSecrets.Store(p.acceptsSecrets.Load() || resp.GetAcceptSecrets())
 		p.upgrader.Linked.Store(len(header.Get(settings.LinkedHeader)) > 0)
+	case *pulumirpc.DiffResponse:
+		if diff, is := req.(*pulumirpc.DiffRequest); is && p.invocation.Planner != nil {
+			p.upgrader.TakeOver(diff.GetUrn(), header, resp)
+		}
 	case *pulumirpc.ParameterizeResponse:
 		err = p.useRulesFor(resp.GetName(), resp.GetVersion())
 	}

@@ -34,6 +34,10 @@ type Command struct {
 	Rules []RuleFile
 	// Moves, if set, become aliases.
 	Moves *moves.Set
+	// Planner, if set, takes part in the command, which must be a preview.
+	Planner Planner
+	// Warn, if set, takes the warnings in place of Stderr.
+	Warn func(string)
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -45,6 +49,7 @@ type invocation struct {
 	operations operation.Registry
 	home       *home
 	programs   *programs // nil without moves
+	monitors   *monitors // nil without a planner
 
 	said        sync.Map
 	anyProvider atomic.Bool
@@ -60,7 +65,11 @@ func (s *invocation) say(text string) {
 }
 
 func (s *invocation) warn(format string, args ...any) {
-	s.say(warningPrefix + fmt.Sprintf(format, args...) + "\n")
+	if text := fmt.Sprintf(format, args...); s.Warn != nil {
+		s.Warn(text)
+	} else {
+		s.say(warningPrefix + text + "\n")
+	}
 }
 
 // Run runs the command to its end and returns its exit code. Nothing of the run outlives the call.
@@ -85,7 +94,9 @@ func (c Command) Run() (code int, err error) {
 	}
 	defer signal.Stop(signals)
 
-	options := homeOptions{cli: c.cli(), languages: c.Moves != nil, privateSchemas: keepsNames(c.Rules)}
+	options := homeOptions{
+		cli: c.cli(), languages: c.Moves != nil || c.Planner != nil, privateSchemas: keepsNames(c.Rules) && c.Planner == nil,
+	}
 	if s.home, err = newHome(options); err != nil {
 		return 0, err
 	}
@@ -93,6 +104,10 @@ func (c Command) Run() (code int, err error) {
 	if c.Moves != nil {
 		s.programs = newPrograms(*c.Moves, options.cli, s.say)
 		defer s.programs.close()
+	}
+	if c.Planner != nil {
+		s.monitors = &monitors{planner: c.Planner, relays: map[string]*relay.Relay{}}
+		defer s.monitors.close()
 	}
 	stubs, err := serveStubs(s.connect, s.admit)
 	if err != nil {
@@ -118,6 +133,9 @@ func (c Command) Run() (code int, err error) {
 	return code, err
 }
 
+// needsEveryProvider means that no provider may be downloaded behind the shim's back.
+func (c Command) needsEveryProvider() bool { return len(c.Rules) > 0 || c.Planner != nil }
+
 // cli is the absolute path of Pulumi: the command itself if it is Pulumi, or else the one on PATH. It is empty if
 // there is none.
 func (c Command) cli() string {
@@ -138,7 +156,7 @@ func (s *invocation) command(stubs *control, signals <-chan os.Signal) (cmd *exe
 	cmd = exec.Command(s.Args[0], s.Args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Stdin, s.Stdout, s.Stderr
 	cmd.Env = append(os.Environ(), stubs.environment())
-	if (len(s.Rules) > 0 || s.Moves != nil) && !userForbidsDownloads(cmd.Env) {
+	if (s.needsEveryProvider() || s.Moves != nil) && !userForbidsDownloads(cmd.Env) {
 		cmd.Env = append(cmd.Env, noDownloadsVariable+"="+setByRun)
 	}
 	dir, err := os.Getwd()
@@ -204,6 +222,9 @@ func (s *invocation) checkReached() error {
 	const fix = "If the command sets its own PULUMI_HOME or PATH, set them for `stateshim run` instead. " +
 		"It may have changed the stack, so check that"
 	switch provider := s.anyProvider.Load(); {
+	case s.monitors != nil && !s.monitors.anyUsed():
+		return errors.New("the program did not run behind stateshim, so it cannot be shown new IDs; " +
+			"unset PULUMI_IGNORE_AMBIENT_PLUGINS, and give the language host no path of its own")
 	case len(s.Rules) > 0 && !provider:
 		return errors.New("no provider came through stateshim, so the rules were not applied. " + fix)
 	case s.Moves == nil || s.programs.anyRan():
@@ -222,7 +243,7 @@ func (s *invocation) connect(p stub.Report) (*relay.Relay, error) {
 		return nil, err
 	}
 	if p.Kind == languagePlugin {
-		r.Serve(s.programs.languageHandlers(r, p))
+		r.Serve(s.languageHandlers(r, p))
 		return r, nil
 	}
 	handlers, leave, err := s.providerHandlers(r, p)

@@ -48,6 +48,7 @@ func (l *Layer) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumi
 	filled := filledKeys(req, resp)
 	s.note(func(n *operation.Step) {
 		n.Checked, n.Assumption, n.Filled, n.Substituted = true, assumption, filled, result.substituted
+		n.Translated = len(program.Changes) > 0
 	})
 	if l.LegacyDiff && result.accepted() {
 		return resp, s.refuseSkippedDiff(req, resp)

@@ -1,6 +1,7 @@
 package migration
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,12 +23,19 @@ import (
 
 // readCloud is the only read that migrating makes. It keeps each set in its stored order.
 func (s *step) readCloud(why string) (migrate.State, error) {
-	s.emit(operation.Reading{Why: why})
-	urn := s.providerURN()
-	resp, err := s.sendRead(&pulumirpc.ReadRequest{
-		Urn: string(urn), Name: urn.Name(), Type: string(urn.Type()),
-		Inputs: s.request.inputs, Properties: s.request.outputs,
-	})
+	urn, cloud := s.providerURN(), cmp.Or(s.cloud, &Cloud{})
+	if cloud.Forbidden {
+		return migrate.State{}, &rule.Error{Problem: "it must be read, " + why, Fix: "Leave out --no-read."}
+	}
+	if !cloud.made {
+		s.emit(operation.Reading{Why: why})
+		cloud.resp, cloud.err = s.sendRead(&pulumirpc.ReadRequest{
+			Urn: string(urn), Name: urn.Name(), Type: string(urn.Type()),
+			Inputs: s.request.inputs, Properties: s.request.outputs,
+		})
+		cloud.made = cloud.err == nil // one that failed may work for another proposal
+	}
+	resp, err := cloud.resp, cloud.err
 	if err != nil {
 		return migrate.State{}, fmt.Errorf("reading it failed: %w", err)
 	}

@@ -27,6 +27,8 @@ func (l *Layer) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 	if err := s.upgradeUnchanged(req); err != nil {
 		return nil, err
 	}
+	id := s.idToStore()
+	s.note(func(n *operation.Step) { n.ID = id })
 	if !s.isStale() {
 		s.note(func(n *operation.Step) { n.StateOnly, n.RealChange, n.Migration = nil, false, nil })
 		return diff, nil
@@ -39,9 +41,7 @@ func (l *Layer) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 
 // prepare runs the stages that Diff and Update share, so that the provider sees the same in both.
 func (l *Layer) prepare(ctx context.Context, req *pulumirpc.DiffRequest) (*step, error) {
-	s, err := l.newStep(ctx, request{
-		req.GetUrn(), req.GetId(), req.GetOldInputs(), req.GetOlds(), req.GetNews(), req.GetIgnoreChanges(),
-	})
+	s, err := l.stepOf(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -54,4 +54,10 @@ func (l *Layer) prepare(ctx context.Context, req *pulumirpc.DiffRequest) (*step,
 		s.followReferences, // other resources' changed IDs
 		s.restoreIgnored,   // ignored values that moved
 	)
+}
+
+func (l *Layer) stepOf(ctx context.Context, req *pulumirpc.DiffRequest) (*step, error) {
+	return l.newStep(ctx, request{
+		req.GetUrn(), req.GetId(), req.GetOldInputs(), req.GetOlds(), req.GetNews(), req.GetIgnoreChanges(),
+	})
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/stateshim/stateshim/internal/secrets"
 )
 
+const stateUnchanged = "Its state is unchanged."
+
 // fail makes the error for a resource that cannot be migrated; nil for nil. Code that others wrote may
 // quote state in its errors, so secrets are redacted.
 func (s *step) fail(err error) error {
@@ -26,8 +28,7 @@ func (s *step) fail(err error) error {
 		problem, fix = known.Problem, known.Fix
 	}
 	problem = strings.TrimRight(s.secrets().Redact(problem), ". \n")
-	message := fmt.Sprintf("cannot migrate %s: %s.\nIts state is unchanged. %s",
-		operation.Describe(s.urn), problem, fix)
+	message := fmt.Sprintf("cannot migrate %s: %s.\n%s %s", operation.Describe(s.urn), problem, stateUnchanged, fix)
 	code := codes.FailedPrecondition
 	if errors.Is(err, context.Canceled) {
 		code = codes.Canceled

@@ -14,11 +14,17 @@ import (
 // outputsExit is the last edit to outputs. In exit, the caller sets what depends on whether the provider or the
 // shim made the outputs.
 func (s *step) outputsExit(exit secrets.Exit) func(resource.PropertyMap) resource.PropertyMap {
-	exit.Stored, exit.Sent = s.given.outputs, s.now.outputs
-	exit.OldInputs, exit.NewInputs = s.now.inputs, s.now.news
+	exit = s.exit(exit)
 	return func(outputs resource.PropertyMap) resource.PropertyMap {
 		return s.entry.Rules.WithKept(exit.Protect(outputs))
 	}
+}
+
+// exit fills in what the step knows about the outputs' secrets.
+func (s *step) exit(exit secrets.Exit) secrets.Exit {
+	exit.Stored, exit.Sent = s.given.outputs, s.now.outputs
+	exit.OldInputs, exit.NewInputs = s.now.inputs, s.now.news
+	return exit
 }
 
 // inputsExit is the last edit to inputs. used shows which kept names the program has.

@@ -54,6 +54,8 @@ type step struct {
 	// ignored is set by followIgnored, and unfollowed by followReferences.
 	ignored    ignoredPaths
 	unfollowed []reference
+	// reportedID is set by upgradeUnchanged, if the provider says that it has migrated the ID.
+	reportedID string
 }
 
 // A stage is one part of migrating.

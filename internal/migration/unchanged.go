@@ -24,22 +24,27 @@ func (s *step) upgradeUnchanged(req *pulumirpc.DiffRequest) error {
 	if err != nil {
 		return err
 	}
-	outputs, err := callUpgrader(s, func(ctx context.Context) (resource.PropertyMap, error) {
+	upgraded, err := callUpgrader(s, func(ctx context.Context) (migrate.State, error) {
 		return s.Upgrader.UpgradeUnchanged(ctx, sent)
 	})
+	s.reportedID = string(upgraded.ID)
 	switch {
 	case errors.Is(err, ErrNeedsRead):
 		return s.fail(s.upgradeByReading(req))
-	case err != nil || outputs == nil:
+	case err != nil || upgraded.Outputs == nil:
 		return s.fail(err)
 	}
 	s.reopen()
-	upgraded := migrate.State{ID: resource.ID(s.migration.PresentID), Outputs: outputs}
-	if id := bridgestate.IDIn(outputs); id != bridgestate.IDIn(s.now.outputs) {
+	upgraded.ID = resource.ID(s.migration.PresentID)
+	if id := bridgestate.IDIn(upgraded.Outputs); id != bridgestate.IDIn(s.now.outputs) {
 		upgraded.ID = resource.ID(id)
 	}
 	if err := s.takeUpgraded(s.given.outputs, upgraded); err != nil {
 		return s.fail(err)
+	}
+	if !s.isStale() { // a linked provider has its own reason, such as a new label
+		s.addReason("apply the provider's rules")
+		s.migration.Invisible = true
 	}
 	s.settle()
 	return nil

@@ -32,9 +32,10 @@ type Upgrader interface {
 	// Upgrade runs before the provider sees a resource. state is what the rules made of stored. It returns
 	// the present ID and, if it has upgraded them, the outputs.
 	Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error)
-	// UpgradeUnchanged runs after a Diff that found no change. Only then can a released binary be made to
-	// show its upgraded outputs. It returns nil if there is nothing new, and may fail with [ErrNeedsRead].
-	UpgradeUnchanged(ctx context.Context, req *pulumirpc.DiffRequest) (resource.PropertyMap, error)
+	// UpgradeUnchanged runs after a Diff that found no change. Only then can a released binary be made to show its
+	// upgraded outputs. They are nil if there is nothing new. The ID is set only where the provider has said that it
+	// migrated that. It may fail with [ErrNeedsRead].
+	UpgradeUnchanged(ctx context.Context, req *pulumirpc.DiffRequest) (migrate.State, error)
 }
 
 // ErrNeedsRead means that state is stale, and that only a read would show what becomes of it.
@@ -61,8 +62,8 @@ func (None) Upgrade(_ context.Context, _ resource.URN, _, state migrate.State) (
 }
 
 // UpgradeUnchanged implements [Upgrader].
-func (None) UpgradeUnchanged(context.Context, *pulumirpc.DiffRequest) (resource.PropertyMap, error) {
-	return nil, nil
+func (None) UpgradeUnchanged(context.Context, *pulumirpc.DiffRequest) (migrate.State, error) {
+	return migrate.State{}, nil
 }
 
 // Both runs one linked upgrader and then another. The second has the last word on schema versions, and

@@ -1,6 +1,7 @@
 package operation
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -101,6 +102,7 @@ func (o *Operation) AddIDChange(change IDChange) {
 
 // IDChanges lists what has become of an old ID.
 func (o *Operation) IDChanges(old string) []IDChange {
+	o = cmp.Or(o.parent, o)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.idChanges[old]
@@ -108,6 +110,7 @@ func (o *Operation) IDChanges(old string) []IDChange {
 
 // HasIDChanges reports whether any ID has changed.
 func (o *Operation) HasIDChanges() bool {
+	o = cmp.Or(o.parent, o)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return len(o.idChanges) > 0

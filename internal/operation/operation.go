@@ -14,6 +14,8 @@ import (
 // An Operation is what the providers of one Pulumi operation share. The zero value is ready for use.
 type Operation struct {
 	engine engine
+	// parent is set in a scratch operation, which sees its changed IDs.
+	parent *Operation
 
 	mu        sync.Mutex
 	processes []*Process

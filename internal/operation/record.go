@@ -39,12 +39,16 @@ type Step struct {
 	Filled []resource.PropertyKey
 	// Substituted lists the places where Check rejected an old ID and accepted the new one.
 	Substituted []string
+	// Translated means that the program gave an input under an old name.
+	Translated bool
 
 	// Migration caches the result, so that a later call need not run the upgraders again.
 	Migration *Migration
 	// StateOnly is set if the last Diff announced a state-only update, and RealChange if it found a change.
 	StateOnly  *StateOnly
 	RealChange bool
+	// ID is the one that state should have, after a Diff that found no change.
+	ID string
 }
 
 // A Migration is what rules and upgraders make of a resource's stored ID and outputs.

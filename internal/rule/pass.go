@@ -121,11 +121,24 @@ func (p *pass) apply(c *Change, n *node) (changed bool, err error) {
 	case SchemaVersion:
 		return p.relabel(c.Rule.Version)
 	case Refresh:
-		p.refresh = c.Rule
+		p.refresh = bothRefreshes(p.refresh, c.Rule)
 		return false, nil
 	case Func:
 		return false, p.callFunc(c)
 	default:
 		return p.editScalar(c, n)
 	}
+}
+
+// bothRefreshes is one read for two rules: it takes what either would. first may be nil.
+func bothRefreshes(first, second *Rule) *Rule {
+	switch {
+	case first == nil || second.NamedPaths() == nil:
+		return second
+	case first.NamedPaths() == nil:
+		return first
+	}
+	both := *first
+	both.When = slices.Concat(first.When, second.When)
+	return &both
 }

@@ -97,6 +97,25 @@ func (c *Index) Lookup(token tokens.Type) Entry {
 	return Entry{Type: token}
 }
 
+// Only returns an index for one type, with more rules after the declared ones.
+func (c *Index) Only(token tokens.Type, more rule.Chain) *Index {
+	entry := c.Lookup(token)
+	entry.Rules = slices.Concat(entry.Rules, more)
+	return &Index{
+		Entries: map[tokens.Type]*Entry{entry.Type: &entry}, renamed: map[tokens.Type]tokens.Type{token: entry.Type},
+	}
+}
+
+// DropKeeps stops every rule from putting an old name into outputs. Inputs are still translated, so that a
+// program that needs it can be told.
+func (c *Index) DropKeeps() {
+	for _, entry := range c.Entries {
+		for i := range entry.Rules {
+			entry.Rules[i].Keep = min(entry.Rules[i].Keep, rule.KeepInput)
+		}
+	}
+}
+
 // Keeps reports whether any rule keeps an old name.
 func (c *Index) Keeps() bool {
 	for _, entry := range c.Entries {

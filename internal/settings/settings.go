@@ -5,6 +5,7 @@ package settings
 import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/operation"
@@ -28,6 +29,8 @@ type Settings struct {
 
 	// Process is set where a command puts the shim in front of a binary. It has the rules already.
 	Process *operation.Process
+	// InPlaceOfGuard, if set, makes the top layer.
+	InPlaceOfGuard func(*migration.Layer) pulumirpc.ResourceProviderServer
 	// Observe gets every event, and Log takes the messages in place of the engine.
 	Observe func(resource.URN, operation.Event)
 	Log     func(severity diag.Severity, urn resource.URN, message string)
@@ -59,5 +62,12 @@ func (s *Settings) Upgraders() migration.Upgrader {
 	return migration.None{}
 }
 
-// LinkedHeader, in the answer to Configure, tells `stateshim run` that the provider migrates by itself.
-const LinkedHeader = "stateshim-linked"
+// The headers with which a provider that links the shim talks to a command in front of it.
+const (
+	// LinkedHeader, in the answer to Configure, says that the provider migrates by itself.
+	LinkedHeader = "stateshim-linked"
+	// StateOnlyHeader, in the answer to Diff, says that the update changes only state.
+	StateOnlyHeader = "stateshim-state-only"
+	// IDHeader, in the answer to Diff, has the migrated ID, which no Update can return.
+	IDHeader = "stateshim-id-bin"
+)

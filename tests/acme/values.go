@@ -1,6 +1,8 @@
 package acme
 
 import (
+	"fmt"
+
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 
 	"github.com/stateshim/stateshim/tests/cloud"
@@ -51,7 +53,16 @@ func archive() history {
 			"retention": {kind: blocks, maxItems: 1, block: attributes{"period": {kind: period}}},
 		})}
 	}
-	return history{name: "archive", old: release(integer), new: release(text)}
+	after := release(text)
+	after.load = func(object cloud.Object) {
+		retentions, _ := object["retention"].([]any)
+		for _, item := range retentions {
+			if retention, isBlock := item.(cloud.Object); isBlock {
+				retention["period"] = fmt.Sprint(retention["period"])
+			}
+		}
+	}
+	return history{name: "archive", old: release(integer), new: after}
 }
 
 // portal's list corsHeaders becomes an object under the same name.

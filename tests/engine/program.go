@@ -87,6 +87,9 @@ func (s *Stack) Write(p Program) error {
 	resources := make(Resources, len(p.Resources))
 	for name, r := range p.Resources {
 		r.Options = merged(Map{"version": p.Release}, r.Options)
+		if r.Options["version"] == "" { // a parameterized package has its version elsewhere
+			delete(r.Options, "version")
+		}
 		resources[name] = r
 	}
 	return writeJSON(s.path(projectDir, "Pulumi.yaml"), struct {

@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -78,29 +81,36 @@ func (s *Stack) Run(args ...string) (Result, error) {
 	if err := os.Remove(events.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Result{}, err
 	}
+	cmd := s.Command(args...)
+	cmd.Args = append(cmd.Args, "--non-interactive", "--color=never", "--event-log", events.Path)
+	if args[0] != "preview" {
+		cmd.Args = append(cmd.Args, "--yes")
+	}
+	result, err := s.Observe(cmd)
+	all, logErr := events.Since(0)
+	result.record(all)
+	return result, errors.Join(err, logErr)
+}
+
+// Observe runs any command, and notes what the cloud and the upgraders see of it. Output has the streams
+// that the command does not send elsewhere.
+func (s *Stack) Observe(cmd *exec.Cmd) (Result, error) {
 	calls, upgrades := s.Cloud.Calls(), acme.Upgrades(s.Cloud)
 	callMark, callErr := calls.Mark()
 	upgradeMark, upgradeErr := upgrades.Mark()
 	if err := errors.Join(callErr, upgradeErr); err != nil {
 		return Result{}, err
 	}
-
-	cmd := s.Command(args...)
-	cmd.Args = append(cmd.Args, "--non-interactive", "--color=never", "--event-log", events.Path)
-	if args[0] != "preview" {
-		cmd.Args = append(cmd.Args, "--yes")
-	}
-	output, err := cmd.CombinedOutput()
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = cmp.Or[io.Writer](cmd.Stdout, &output), cmp.Or[io.Writer](cmd.Stderr, &output)
+	err := cmd.Run()
 	if cmd.ProcessState == nil {
-		return Result{}, fmt.Errorf("starting pulumi: %w", err)
+		return Result{}, fmt.Errorf("starting %s: %w", cmd.Path, err)
 	}
-
-	result := Result{Failed: err != nil, Output: string(output), Messages: map[string][]string{}}
+	result := Result{Failed: err != nil, Output: output.String(), Messages: map[string][]string{}}
 	result.Calls, callErr = calls.Since(callMark)
 	result.Upgrades, upgradeErr = upgrades.Since(upgradeMark)
-	all, err := events.Since(0)
-	result.record(all)
-	return result, errors.Join(err, callErr, upgradeErr)
+	return result, errors.Join(callErr, upgradeErr)
 }
 
 func (r *Result) record(events []apitype.EngineEvent) {

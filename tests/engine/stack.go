@@ -153,6 +153,16 @@ func (s *Stack) Command(args ...string) *exec.Cmd {
 	return cmd
 }
 
+// Tool returns a command for another program, not yet started, in the stack's project and environment. It finds
+// the stack's CLI on PATH.
+func (s *Stack) Tool(program string, args ...string) *exec.Cmd {
+	cmd, pulumi := exec.Command(program, args...), s.Command()
+	dirs := []string{filepath.Dir(filepath.Join(s.toolchain.Bin, string(s.CLI))), s.toolchain.Bin, os.Getenv("PATH")}
+	cmd.Dir = pulumi.Dir
+	cmd.Env = slices.Concat(pulumi.Env, []string{"PATH=" + strings.Join(dirs, string(os.PathListSeparator))}, s.Env)
+	return cmd
+}
+
 func (s *Stack) path(elements ...string) string {
 	return filepath.Join(s.dir, filepath.Join(elements...))
 }

@@ -24,11 +24,11 @@ type mvResult struct {
 
 func (o *options) run(cmd *cobra.Command) error {
 	if o.suggesting {
-		deleted, created, err := o.live(cmd).Preview(cmd.Context())
+		digest, err := o.live(cmd).Preview(cmd.Context())
 		if err != nil {
 			return err
 		}
-		return o.printSuggestion(cmd, moves.Suggest(deleted, created))
+		return o.printSuggestion(cmd, moves.Suggest(digest.DeletesAndCreates()))
 	}
 	set, err := o.loadMoves(cmd)
 	if err != nil {

@@ -37,13 +37,15 @@ type Upgrader struct {
 	// current caches the shapes of state that needed no upgrade: they had the provider's schema version, and a
 	// preview left them unchanged.
 	current map[uint64]bool
-	seed    maphash.Seed
+	// announced is by URN.
+	announced map[string]announcement
+	seed      maphash.Seed
 }
 
 // New makes the upgrader for a process. provider leads straight to the binary.
 func New(provider pulumirpc.ResourceProviderServer, process *operation.Process) *Upgrader {
 	return &Upgrader{
-		provider: provider, process: process, seed: maphash.MakeSeed(),
+		provider: provider, process: process, seed: maphash.MakeSeed(), announced: map[string]announcement{},
 		versions: map[tokens.Type]func() (int, bool){},
 		mappings: map[string]func() *mapping{},
 		current:  map[uint64]bool{},
@@ -66,12 +68,18 @@ func (u *Upgrader) isBridged(ctx context.Context, urn resource.URN, state migrat
 	return answers
 }
 
-// UpgradeUnchanged implements migration.Upgrader. Where Diff finds no change, a previewed Update returns
-// exactly the upgraded state, except for its schema version.
-func (u *Upgrader) UpgradeUnchanged(ctx context.Context, req *pulumirpc.DiffRequest) (resource.PropertyMap, error) {
+// UpgradeUnchanged implements migration.Upgrader.
+func (u *Upgrader) UpgradeUnchanged(ctx context.Context, req *pulumirpc.DiffRequest) (migrate.State, error) {
 	if u.Linked.Load() {
-		return nil, nil
+		return u.upgradeLinked(ctx, req)
 	}
+	outputs, err := u.upgradeByPreview(ctx, req)
+	return migrate.State{Outputs: outputs}, err
+}
+
+// upgradeByPreview returns nil if there is nothing new. Where Diff finds no change, a previewed Update returns
+// exactly the upgraded state, except for its schema version.
+func (u *Upgrader) upgradeByPreview(ctx context.Context, req *pulumirpc.DiffRequest) (resource.PropertyMap, error) {
 	req = rpc.Copy(req)
 	req.Olds, req.OldInputs, req.News = secrets.Strip(req.Olds), secrets.Strip(req.OldInputs), secrets.Strip(req.News)
 	urn, stored := resource.URN(req.GetUrn()), migrate.State{ID: resource.ID(req.GetId())}

@@ -18,7 +18,7 @@ import (
 )
 
 // An Export is a stack's state. Its resources may be edited, reordered and, if there are any, added to.
-// They may not be removed.
+// All but one may be removed.
 type Export struct {
 	Resources []*Resource
 	// Pending holds the resource of each operation that was interrupted.
@@ -141,6 +141,10 @@ func (e *Export) Write(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 1<<16) // Flush reports the first error
 	done := 0
 	for _, s := range e.slots {
+		if s.index >= len(*s.list) {
+			done = s.end // with the comma before it
+			continue
+		}
 		_, _ = out.WriteString(e.text[done:s.start])
 		_, _ = out.WriteString((*s.list)[s.index].text)
 		done = s.end

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/tidwall/gjson"
 )
 
@@ -25,9 +24,9 @@ func (r *Resource) Header() (apitype.ResourceV3, error) {
 	return header, nil
 }
 
-// NewComponent returns a component with no inputs or outputs. parent may be empty.
-func NewComponent(urn, parent resource.URN) (*Resource, error) {
-	text, err := json.Marshal(apitype.ResourceV3{URN: urn, Type: urn.Type(), Parent: parent})
+// NewResource returns a resource that is in no export yet.
+func NewResource(header apitype.ResourceV3) (*Resource, error) {
+	text, err := json.Marshal(header)
 	if err != nil {
 		return nil, err
 	}

@@ -35,19 +35,7 @@ func (p *Plan) Apply() (encrypted int, err error) {
 	if err := p.addComponents(); err != nil {
 		return 0, err
 	}
-	after, err := headers(p.state.Resources)
-	if err != nil {
-		return 0, err
-	}
-	order, err := sortResources(after)
-	if err != nil {
-		return 0, err
-	}
-	p.state.Resources = permute(p.state.Resources, order)
-	if err := verify(permute(after, order)); err != nil {
-		return 0, fmt.Errorf("the moves would leave the state invalid: %w", err)
-	}
-	return encrypted, nil
+	return encrypted, Settle(p.state)
 }
 
 // follow moves a URN that names no resource, such as an alias, only with its project or stack.
@@ -89,7 +77,7 @@ func (p *Plan) addComponents() error {
 		if len(p.stored) == 0 {
 			return fmt.Errorf("cannot add %q to a stack with only pending operations; run `pulumi refresh` first", c.To)
 		}
-		component, err := export.NewComponent(c.To, c.Parent)
+		component, err := export.NewResource(apitype.ResourceV3{URN: c.To, Type: c.To.Type(), Parent: c.Parent})
 		if err != nil {
 			return err
 		}

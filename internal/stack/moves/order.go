@@ -55,7 +55,7 @@ func prerequisites(resources []apitype.ResourceV3) [][]int {
 	}
 	first, earlier, instances := map[resource.URN]int{}, map[resource.URN]int{}, map[instance]int{}
 	for i, r := range slices.Backward(resources) {
-		first[r.URN] = i
+		first[r.URN], instances[instance{r.URN, r.ID}] = i, i
 	}
 	needs := make([][]int, len(resources))
 	for i, r := range resources {
@@ -65,17 +65,20 @@ func prerequisites(resources []apitype.ResourceV3) [][]int {
 				needs[i] = append(needs[i], j)
 			}
 		}
-		// Only a parent can have come to lie ahead.
-		if j, found := earlier[r.Parent]; found {
-			needs[i] = append(needs[i], j)
-		} else if j, found := first[r.Parent]; found {
-			needs[i] = append(needs[i], j)
+		// Only a parent or a provider can have come to lie ahead.
+		needAnywhere := func(urn resource.URN) {
+			if j, found := earlier[urn]; found {
+				needs[i] = append(needs[i], j)
+			} else if j, found := first[urn]; found {
+				needs[i] = append(needs[i], j)
+			}
 		}
+		needAnywhere(r.Parent)
 		if ref, err := providers.ParseReference(r.Provider); err == nil {
 			if j, found := instances[instance{ref.URN(), ref.ID()}]; found {
 				needs[i] = append(needs[i], j)
-			} else if j, found := earlier[ref.URN()]; found {
-				needs[i] = append(needs[i], j)
+			} else {
+				needAnywhere(ref.URN())
 			}
 		}
 		slices.Sort(needs[i])

@@ -1,41 +1,88 @@
 package pulumicli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
-// Preview returns the resources that an update would delete and create, replacements aside. Their
-// secrets are masked.
-func (s Stack) Preview(ctx context.Context) (deleted, created []apitype.ResourceV3, err error) {
-	cmd := s.command(ctx, "preview", "--json")
+// A Digest is what `pulumi preview --json` prints. Its secrets are masked.
+type Digest struct {
+	Steps       []Step
+	Diagnostics []struct {
+		URN               resource.URN
+		Message, Severity string
+	}
+}
+
+// A Step is one thing that the engine would do to a resource.
+type Step struct {
+	Op                          apitype.OpType
+	URN                         resource.URN
+	OldState, NewState          apitype.ResourceV3
+	DiffReasons, ReplaceReasons []resource.PropertyKey
+}
+
+// PreviewArgs are the arguments of a preview that prints a [Digest], and refreshes nothing.
+func (s Stack) PreviewArgs() []string {
+	return s.withName("preview", "--json", "--refresh=false", "--non-interactive")
+}
+
+// Preview runs a plain preview. If that fails, the digest has what it came to.
+func (s Stack) Preview(ctx context.Context) (Digest, error) {
+	cmd := s.pulumi(ctx, s.PreviewArgs()...)
 	cmd.Env = append(cmd.Environ(), "PULUMI_ENABLE_STREAMING_JSON_PREVIEW=false")
 	text, runErr := cmd.Output()
-	var digest struct {
-		Steps []struct {
-			Op                 apitype.OpType
-			OldState, NewState apitype.ResourceV3
-		}
-		Diagnostics []struct{ Message, Severity string }
-	}
-	err = json.Unmarshal(text, &digest)
+	digest, err := ParseDigest(text)
 	if runErr != nil {
-		var reasons strings.Builder
-		for _, d := range digest.Diagnostics {
-			if d.Severity == "error" {
-				reasons.WriteString("\n" + strings.TrimSpace(d.Message))
-			}
+		err = fmt.Errorf("%w\n%s", failed("preview", runErr), digest.Reason())
+	}
+	return digest, err
+}
+
+// ParseDigest reads the output of a preview.
+func ParseDigest(text []byte) (digest Digest, err error) {
+	if err := json.Unmarshal(text, &digest); err != nil {
+		return digest, fmt.Errorf("reading the output of `pulumi preview --json`: %w", err)
+	}
+	return digest, nil
+}
+
+// Errors joins the preview's errors, but for those about some resources and the closing line.
+func (d Digest) Errors(except map[resource.URN]bool) string {
+	var messages []string
+	for _, diagnostic := range d.Diagnostics {
+		message := strings.TrimSpace(diagnostic.Message)
+		if diagnostic.Severity == "error" && !except[diagnostic.URN] && message != "error: preview failed" {
+			messages = append(messages, message)
 		}
-		return nil, nil, fmt.Errorf("%w%s", failed("preview", runErr), &reasons)
 	}
-	if err != nil {
-		return nil, nil, fmt.Errorf("reading the output of `pulumi preview --json`: %w", err)
+	return strings.Join(messages, "\n")
+}
+
+// Reason says why a preview failed. Some language hosts only print that.
+func (d Digest) Reason() string {
+	var printed strings.Builder
+	for _, diagnostic := range d.Diagnostics {
+		if diagnostic.Severity == "info#err" {
+			printed.WriteString(diagnostic.Message)
+		}
 	}
-	for _, step := range digest.Steps {
+	return cmp.Or(d.Errors(nil), colorCodes.ReplaceAllString(printed.String(), ""))
+}
+
+var colorCodes = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+// DeletesAndCreates returns the resources that an update would delete and create, replacements aside.
+func (d Digest) DeletesAndCreates() (deleted, created []apitype.ResourceV3) {
+	for _, step := range d.Steps {
 		switch step.Op {
 		case apitype.OpDelete:
 			deleted = append(deleted, step.OldState)
@@ -43,5 +90,30 @@ func (s Stack) Preview(ctx context.Context) (deleted, created []apitype.Resource
 			created = append(created, step.NewState)
 		}
 	}
-	return deleted, created, nil
+	return deleted, created
+}
+
+// A Plan is what `pulumi preview --save-plan` writes. Its secrets are encrypted as the stack's are.
+type Plan struct {
+	ResourcePlans map[resource.URN]struct {
+		Goal *struct {
+			Custom                bool
+			Parent                resource.URN
+			Dependencies          []resource.URN
+			InputDiff, OutputDiff apitype.PlanDiffV1
+		}
+		Steps []apitype.OpType
+	}
+}
+
+// ReadPlan reads such a file.
+func ReadPlan(path string) (plan Plan, err error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, &plan)
+	}
+	if err != nil {
+		return plan, fmt.Errorf("reading the preview's plan: %w", err)
+	}
+	return plan, nil
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/blang/semver"
 	"github.com/kballard/go-shellquote"
 
 	"github.com/stateshim/stateshim/internal/stack/export"
@@ -46,17 +47,39 @@ func (s Stack) pulumi(ctx context.Context, args ...string) *exec.Cmd {
 }
 
 func (s Stack) command(ctx context.Context, args ...string) *exec.Cmd {
+	return s.pulumi(ctx, s.withName(args...)...)
+}
+
+func (s Stack) withName(args ...string) []string {
 	if s.Name != "" {
 		args = append(args, "--stack="+s.Name)
 	}
-	return s.pulumi(ctx, args...)
+	return args
 }
 
 func failed(command string, err error) error {
 	if errors.Is(err, exec.ErrNotFound) {
-		return errors.New("pulumi is not on PATH; install it, or work on an export with --in and --out")
+		return errors.New("pulumi is not on PATH; install it first")
 	}
 	return fmt.Errorf("`pulumi %s` failed: %w", command, err)
+}
+
+// Version is that of the CLI.
+func (s Stack) Version(ctx context.Context) (semver.Version, error) {
+	text, err := s.pulumi(ctx, "version").Output()
+	if err != nil {
+		return semver.Version{}, failed("version", err)
+	}
+	return semver.ParseTolerant(string(text))
+}
+
+// Selected is the name of the stack that commands use when they are given none.
+func (s Stack) Selected(ctx context.Context) (string, error) {
+	text, err := s.pulumi(ctx, "stack", "--show-name").Output()
+	if err != nil {
+		return "", failed("stack --show-name", err)
+	}
+	return strings.TrimSpace(string(text)), nil
 }
 
 // Export returns the stack's state, with its secrets encrypted.
@@ -80,6 +103,22 @@ func (s Stack) Replace(ctx context.Context, original []byte, state *export.Expor
 	if err := state.WriteFile(path); err != nil {
 		return err
 	}
+	return s.importIfUnchanged(ctx, original, s.command(ctx, "stack", "import", "--file", path))
+}
+
+// ReplaceFromMemory is [Stack.Replace] for state with secrets in plain text, which Pulumi encrypts. It
+// writes no file, and so Pulumi cannot ask for a passphrase.
+func (s Stack) ReplaceFromMemory(ctx context.Context, original []byte, state *export.Export) error {
+	var text bytes.Buffer
+	if err := state.Write(&text); err != nil {
+		return err
+	}
+	cmd := s.command(ctx, "stack", "import")
+	cmd.Stdin = &text
+	return s.importIfUnchanged(ctx, original, cmd)
+}
+
+func (s Stack) importIfUnchanged(ctx context.Context, original []byte, cmd *exec.Cmd) error {
 	current, err := s.Export(ctx)
 	if err != nil {
 		return err
@@ -87,7 +126,6 @@ func (s Stack) Replace(ctx context.Context, original []byte, state *export.Expor
 	if !bytes.Equal(current, original) {
 		return ErrChanged
 	}
-	cmd := s.command(ctx, "stack", "import", "--file", path)
 	cmd.Stdout = s.Stderr
 	if err := cmd.Run(); err != nil {
 		return failed("stack import", err)

@@ -1,0 +1,155 @@
+// Package upgrade is `stateshim upgrade`: it migrates a stack's state as an operation of its own.
+//
+// A preview through the shim makes the plan (planner.go), which is judged (judge.go) and shown (report.go).
+// Storing it is one edit of the stack's export (store.go), so it happens wholly or not at all.
+package upgrade
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stateshim/stateshim/internal/cli/command"
+	"github.com/stateshim/stateshim/internal/host"
+	"github.com/stateshim/stateshim/internal/stack/moves"
+)
+
+type options struct {
+	stacks, rulePaths, allow []string
+	movesPath, backupDir     string
+	dryRun, yes, noRead      bool
+	json                     bool
+
+	rules []host.RuleFile
+	moves *moves.Set
+	// judged counts the resources that have been planned.
+	judged atomic.Int64
+}
+
+// Command is `stateshim upgrade`.
+func Command() *cobra.Command {
+	var o options
+	cmd := &cobra.Command{
+		Use:   "upgrade [--stack NAME] [--rules FILE]... [--moves FILE] [--allow NAME]... [--dry-run | --yes]",
+		Short: "Migrate a stack's state to the providers that its program now uses",
+		Long: `Run this in the project's folder, after you have raised a provider's version and adapted
+the program. It plans the migration in a preview, shows it, asks, saves a backup, and stores it.
+Only state changes. Afterwards plain Pulumi is right, with no stateshim in the path.
+
+A replacement, a delete or an error blocks it: the exit status is 1, and nothing is written.`,
+		Example: `  stateshim upgrade --dry-run
+  stateshim upgrade --rules fix.yaml --yes`,
+		Args:    cobra.NoArgs,
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return o.validate(cmd) },
+		RunE:    command.Work(func(cmd *cobra.Command, _ []string) error { return o.run(cmd) }),
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&o.stacks, "stack", "s", nil, "the stack's `NAME`; by default, the selected one")
+	flags.StringArrayVar(&o.rulePaths, "rules", nil, "a rule `FILE`; may be repeated")
+	flags.StringVar(&o.movesPath, "moves", "", "a move `FILE`, to apply as well")
+	flags.StringArrayVar(&o.allow, "allow", nil, "leave the resource with this `NAME` or URN to pulumi up; may be repeated")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "only show the plan")
+	flags.BoolVarP(&o.yes, "yes", "y", false, "store the plan without asking")
+	flags.BoolVar(&o.noRead, "no-read", false, "never read a resource from the cloud")
+	flags.StringVar(&o.backupDir, "backup-dir", ".", "the `FOLDER` for the stack's backup")
+	flags.BoolVar(&o.json, "json", false, "print the report as JSON")
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "yes")
+	cobra.CheckErr(errors.Join(
+		cmd.MarkFlagFilename("rules", "yaml", "yml", "json"), cmd.MarkFlagFilename("moves", "yaml", "yml", "json"),
+		cmd.MarkFlagDirname("backup-dir"),
+	))
+	return cmd
+}
+
+func (o *options) validate(cmd *cobra.Command) error {
+	// An unset shell variable must not turn into another stack.
+	for name, values := range map[string][]string{"stack": o.stacks, "allow": o.allow, "moves": {o.movesPath}} {
+		if cmd.Flags().Changed(name) && slices.Contains(values, "") {
+			return fmt.Errorf("--%s is empty; give it a value", name)
+		}
+	}
+	if len(o.stacks) > 1 {
+		return errors.New("give one --stack")
+	}
+	return nil
+}
+
+func (o *options) run(cmd *cobra.Command) (err error) {
+	if o.rules, o.moves, err = command.ReadRulesAndMoves(cmd, o.rulePaths, o.movesPath); err != nil {
+		return err
+	}
+	if err := errors.Join(prepareEnvironment(), checkCLI(cmd.Context())); err != nil {
+		return err
+	}
+	u := &upgrade{options: o}
+	if len(o.stacks) > 0 {
+		u.stack.Name = o.stacks[0]
+	}
+	stop := command.ShowProgress(cmd.ErrOrStderr(), func() string {
+		return fmt.Sprintf("Planning: %d resources", o.judged.Load())
+	})
+	u.plan(cmd.Context())
+	stop()
+
+	report := Report{Version: reportVersion, Stacks: []*StackReport{&u.report}}
+	// Nobody is asked about a plan that they have not seen.
+	screen := cmd.OutOrStdout()
+	if o.json {
+		if screen = cmd.ErrOrStderr(); o.yes || o.dryRun {
+			screen = io.Discard
+		}
+	}
+	fmt.Fprint(screen, report.Plan())
+	if u.report.Status == Planned && !o.dryRun {
+		if !o.yes {
+			if err := command.Confirm(cmd, "Store this plan?"); err != nil {
+				return err
+			}
+		}
+		stop := command.ShowProgress(cmd.ErrOrStderr(), func() string { return "Storing and verifying" })
+		u.apply(cmd.Context())
+		stop()
+	}
+	fmt.Fprint(screen, report.Result())
+	if o.json {
+		if err := command.WriteJSON(cmd.OutOrStdout(), report); err != nil {
+			return err
+		}
+	}
+	if !report.Succeeded() {
+		return command.ExitCode(1)
+	}
+	return nil
+}
+
+// usualOptions are the flags that PULUMI_OPTION_* may set. Any other could make a preview read the cloud,
+// cover only a part of the stack, or print secrets.
+var usualOptions = []string{
+	"STACK", "CWD", "CONFIG", "CONFIG_PATH", "CONFIG_FILE", "PARALLEL", "POLICY_PACK", "POLICY_PACK_CONFIG",
+}
+
+// prepareEnvironment takes out of this process what must not reach Pulumi.
+func prepareEnvironment() (err error) {
+	if strings.Contains(os.Getenv("STATESHIM_DISABLE"), "migrate") {
+		return errors.New("STATESHIM_DISABLE turns off migrating; unset it")
+	}
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		option, isOption := strings.CutPrefix(name, "PULUMI_OPTION_")
+		if isOption && !slices.Contains(usualOptions, option) ||
+			name == "PULUMI_ENABLE_LEGACY_DIFF" || name == "PULUMI_ENABLE_STREAMING_JSON_PREVIEW" {
+			err = errors.Join(err, os.Unsetenv(name))
+		}
+	}
+	// Pulumi's own commands and the plugins' stubs must agree on the project's folder.
+	if dir := os.Getenv("PULUMI_OPTION_CWD"); dir != "" {
+		err = errors.Join(err, os.Chdir(dir), os.Unsetenv("PULUMI_OPTION_CWD"))
+	}
+	return errors.Join(err, os.Setenv("PULUMI_SKIP_UPDATE_CHECK", "true"))
+}

@@ -1,0 +1,76 @@
+package upgrade
+
+import (
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// reportVersion changes only when a field of the JSON is removed or changes its meaning.
+const reportVersion = 1
+
+// A Report is what --json prints. It holds no secret, and of all values only IDs.
+type Report struct {
+	Version int            `json:"version"`
+	Stacks  []*StackReport `json:"stacks"`
+}
+
+// A Status is how far a stack has come.
+type Status string
+
+// The statuses. Only the first three are a success.
+const (
+	Current    Status = "current"    // there is nothing to migrate
+	Planned    Status = "planned"    // the plan is safe, and was not stored
+	Upgraded   Status = "upgraded"   // it was stored and verified
+	Blocked    Status = "blocked"    // a resource blocks it
+	Failed     Status = "failed"     // an error stopped it
+	Unverified Status = "unverified" // it was stored, and a plain preview is not as planned
+)
+
+// A StackReport is the part about one stack.
+type StackReport struct {
+	Stack     string           `json:"stack"`
+	Status    Status           `json:"status"`
+	Providers []ProviderChange `json:"providers,omitempty"`
+	Migrates  []Finding        `json:"migrates,omitempty"`
+	Left      []Finding        `json:"left,omitempty"`
+	Blocked   []*Finding       `json:"blocked,omitempty"`
+	Notes     []Finding        `json:"notes,omitempty"`
+	// Outputs names the stack outputs that change.
+	Outputs []string `json:"outputs,omitempty"`
+	Error   string   `json:"error,omitempty"`
+	// Backup is the file with the state from before, and Undo the command that restores it.
+	Backup string `json:"backup,omitempty"`
+	Undo   string `json:"undo,omitempty"`
+}
+
+// A ProviderChange is a provider whose resources go from one version to another.
+type ProviderChange struct {
+	Name string `json:"name"`
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// A Finding is one thing to say about a resource, or with no URN about the stack.
+type Finding struct {
+	URN     resource.URN `json:"urn,omitempty"`
+	What    string       `json:"what"`
+	Details []string     `json:"details,omitempty"`
+	Fix     string       `json:"fix,omitempty"`
+	// Dependents are blocked only because this resource is.
+	Dependents []resource.URN `json:"dependents,omitempty"`
+}
+
+func (r *StackReport) note(f Finding) {
+	if f.URN != "" || !slices.ContainsFunc(r.Notes, func(have Finding) bool { return have.What == f.What }) {
+		r.Notes = append(r.Notes, f)
+	}
+}
+
+// Succeeded reports whether every stack is safe.
+func (r Report) Succeeded() bool {
+	return !slices.ContainsFunc(r.Stacks, func(s *StackReport) bool {
+		return s.Status != Current && s.Status != Planned && s.Status != Upgraded
+	})
+}

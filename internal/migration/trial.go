@@ -1,0 +1,180 @@
+package migration
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/status"
+
+	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// A Proposal is one resource, and a way to migrate it.
+type Proposal struct {
+	// Check and Diff are the engine's requests. The new inputs of Diff are not used.
+	Check *pulumirpc.CheckRequest
+	Diff  *pulumirpc.DiffRequest
+	// Rules run after the declared ones.
+	Rules rule.Chain
+	// AsStored leaves out all rules and upgraders, as plain Pulumi would.
+	AsStored bool
+	// Cloud is shared by the proposals for one resource, so that it is read once at most.
+	Cloud *Cloud
+}
+
+// A Cloud is what a read of one resource has shown. The zero value allows that read.
+type Cloud struct {
+	Forbidden bool
+	made      bool
+	resp      *pulumirpc.ReadResponse
+	err       error
+}
+
+// WasRead reports whether the read has been made.
+func (c *Cloud) WasRead() bool { return c.made }
+
+// A Trial is what the provider's Check and Diff say to a proposal. Making one leaves no trace in the operation.
+type Trial struct {
+	URN resource.URN
+	// Stored is the state that the engine has, and Program the inputs that the program gives.
+	Stored  migrate.State
+	Program resource.PropertyMap
+	// Ruled is Stored after the rules alone.
+	Ruled migrate.State
+	// Err is why Check rejects the inputs, or a call failed. It may quote secrets. The rest is set only without it.
+	Err error
+
+	// Migrated is the state that the provider has judged, and News the checked inputs.
+	Migrated migrate.State
+	News     resource.PropertyMap
+	// Diff never says "unknown".
+	Diff    *pulumirpc.DiffResponse
+	Reasons []string
+	// Upgraded lists the outputs that an upgrader changed.
+	Upgraded []resource.PropertyKey
+	Events   []operation.Event
+
+	from *Layer
+	step *step
+	req  *pulumirpc.DiffRequest
+}
+
+// Try runs a Check and a Diff as the engine would, on a ledger of their own.
+func (l *Layer) Try(ctx context.Context, p Proposal) *Trial {
+	t := &Trial{URN: resource.URN(p.Diff.GetUrn()), from: l, req: rpc.Copy(p.Diff)}
+	rules, options := l.process.Rules.Load().Only(t.URN.Type(), p.Rules), l.Options
+	if options.LegacyDiff = false; p.AsStored {
+		rules, options.Upgrader = &ruleset.Index{}, None{}
+	}
+	observe := func(_ resource.URN, event operation.Event) { t.Events = append(t.Events, event) }
+	scratch := New(l.process.Scratch(rules, observe), l.next(), options)
+	scratch.standsInForPreviews.Store(l.standsInForPreviews.Load())
+	scratch.cloud = p.Cloud
+	if err := t.run(ctx, scratch, p.Check); err != nil {
+		t.Err = errors.New(plainMessage(err))
+	}
+	return t
+}
+
+func (t *Trial) run(ctx context.Context, scratch *Layer, check *pulumirpc.CheckRequest) (err error) {
+	t.req.News = check.GetNews()
+	if t.step, err = scratch.stepOf(ctx, t.req); err != nil {
+		return err
+	}
+	given := t.step.given
+	t.Stored = migrate.State{ID: resource.ID(given.id), Inputs: given.inputs, Outputs: given.outputs}
+	t.Program, t.Ruled = given.news, t.Stored
+	ruleCtx := t.step.ruleContext()
+	ruleCtx.ID = given.id
+	if in, out, err := t.step.entry.Rules.ApplyBoth(given.inputs, given.outputs, ruleCtx); err == nil {
+		t.Ruled = migrate.State{ID: resource.ID(out.ID), Inputs: in.Properties, Outputs: out.Properties}
+	}
+
+	checked, err := scratch.Check(ctx, check)
+	if err = rejection(checked, err); err != nil {
+		return err
+	}
+	t.req.News = checked.GetInputs()
+	s, err := scratch.prepare(ctx, t.req)
+	if err != nil {
+		return err
+	}
+	if t.step = s; t.compare() != nil {
+		return t.Err
+	}
+	if t.Unchanged() {
+		err = s.upgradeUnchanged(t.req)
+	}
+	t.takeState()
+	return err
+}
+
+func (t *Trial) compare() error {
+	t.Diff, t.Err = t.step.decide(t.req)
+	return t.Err
+}
+
+// decide is [step.compare] with no answer left to the engine.
+func (s *step) decide(req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	diff, err := s.compare(req)
+	if err == nil && diff.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
+		diff = s.compareInputs(diff)
+	}
+	return diff, err
+}
+
+func (t *Trial) takeState() {
+	s := t.step
+	t.Migrated = migrate.State{ID: resource.ID(s.idToStore()), Inputs: s.now.inputs, Outputs: s.now.outputs}
+	t.News, t.Reasons, t.Upgraded = s.now.news, s.reasons, s.migration.Upgraded
+}
+
+// Unchanged reports whether the provider finds nothing to do.
+func (t *Trial) Unchanged() bool {
+	return t.Err == nil && t.Diff.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE
+}
+
+// SchemaVersion is the version that the provider gives state of this type, if it says.
+func (t *Trial) SchemaVersion() (int, bool) {
+	if t.step == nil {
+		return 0, false
+	}
+	return t.step.schemaVersion()
+}
+
+// Preview makes the previewed Update for the trial's change.
+func (t *Trial) Preview(ctx context.Context) (*pulumirpc.UpdateResponse, error) {
+	s := *t.step
+	s.ctx = ctx
+	return s.updateCloud(rpc.AsUpdate(t.req))
+}
+
+func rejection(resp *pulumirpc.CheckResponse, err error) error {
+	var reasons []string
+	for _, failure := range resp.GetFailures() {
+		reasons = append(reasons, strings.TrimPrefix(failure.GetProperty()+": "+failure.GetReason(), ": "))
+	}
+	if err != nil || reasons == nil {
+		return err
+	}
+	slices.Sort(reasons) // the provider's order is not fixed
+	return errors.New("the provider rejects its inputs: " + strings.Join(reasons, "; "))
+}
+
+// plainMessage is an error without what gRPC and [step.fail] have put around it.
+func plainMessage(err error) string {
+	message := status.Convert(err).Message()
+	if problem, fix, isOurs := strings.Cut(message, ".\n"+stateUnchanged); isOurs {
+		_, problem, _ = strings.Cut(problem, `": `)
+		return strings.TrimSpace(problem + "." + fix)
+	}
+	return message
+}

@@ -1,0 +1,59 @@
+package moves
+
+import (
+	"fmt"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/stack/export"
+)
+
+// A Pair is one resource as state has it, and as the program declares it.
+type Pair struct{ Old, New apitype.ResourceV3 }
+
+// ForPairs returns the moves that give each resource the program's URN. created is what the program adds.
+func ForPairs(pairs []Pair, created []apitype.ResourceV3) (Set, error) {
+	p := &pairing{byURN: map[resource.URN]*side{}}
+	p.add(created, false)
+	moved := map[resource.URN]bool{}
+	for _, pair := range pairs {
+		moved[pair.Old.URN] = pair.Old.URN != pair.New.URN
+	}
+	for _, pair := range pairs {
+		// A child would follow its parent's new name unless it is told to keep its own.
+		if moved[pair.Old.URN] || moved[pair.Old.Parent] {
+			old, now := newSide(pair.Old, true), newSide(pair.New, false)
+			old.twin, now.twin = now, old
+			p.byURN[now.URN], p.byURN[old.URN], p.deletes = now, old, append(p.deletes, old)
+		}
+	}
+	var set Set
+	w := suggester{pairing: p, set: &set, declared: map[string]*side{}}
+	for _, old := range p.deletes {
+		if !w.move(old) {
+			return set, fmt.Errorf("cannot move %s: its new parent does not exist yet; create that first", old.twin.URN)
+		}
+		if m := &set.Moves[len(set.Moves)-1]; old.URN.Type() != old.twin.URN.Type() {
+			m.Type = string(old.twin.URN.Type())
+		}
+	}
+	return set, nil
+}
+
+// Settle puts each resource of an edited state after all that it refers to, and checks it as Pulumi does.
+func Settle(state *export.Export) error {
+	all, err := headers(state.Resources)
+	if err != nil {
+		return err
+	}
+	order, err := sortResources(all)
+	if err != nil {
+		return err
+	}
+	state.Resources = permute(state.Resources, order)
+	if err := verify(permute(all, order)); err != nil {
+		return fmt.Errorf("the change would leave the state invalid: %w", err)
+	}
+	return nil
+}

@@ -33,8 +33,8 @@ demo: engine
 BENCH := cd tests && go test ./bench -run '^$$' -timeout 120m
 bench: engine
 	$(BENCH) -bench 'Calls|StartUp' -benchtime 200x
-	$(BENCH) -bench 'Preview' -benchtime 20x
-	$(BENCH) -bench 'Scale|Derive|Mv' -benchtime 3x
+	$(BENCH) -bench 'Preview' -benchtime 10x
+	$(BENCH) -bench 'Scale|Derive|Mv|Upgrade' -benchtime 3x
 	$(BENCH) -bench 'Migrate' -benchtime 3x
 
 # Linux only. `make test` runs a seeded sample of each.

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // An Object is what the cloud stores: JSON values by attribute name.
@@ -56,8 +57,13 @@ func (c Cloud) Put(kind, key string, object Object) error {
 	return c.call(Call{Create, kind, key}, func() error { return c.write(kind, key, object, os.O_CREATE|os.O_TRUNC) })
 }
 
+// LatencyVariable holds how long each Read takes, such as 300ms.
+const LatencyVariable = "CLOUD_READ_LATENCY"
+
 // Read returns an object, or fails with [ErrNotFound].
 func (c Cloud) Read(kind, key string) (object Object, err error) {
+	latency, _ := time.ParseDuration(os.Getenv(LatencyVariable)) // none if it is not set
+	time.Sleep(latency)
 	err = c.call(Call{Read, kind, key}, func() (err error) {
 		object, err = c.Peek(kind, key)
 		return err

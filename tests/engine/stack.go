@@ -163,6 +163,11 @@ func (s *Stack) Tool(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// Checkpoint is the backend's file for a stack of the project.
+func (s *Stack) Checkpoint(stack string) string {
+	return s.path(backendDir, ".pulumi", "stacks", projectName, stack+".json")
+}
+
 func (s *Stack) path(elements ...string) string {
 	return filepath.Join(s.dir, filepath.Join(elements...))
 }

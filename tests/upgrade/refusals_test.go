@@ -56,8 +56,7 @@ func TestSurroundings(t *testing.T) {
 	})
 	old.each("pending operations", func(t *testing.T, s stack) {
 		// An import would clear them.
-		checkpoint := filepath.Join(s.Command().Dir, "../backend/.pulumi/stacks/shop/dev.json")
-		editJSON(t, checkpoint, func(file *struct {
+		editJSON(t, s.Checkpoint("dev"), func(file *struct {
 			Version    int                  `json:"version"`
 			Checkpoint apitype.CheckpointV3 `json:"checkpoint"`
 		},

@@ -84,3 +84,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestResourcesMayBeRemoved(t *testing.T) {
+	entry := func(name string) string { return `{"urn":"` + name + `","type":"t"}` }
+	text := func(entries ...string) string {
+		return `{"version":3,"deployment":{"resources":[` + strings.Join(entries, ", ") + `],"metadata":{}}}`
+	}
+	state, err := Parse("state", []byte(text(entry("a"), entry("b"), entry("c"))))
+	require.NoError(t, err)
+	state.Resources = state.Resources[2:]
+	var written strings.Builder
+	require.NoError(t, state.Write(&written))
+	require.Equal(t, text(entry("c")), written.String())
+}

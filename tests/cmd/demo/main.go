@@ -1,10 +1,11 @@
-// Command demo shows two provider upgrades on the real Pulumi CLI, first failing and then with the shim.
+// Command demo shows a provider upgrade on the real Pulumi CLI: failing, fixed by `stateshim upgrade`, and with
+// a provider that links the shim.
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 
 	"github.com/stateshim/stateshim/tests/acme"
@@ -12,25 +13,32 @@ import (
 	"github.com/stateshim/stateshim/tests/programs"
 )
 
-type story struct {
-	title, change string
-	program       programs.Source
-	// breaks is the command that fails without the shim.
-	breaks []string
+// A scene is a copy of the broken stack, and the commands to run on it.
+type scene struct {
+	title, text string
+	// linked gives the new provider the shim, and fails says that the commands are meant to fail.
+	linked, fails bool
+	commands      []string
 }
 
-var stories = []story{
+var scenes = []scene{
 	{
-		"A renamed output",
-		"In acme 2.0.0 a domain's `verification` is the list `verifications`. The program now reads\n" +
-			"${domain.verifications[0].methods[0].record} into a DNS record.",
-		programs.Domain, []string{"up"},
+		title: "An upgrade breaks a stack",
+		text: "The stack was deployed with acme 1.0.0, and its program now uses 2.0.0. There a domain's output\n" +
+			"`verification` is the list `verifications`, and a service principal's ID has a prefix.",
+		fails:    true,
+		commands: []string{"pulumi preview"},
 	},
 	{
-		"A changed ID",
-		"In acme 2.0.0 a service principal's ID starts with /servicePrincipals/. The program is unchanged:\n" +
-			"it passes ${principal.id} to a password, which any other ID would replace.",
-		programs.Principal, []string{"preview"},
+		title:    "One command fixes it",
+		text:     "The provider is the same binary, and knows nothing of stateshim.",
+		commands: []string{"stateshim upgrade --yes", "pulumi preview --expect-no-changes"},
+	},
+	{
+		title:    "Or the provider's maintainers change one line",
+		text:     "The broken stack again, but acme 2.0.0 calls provider.Main in place of tfbridge.Main.",
+		linked:   true,
+		commands: []string{"pulumi preview"},
 	},
 }
 
@@ -42,75 +50,88 @@ func main() {
 }
 
 func run() error {
-	fmt.Fprintln(os.Stderr, "Building the example provider...")
-	toolchain, err := engine.Prepare()
+	toolchain, stateshim, err := engine.PrepareCommand()
 	if err != nil {
 		return err
 	}
 	defer toolchain.Close()
-	for i, s := range stories {
-		fmt.Printf("\n=== %d. %s ===\n\n%s\n", i+1, s.title, s.change)
-		if err := s.tell(toolchain); err != nil {
+	broken, err := brokenStack(toolchain)
+	if err != nil {
+		return err
+	}
+	for i, s := range scenes {
+		fmt.Printf("\n=== %d. %s ===\n\n%s\n", i+1, s.title, s.text)
+		if err := s.play(broken, stateshim); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s story) tell(toolchain *engine.Toolchain) error {
+// brokenStack has the old release's state and the new release's program.
+func brokenStack(toolchain *engine.Toolchain) (*engine.Stack, error) {
+	program := programs.Join(programs.Domain, programs.Principal)
 	stack, err := toolchain.NewStack()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := stack.Write(s.program(acme.Old)); err != nil {
-		return err
+	if err := stack.Write(program(acme.Old)); err != nil {
+		return nil, err
 	}
-	if _, err := expect(stack, false, "up", "--skip-preview"); err != nil {
-		return err
+	result, err := stack.Run("up", "--skip-preview")
+	if err != nil {
+		return nil, err
 	}
-	if err := stack.Write(s.program(acme.New)); err != nil {
-		return err
+	if result.Failed {
+		return nil, fmt.Errorf("cannot deploy the stack:\n%s", result.Output)
 	}
-
-	fmt.Println("\n--- Deployed with 1.0.0, upgraded to 2.0.0 without stateshim ---")
-	if err := show(stack, true, s.breaks...); err != nil {
-		return err
-	}
-
-	fmt.Println("\n--- The same, but 2.0.0 calls provider.Main in place of tfbridge.Main ---")
-	if err := stack.Install(acme.Plugin{Release: acme.New, Shim: true}); err != nil {
-		return err
-	}
-	for _, args := range [][]string{{"preview"}, {"up", "--skip-preview"}, {"preview", "--expect-no-changes"}} {
-		if err := show(stack, false, args...); err != nil {
-			return err
-		}
-	}
-	return nil
+	return stack, stack.Write(program(acme.New))
 }
 
-// show runs a command and prints it as a terminal would.
-func show(stack *engine.Stack, fails bool, args ...string) error {
-	fmt.Printf("\n$ pulumi %s\n", strings.Join(args, " "))
-	result, err := expect(stack, fails, args...)
+func (s scene) play(broken *engine.Stack, stateshim string) error {
+	stack, err := broken.Clone()
 	if err != nil {
 		return err
 	}
-	for line := range strings.Lines(result.Output) {
-		// Lines that start with @ only say that the CLI is still working.
-		if line = strings.TrimRight(line, " \n"); line != "" && !strings.HasPrefix(line, "@") {
-			fmt.Println("  " + line)
+	if err := stack.Install(acme.Plugin{Release: acme.New, Shim: s.linked}); err != nil {
+		return err
+	}
+	for _, line := range s.commands {
+		fmt.Printf("\n$ %s\n", line)
+		cmd := command(stack, stateshim, line)
+		result, err := stack.Observe(cmd)
+		if err != nil {
+			return err
+		}
+		if result.Failed != s.fails {
+			return fmt.Errorf("`%s` ended unexpectedly:\n%s", line, result.Output)
+		}
+		// The project is in a temporary folder, whose path says nothing.
+		show(strings.ReplaceAll(result.Output, cmd.Dir, "."))
+		if !s.fails {
+			fmt.Printf("  [calls to the cloud: %d]\n", len(result.Calls))
 		}
 	}
-	fmt.Printf("  [calls to the cloud: %d]\n", len(result.Calls))
 	return nil
 }
 
-// expect runs a command, and returns an error unless it fails or succeeds as the story says.
-func expect(stack *engine.Stack, fails bool, args ...string) (engine.Result, error) {
-	result, err := stack.Run(args...)
-	if err == nil && result.Failed != fails {
-		err = errors.New("pulumi " + args[0] + " ended unexpectedly:\n" + result.Output)
+func command(stack *engine.Stack, stateshim, line string) *exec.Cmd {
+	words := strings.Fields(line)
+	if words[0] == "stateshim" {
+		return stack.Tool(stateshim, words[1:]...)
 	}
-	return result, err
+	return stack.Command(append(words[1:], "--non-interactive", "--color=never")...)
+}
+
+// show prints a command's output without Pulumi's progress, whose messages its summary repeats.
+func show(output string) {
+	for _, heading := range []string{"Diagnostics:\n", "Resources:\n"} {
+		if at := strings.Index(output, heading); at >= 0 {
+			output = strings.ReplaceAll(output[at:], "\n\n", "\n")
+			break
+		}
+	}
+	for line := range strings.Lines(strings.TrimSpace(output)) {
+		fmt.Println(strings.TrimRight("  "+line, " \n"))
+	}
 }

@@ -94,6 +94,7 @@ func (j *judge) judgeAll() {
 	j.judgeConfigs()
 	for _, s := range j.subjects {
 		j.judge(s)
+		s.markSecretOutputs()
 	}
 	j.report.Providers = j.providerChanges()
 	if j.failure != nil && len(j.report.Blocked) > 0 {

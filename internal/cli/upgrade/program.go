@@ -99,3 +99,17 @@ func (s *subject) exposedSecret() (old resource.PropertyKey, heirs []resource.Pr
 	}
 	return "", nil
 }
+
+// markSecretOutputs applies additionalSecretOutputs to the plan, as the engine does to whatever it stores.
+func (s *subject) markSecretOutputs() {
+	if s.outcome == nil || s.Err != nil {
+		return
+	}
+	outputs := s.plan.State.Outputs.Copy()
+	for _, key := range s.NewState.AdditionalSecretOutputs {
+		if v, has := outputs[key]; has && key != "id" && !v.IsSecret() {
+			outputs[key] = resource.MakeSecret(v)
+		}
+	}
+	s.plan.State.Outputs = outputs
+}

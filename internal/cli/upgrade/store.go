@@ -98,6 +98,10 @@ func (e *editor) storeResource(r *export.Resource, s *subject) error {
 		}
 		files := export.FilesIn(fields)
 		fields["id"] = resource.NewProperty(string(s.plan.State.ID))
+		// Without an importID the engine compares the `import` option with the ID, and replaces if they differ.
+		if s.plan.State.ID != s.Stored.ID && s.stored.ImportID == "" && s.NewState.ImportID != "" {
+			fields["importID"] = resource.NewProperty(string(s.NewState.ImportID))
+		}
 		fields["inputs"] = files.Merge(fields["inputs"], s.Stored.Inputs, s.plan.State.Inputs)
 		fields["outputs"] = files.Merge(fields["outputs"], s.Stored.Outputs, s.plan.State.Outputs)
 		return nil

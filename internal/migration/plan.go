@@ -28,7 +28,7 @@ type Plan struct {
 
 // Plan ends a trial that has no error, and tells dependents of a changed ID.
 func (t *Trial) Plan() (Plan, error) {
-	s, inputs := t.step, t.step.now.news
+	s, inputs := t.step, t.step.knownInputs()
 	if !t.Unchanged() {
 		var err error
 		if s, inputs, err = t.withoutRealChanges(); err != nil {
@@ -57,6 +57,21 @@ func (t *Trial) Plan() (Plan, error) {
 	}
 	plan.NeedsShim = t.withoutShim(plan.State)
 	return plan, nil
+}
+
+// knownInputs is the program's inputs, with the stored value for each that is unknown. A provider may see no
+// change in such an input, but state cannot hold it.
+func (s *step) knownInputs() resource.PropertyMap {
+	inputs := s.now.news.Copy()
+	for key, v := range s.now.news {
+		if !v.ContainsUnknowns() {
+			continue
+		}
+		if delete(inputs, key); s.now.inputs.HasValue(key) {
+			inputs[key] = s.now.inputs[key]
+		}
+	}
+	return inputs
 }
 
 // idToStore is the present ID if migrating has changed it, now or in an earlier operation.

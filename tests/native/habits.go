@@ -23,6 +23,8 @@ const (
 	OwnID Habit = "own-id"
 	// RefreshFirst asks for a refresh before every update.
 	RefreshFirst Habit = "refresh-first"
+	// IgnoresText sees no change in the input text, whatever it is.
+	IgnoresText Habit = "ignores-text"
 )
 
 // With returns the provider with a habit. Its Diff also says so when it finds no change.
@@ -34,6 +36,8 @@ func (p *Provider) With(habit Habit) (pulumirpc.ResourceProviderServer, error) {
 		return ownID{base}, nil
 	case RefreshFirst:
 		return refreshFirst{base}, nil
+	case IgnoresText:
+		return ignoresText{base}, nil
 	}
 	return nil, fmt.Errorf("there is no habit %q", habit)
 }
@@ -108,4 +112,13 @@ func (p refreshFirst) Read(_ context.Context, req *pulumirpc.ReadRequest) (*pulu
 	return &pulumirpc.ReadResponse{
 		Id: req.GetId(), Inputs: req.GetInputs(), Properties: req.GetProperties(), RefreshBeforeUpdate: true,
 	}, err
+}
+
+type ignoresText struct{ decisive }
+
+func (p ignoresText) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	req = proto.CloneOf(req)
+	delete(req.GetOldInputs().GetFields(), "text")
+	delete(req.GetNews().GetFields(), "text")
+	return p.decisive.Diff(ctx, req)
 }

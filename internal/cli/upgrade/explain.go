@@ -38,6 +38,12 @@ func (j *judge) blocker(s *subject) (Finding, bool) {
 		}, true
 	case s.isReplaced():
 		return j.explainReplacement(s), true
+	case j.isUnjudged(s) && j.changesVersion(s):
+		return Finding{
+			What: fmt.Sprintf("cannot be judged: the config of its provider %q is not known in a preview",
+				providerOf(s.NewState).Name()),
+			Fix: "Make the changes that this config depends on before the upgrade, or after it. " + allowHint(s),
+		}, true
 	case s.outcome == nil || j.allowed.has(s.urn):
 		return Finding{}, false
 	case s.plan.NeedsShim != nil:

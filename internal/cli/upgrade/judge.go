@@ -37,6 +37,8 @@ type judge struct {
 	blockedBy map[resource.URN]*Finding
 	expected  map[resource.URN]bool
 	hidden    secrets.Set
+	// oldVersions and newVersions are those of the explicit providers.
+	oldVersions, newVersions map[resource.URN]string
 }
 
 func newJudge(p *preview, stored []apitype.ResourceV3, allowed allowance, report *StackReport) *judge {
@@ -74,6 +76,7 @@ func newJudge(p *preview, stored []apitype.ResourceV3, allowed allowance, report
 			j.movedIDs[string(o.Stored.ID)] = append(j.movedIDs[string(o.Stored.ID)], byURN[urn])
 		}
 	}
+	j.findVersions()
 	return j
 }
 
@@ -132,9 +135,18 @@ func (j *judge) judge(s *subject) {
 	case s.Op == apitype.OpUpdate && s.outcome == nil:
 		j.leave(s, "update")
 	}
-	if s.outcome != nil && !j.allowed.has(s.urn) {
+	switch {
+	case j.allowed.has(s.urn):
+	case s.outcome != nil:
 		j.noteAdvice(s)
+	case j.isUnjudged(s):
+		j.report.note(Finding{URN: providerOf(s.NewState), What: "has unknown config, so its resources were not judged"})
 	}
+}
+
+// isUnjudged matches a stored resource that its provider was not asked about, for lack of config.
+func (j *judge) isUnjudged(s *subject) bool {
+	return s.outcome == nil && s.stored.URN != "" && !s.NewState.External && j.unconfigured[providerOf(s.NewState)]
 }
 
 func (j *judge) leave(s *subject, what string) {

@@ -30,6 +30,8 @@ type planner struct {
 	outcomes map[resource.URN]*outcome
 	// configs has the providers whose config the rules change.
 	configs map[resource.URN]*configChange
+	// unconfigured has the providers with unknown config. The engine asks them nothing about their resources.
+	unconfigured map[resource.URN]bool
 	// registered has the resources whose registration came through, and outputs what they gave as outputs.
 	registered map[resource.URN]bool
 	outputs    map[resource.URN]resource.PropertyMap
@@ -53,7 +55,7 @@ func newPlanner(allowed func(resource.URN) bool, noRead bool, judged *atomic.Int
 		allowed: allowed, noRead: noRead, judged: judged,
 		checks: map[resource.URN]*pulumirpc.CheckRequest{}, outcomes: map[resource.URN]*outcome{},
 		configs: map[resource.URN]*configChange{}, registered: map[resource.URN]bool{},
-		outputs: map[resource.URN]resource.PropertyMap{},
+		outputs: map[resource.URN]resource.PropertyMap{}, unconfigured: map[resource.URN]bool{},
 	}
 }
 
@@ -104,9 +106,12 @@ type provider struct {
 
 var errOnlyPreviews = errors.New("`stateshim upgrade` lets no change reach a provider")
 
-// CheckConfig notes config that the program still gives under old names.
+// CheckConfig notes config that the program still gives under old names, or that is unknown.
 func (p *provider) CheckConfig(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	news, _ := rpc.Decode(req.GetNews()) // the layer reports what is wrong with it
+	if news.ContainsUnknowns() {
+		p.locked(func() { p.unconfigured[resource.URN(req.GetUrn())] = true })
+	}
 	if keys := value.ChangedKeys(news, p.CurrentConfig(ctx, news)); len(keys) > 0 {
 		p.noteConfig(req.GetUrn(), func(c *configChange) { c.given = keys })
 	}

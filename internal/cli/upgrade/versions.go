@@ -13,24 +13,37 @@ import (
 
 // providerChanges lists the versions that resources go from and to.
 func (j *judge) providerChanges() (changes []ProviderChange) {
-	before, after := map[resource.URN]string{}, map[resource.URN]string{}
 	for _, s := range j.subjects {
-		if s.isProvider() {
-			before[s.OldState.URN], after[s.urn] = versionIn(s.OldState), versionIn(s.NewState)
-		}
-	}
-	for _, s := range j.subjects {
-		old, now := providerOf(s.stored), providerOf(s.NewState)
-		if old == "" || now == "" {
-			continue
-		}
-		change := ProviderChange{string(providers.GetProviderPackage(now.Type())), versionOf(old, before), versionOf(now, after)}
-		if change.From != change.To && !slices.Contains(changes, change) {
+		if change := j.providerChange(s); change.From != change.To && !slices.Contains(changes, change) {
 			changes = append(changes, change)
 		}
 	}
 	slices.SortFunc(changes, func(a, b ProviderChange) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	return changes
+}
+
+// providerChange is the zero value for a resource that is created or deleted, or has no provider.
+func (j *judge) providerChange(s *subject) ProviderChange {
+	old, now := providerOf(s.stored), providerOf(s.NewState)
+	if old == "" || now == "" {
+		return ProviderChange{}
+	}
+	name := string(providers.GetProviderPackage(now.Type()))
+	return ProviderChange{name, versionOf(old, j.oldVersions), versionOf(now, j.newVersions)}
+}
+
+func (j *judge) changesVersion(s *subject) bool {
+	change := j.providerChange(s)
+	return change.From != change.To
+}
+
+func (j *judge) findVersions() {
+	j.oldVersions, j.newVersions = map[resource.URN]string{}, map[resource.URN]string{}
+	for _, s := range j.subjects {
+		if s.isProvider() {
+			j.oldVersions[s.OldState.URN], j.newVersions[s.urn] = versionIn(s.OldState), versionIn(s.NewState)
+		}
+	}
 }
 
 func versionIn(provider apitype.ResourceV3) string {

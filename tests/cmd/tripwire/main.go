@@ -1,5 +1,6 @@
 // Command tripwire runs the plugin at TRIPWIRE_PLUGIN and relays its calls. Before and after each, it
 // asks the test at the loopback address TRIPWIRE_TEST whether to go on, and kills the plugin if not.
+// With TRIPWIRE_CLI it stands in front of that Pulumi CLI instead, and asks around `stack import`.
 package main
 
 import (
@@ -24,7 +25,26 @@ func must(err error) {
 	}
 }
 
+// ask reports a point to the test. If the answer is not to go on, it kills the child, if started, and exits.
+func ask(point string, child *exec.Cmd) {
+	conn, err := net.Dial("tcp", os.Getenv("TRIPWIRE_TEST"))
+	must(err)
+	defer conn.Close()
+	_, err = fmt.Fprintln(conn, point)
+	must(err)
+	if answer, _ := io.ReadAll(conn); string(answer) != "go on" {
+		if child.Process != nil {
+			_ = child.Process.Kill() // it may have ended
+		}
+		os.Exit(137)
+	}
+}
+
 func main() {
+	if cli := os.Getenv("TRIPWIRE_CLI"); cli != "" {
+		runImport(exec.Command(cli, os.Args[1:]...))
+		return
+	}
 	plugin := exec.Command(os.Getenv("TRIPWIRE_PLUGIN"), os.Args[1:]...)
 	plugin.Stderr = os.Stderr
 	output, err := plugin.StdoutPipe()
@@ -37,25 +57,14 @@ func main() {
 	r, err := relay.New(fmt.Sprint("127.0.0.1:", port))
 	must(err)
 
-	ask := func(point string) {
-		conn, err := net.Dial("tcp", os.Getenv("TRIPWIRE_TEST"))
-		must(err)
-		defer conn.Close()
-		_, err = fmt.Fprintln(conn, point)
-		must(err)
-		if answer, _ := io.ReadAll(conn); string(answer) != "go on" {
-			must(plugin.Process.Kill())
-			os.Exit(137)
-		}
-	}
 	service, handlers := pulumirpc.ResourceProvider_ServiceDesc, map[string]relay.Handler{}
 	for _, method := range service.Methods {
 		handlers["/"+service.ServiceName+"/"+method.MethodName] = func(stream grpc.ServerStream) error {
 			req, resp := &emptypb.Empty{}, &emptypb.Empty{}
 			must(stream.RecvMsg(req))
-			ask("before-" + method.MethodName)
+			ask("before-"+method.MethodName, plugin)
 			_, err := r.Call(stream.Context(), req, resp)
-			if ask("after-" + method.MethodName); err != nil {
+			if ask("after-"+method.MethodName, plugin); err != nil {
 				return err
 			}
 			return stream.SendMsg(resp)

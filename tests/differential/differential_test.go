@@ -43,6 +43,9 @@ func TestCloudsAgree(t *testing.T) {
 			shared.record(0, sharedSteps)
 			wanted := branch(t, shared.Stack, h, control).record(sharedSteps, len(h.steps))
 			for _, m := range compared {
+				if m.onlyUpgrades && h.upgradeStep() < 0 {
+					continue
+				}
 				t.Run(m.name, func(t *testing.T) { branch(t, shared.Stack, h, m).compare(wanted) })
 			}
 		})
@@ -75,7 +78,7 @@ func (s stack) compare(wanted map[int]outcome) {
 				h.title(s.mode, i), h.failure(result, i))
 		}
 		got := s.outcome(result)
-		if s.mode.name == control.name {
+		if s.mode.unguarded {
 			s.keepAdopted(got)
 		}
 		for group := range groupCount {

@@ -89,6 +89,11 @@ func drawHistory(seed uint64) history {
 	return h
 }
 
+// upgradeStep is the index of the first step with the new release, or -1.
+func (h history) upgradeStep() int {
+	return slices.IndexFunc(h.steps, func(s step) bool { return s.upgrades })
+}
+
 func (d *dealer) drawType() habits.Type {
 	t := habits.Type{
 		Name: d.fresh("type"),

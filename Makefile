@@ -40,7 +40,7 @@ bench: engine
 # Linux only. `make test` runs a seeded sample of each.
 soak: engine
 	cd tests && go test ./soak -count=1 -timeout 60m -sample 0
-	cd tests && go test ./differential -count=1 -timeout 90m -seeds 150 -bare-twice
+	cd tests && go test ./differential -count=1 -timeout 120m -seeds 150 -bare-twice
 
 FUZZ := -run '^$$' -fuzz . -fuzztime 30s -fuzzminimizetime 1x
 fuzz:

@@ -224,7 +224,7 @@ func (s *invocation) checkReached() error {
 	switch provider := s.anyProvider.Load(); {
 	case s.monitors != nil && !s.monitors.anyUsed():
 		return errors.New("the program did not run behind stateshim, so it cannot be shown new IDs; " +
-			"unset PULUMI_IGNORE_AMBIENT_PLUGINS, and give the language host no path of its own")
+			"give the language host no path of its own")
 	case len(s.Rules) > 0 && !provider:
 		return errors.New("no provider came through stateshim, so the rules were not applied. " + fix)
 	case s.Moves == nil || s.programs.anyRan():

@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/cli/command"
@@ -84,6 +86,10 @@ func (o *options) run(cmd *cobra.Command) (err error) {
 	if o.rules, o.moves, err = command.ReadRulesAndMoves(cmd, o.rulePaths, o.movesPath); err != nil {
 		return err
 	}
+	// Like the files above, it is relative to where the user is, and not to PULUMI_OPTION_CWD.
+	if o.backupDir, err = filepath.Abs(o.backupDir); err != nil {
+		return err
+	}
 	if err := errors.Join(prepareEnvironment(), checkCLI(cmd.Context())); err != nil {
 		return err
 	}
@@ -138,6 +144,9 @@ var usualOptions = []string{
 func prepareEnvironment() (err error) {
 	if strings.Contains(os.Getenv("STATESHIM_DISABLE"), "migrate") {
 		return errors.New("STATESHIM_DISABLE turns off migrating; unset it")
+	}
+	if cmdutil.IsTruthy(os.Getenv("PULUMI_IGNORE_AMBIENT_PLUGINS")) {
+		return errors.New("PULUMI_IGNORE_AMBIENT_PLUGINS keeps stateshim from showing the program new IDs; unset it")
 	}
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")

@@ -136,13 +136,15 @@ func (p *provider) noteConfig(urn string, edit func(*configChange)) {
 	})
 }
 
-// Check keeps the request for Diff. A failure would end the preview and hide what else is wrong, so for a
-// stored resource it is left for Diff to find.
+// Check keeps the request for Diff. A failure would end the preview and hide what else is wrong, so a
+// stored resource is checked only there.
 func (p *provider) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	urn := resource.URN(req.GetUrn())
 	p.locked(func() { p.checks[urn] = req })
-	isStored := len(req.GetOlds().GetFields()) > 0
-	if !isStored && p.outcome(urn) == nil {
+	switch {
+	case len(req.GetOlds().GetFields()) > 0:
+		return &pulumirpc.CheckResponse{Inputs: req.GetNews()}, nil
+	case p.outcome(urn) == nil:
 		// Nothing of a new resource is translated: plain Pulumi will create it.
 		return p.ResourceProviderServer.Check(ctx, req)
 	}

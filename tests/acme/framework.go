@@ -24,7 +24,13 @@ type frameworkProvider struct {
 }
 
 func (p *frameworkProvider) add(name string, b backend) {
-	p.resources = append(p.resources, func() resource.Resource { return &frameworkResource{backend: b, name: name} })
+	p.resources = append(p.resources, func() resource.Resource {
+		r := &frameworkResource{backend: b, name: name}
+		if b.framework != nil {
+			return b.framework(r)
+		}
+		return r
+	})
 }
 
 func (*frameworkProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {

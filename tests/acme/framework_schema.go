@@ -81,6 +81,18 @@ func frameworkAttribute(a attribute) schema.Attribute {
 			ElementType: types.StringType, Required: a.required, Optional: optional, Computed: a.computed, Sensitive: a.sensitive,
 			PlanModifiers: modifiers(a, mapplanmodifier.RequiresReplace, mapplanmodifier.UseStateForUnknown),
 		}
+	case objectList:
+		return schema.ListNestedAttribute{
+			NestedObject: schema.NestedAttributeObject{Attributes: frameworkObject(a.block).Attributes},
+			Required:     a.required, Optional: optional, Computed: a.computed,
+			PlanModifiers: modifiers(a, listplanmodifier.RequiresReplace, listplanmodifier.UseStateForUnknown),
+		}
+	case objectMap:
+		return schema.MapNestedAttribute{
+			NestedObject: schema.NestedAttributeObject{Attributes: frameworkObject(a.block).Attributes},
+			Required:     a.required, Optional: optional, Computed: a.computed,
+			PlanModifiers: modifiers(a, mapplanmodifier.RequiresReplace, mapplanmodifier.UseStateForUnknown),
+		}
 	case blocks:
 		// The framework has no computed blocks. This is also optional, because under MaxItemsOne the
 		// bridge configures an absent value as an empty list.

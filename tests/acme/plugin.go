@@ -24,6 +24,8 @@ type Plugin struct {
 	Release Release
 	// Unruly adds the types with bad habits, which would fail the tests that walk every type.
 	Unruly bool
+	// Unaided adds the types whose upgrade fails, and for which there is no rule. It needs the kind [Muxed].
+	Unaided bool
 	// DefaultEndpoint gives the config of an unruly provider a default.
 	DefaultEndpoint bool
 	// ZeroDefaultVersion is the bridge's EnableZeroDefaultSchemaVersion.

@@ -60,6 +60,9 @@ func (plugin Plugin) Provider(c cloud.Cloud) info.Provider {
 	if plugin.Unruly {
 		types, settings = append(types, unruly()...), settings.with(attributes{"endpoint": {}})
 	}
+	if plugin.Unaided {
+		types = append(types, unaided()...)
+	}
 	sdk := &schema.Provider{
 		Schema:               sdkSchema(settings),
 		ConfigureContextFunc: sdkConfigure(settings, c),
@@ -85,7 +88,7 @@ func (plugin Plugin) Provider(c cloud.Cloud) info.Provider {
 			continue
 		}
 		name, b := Name+"_"+h.nameAt(release), backend{s, h.name, c}
-		if kind.OnFramework(release, h.name) {
+		if s.ported || kind.OnFramework(release, h.name) {
 			framework.add(name, b)
 		} else {
 			sdk.ResourcesMap[name] = sdkResource(b)

@@ -59,6 +59,9 @@ func sdkResource(b backend) *schema.Resource {
 			},
 		})
 	}
+	if b.sdk != nil {
+		b.sdk(r)
+	}
 	return r
 }
 

@@ -8,6 +8,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
@@ -91,6 +93,11 @@ type spec struct {
 	// load reshapes an object that any release may have written into this release's attributes.
 	load   func(cloud.Object)
 	bridge func(*info.Resource)
+	// ported has the Plugin Framework serve the type in a muxed provider.
+	ported bool
+	// sdk and framework add what only that SDK can express.
+	sdk       func(*schema.Resource)
+	framework func(*frameworkResource) resource.Resource
 	habits
 }
 
@@ -140,6 +147,9 @@ const (
 	textMap
 	blocks
 	blockSet
+	// Only the Plugin Framework has these.
+	objectList
+	objectMap
 )
 
 // An attribute is by default an optional string.
@@ -148,7 +158,7 @@ type attribute struct {
 	required, computed, forceNew, sensitive bool
 	// overridable lets the program set a computed attribute.
 	overridable bool
-	// block and maxItems describe the kinds blocks and blockSet.
+	// block and maxItems describe the kinds that hold objects.
 	block    attributes
 	maxItems int
 	validate func(string) error

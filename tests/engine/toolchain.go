@@ -105,6 +105,9 @@ func (t *Toolchain) schemaPath(plugin acme.Plugin) string {
 	if plugin.Unruly {
 		name = "unruly-" + name
 	}
+	if plugin.Unaided {
+		name = "unaided-" + name
+	}
 	return filepath.Join(t.dir, name)
 }
 

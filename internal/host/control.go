@@ -5,9 +5,11 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
+	"errors"
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/stateshim/stateshim/internal/host/stub"
@@ -28,7 +30,10 @@ type control struct {
 }
 
 // A connector makes the relay that stands in for a plugin that a stub has started.
-type connector func(stub.Report) (*relay.Relay, error)
+type connector func(stub.Report, restarter) (*relay.Relay, error)
+
+// A restarter asks a stub to start its plugin again, if that has died. Calls must not overlap.
+type restarter func() (stub.Restart, error)
 
 // An admitter prepares for a Pulumi command, and returns the variables to set for it. An error stops it.
 type admitter func(context.Context, stub.Call) ([]string, error)
@@ -70,6 +75,16 @@ func (c *control) serve(conn *net.TCPConn) {
 		subtle.ConstantTimeCompare([]byte(request.Token), []byte(c.token)) != 1 {
 		return
 	}
+	var answered atomic.Bool
+	restarts := make(chan stub.Restart, 1)
+	restart := func() (stub.Restart, error) {
+		if answered.Load() && json.NewEncoder(conn).Encode(stub.Answer{Restart: true}) == nil {
+			if done, open := <-restarts; open {
+				return done, nil
+			}
+		}
+		return stub.Restart{}, errors.New("the plugin cannot be started again")
+	}
 	var a stub.Answer
 	var err error
 	switch {
@@ -77,7 +92,7 @@ func (c *control) serve(conn *net.TCPConn) {
 		a.Env, err = c.admit(c.over, *request.Called)
 	case request.Started != nil:
 		var r *relay.Relay
-		if r, err = c.connect(*request.Started); err == nil {
+		if r, err = c.connect(*request.Started, restart); err == nil {
 			defer r.Close()
 			a.Port = r.Port()
 		}
@@ -85,8 +100,17 @@ func (c *control) serve(conn *net.TCPConn) {
 	if err != nil {
 		a.Error = err.Error()
 	}
-	if json.NewEncoder(conn).Encode(a) == nil {
-		_, _ = io.Copy(io.Discard, conn)
+	defer close(restarts)
+	answered.Store(true) // nothing calls the relay before it has the port
+	if json.NewEncoder(conn).Encode(a) != nil {
+		return
+	}
+	for decoder := json.NewDecoder(conn); ; {
+		var done stub.Restart
+		if decoder.Decode(&done) != nil {
+			return
+		}
+		restarts <- done
 	}
 }
 

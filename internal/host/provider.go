@@ -55,7 +55,7 @@ var shimmedMethods = []string{
 func (s *invocation) providerHandlers(
 	r *relay.Relay, plugin stub.Report,
 ) (handlers map[string]relay.Handler, leave func(), err error) {
-	p := &provider{invocation: s, relay: r, binary: binary{client: pulumirpc.NewResourceProviderClient(r.Conn)}}
+	p := &provider{invocation: s, relay: r, binary: binary{client: pulumirpc.NewResourceProviderClient(r)}}
 	p.process = &operation.Process{Environment: plugin.Environment}
 	p.upgrader = released.New(p.binary, p.process)
 	version := plugin.Version
@@ -98,6 +98,9 @@ func (p *provider) handlers() (map[string]relay.Handler, error) {
 	}
 	for _, method := range service.Methods {
 		if !slices.Contains(shimmedMethods, method.MethodName) {
+			if p.relay.Around != nil { // a forwarded stream cannot be sent again
+				handlers["/"+service.ServiceName+"/"+method.MethodName] = p.relay.Unary
+			}
 			continue
 		}
 		output, err := protoregistry.GlobalTypes.FindMessageByName(
@@ -111,7 +114,7 @@ func (p *provider) handlers() (map[string]relay.Handler, error) {
 		handlers["/"+service.ServiceName+"/"+method.MethodName] = func(stream grpc.ServerStream) error {
 			resp, err := method.Handler(p.binary, stream.Context(), stream.RecvMsg,
 				func(ctx context.Context, req any, info *grpc.UnaryServerInfo, _ grpc.UnaryHandler) (any, error) {
-					return p.intercept(ctx, req, info, forward)
+					return p.intercept(withRequest(ctx, req), req, info, forward)
 				})
 			if err != nil {
 				return err
@@ -193,7 +196,8 @@ func (p *provider) checkConfig2(stream grpc.ServerStream) error {
 		return err
 	}
 	info := &grpc.UnaryServerInfo{Server: p.binary, FullMethod: pulumirpc.ResourceProvider_CheckConfig_FullMethodName}
-	resp, err := p.intercept(stream.Context(), req, info, func(ctx context.Context, migrated any) (any, error) {
+	ctx := withRequest(stream.Context(), req)
+	resp, err := p.intercept(ctx, req, info, func(ctx context.Context, migrated any) (any, error) {
 		if check := migrated.(*pulumirpc.CheckRequest); !proto.Equal(check, req) {
 			rpc.SetUnknown(raw, oldInputsField, check.GetOlds())
 			rpc.SetUnknown(raw, newInputsField, check.GetNews())

@@ -67,7 +67,7 @@ func relayedBinary(t *testing.T, version string, answers map[string]proto.Messag
 	file, err := NewRuleFile("fix.yaml", set)
 	require.NoError(t, err)
 	s := &invocation{Command: Command{Rules: []RuleFile{file}, Stderr: io.Discard}}
-	r, err := s.connect(stub.Report{Plugin: stub.Plugin{Kind: resourcePlugin, Name: "acme", Version: version}, Port: listener.Addr().(*net.TCPAddr).Port})
+	r, err := s.connect(stub.Report{Plugin: stub.Plugin{Kind: resourcePlugin, Name: "acme", Version: version}, Port: listener.Addr().(*net.TCPAddr).Port}, nil)
 	require.NoError(t, err)
 	t.Cleanup(r.Close)
 	conn, err := grpc.NewClient(r.Address(), grpc.WithTransportCredentials(insecure.NewCredentials()))

@@ -156,6 +156,9 @@ func (s *invocation) command(stubs *control, signals <-chan os.Signal) (cmd *exe
 	cmd = exec.Command(s.Args[0], s.Args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Stdin, s.Stdout, s.Stderr
 	cmd.Env = append(os.Environ(), stubs.environment())
+	if s.Planner != nil {
+		cmd.Env = append(cmd.Env, stub.RestartVariable+"="+stubs.token)
+	}
 	if (s.needsEveryProvider() || s.Moves != nil) && !userForbidsDownloads(cmd.Env) {
 		cmd.Env = append(cmd.Env, noDownloadsVariable+"="+setByRun)
 	}
@@ -237,14 +240,17 @@ func (s *invocation) checkReached() error {
 }
 
 // connect makes the relay that stands in for a plugin that a stub has started.
-func (s *invocation) connect(p stub.Report) (*relay.Relay, error) {
-	r, err := relay.New(fmt.Sprintf("127.0.0.1:%d", p.Port))
+func (s *invocation) connect(p stub.Report, restart restarter) (*relay.Relay, error) {
+	r, err := relay.New(loopback(p.Port))
 	if err != nil {
 		return nil, err
 	}
 	if p.Kind == languagePlugin {
 		r.Serve(s.languageHandlers(r, p))
 		return r, nil
+	}
+	if p.Restarts {
+		r.Around = (&reviver{relay: r, restart: restart}).call
 	}
 	handlers, leave, err := s.providerHandlers(r, p)
 	if err != nil {
@@ -259,3 +265,5 @@ func (s *invocation) connect(p stub.Report) (*relay.Relay, error) {
 	r.Serve(handlers)
 	return r, nil
 }
+
+func loopback(port int) string { return fmt.Sprintf("127.0.0.1:%d", port) }

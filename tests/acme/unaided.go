@@ -17,7 +17,7 @@ import (
 func unaided() []history {
 	return []history{
 		leafCertificate(), mount(), regional("topic"), regional("stream"), secretStore(), accessApp(), headerRule(),
-		advancedCluster(),
+		advancedCluster(), fuse(),
 		account(), cache(), nonce(), hashedPassword(), login(),
 	}
 }

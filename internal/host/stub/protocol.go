@@ -10,6 +10,9 @@ import (
 // Variable tells stubs where the run listens and, after a space, the token that shows that they belong to it.
 const Variable = "STATESHIM_RUN"
 
+// RestartVariable, if it holds that token too, makes a provider's stub outlive a crash; see [Restart].
+const RestartVariable = "STATESHIM_RESTART"
+
 // A Plugin is a real binary.
 type Plugin struct {
 	Kind, Name string
@@ -17,7 +20,7 @@ type Plugin struct {
 	Path       string
 }
 
-// A Request is the one message of a stub to the run. It has either Started or Called.
+// A Request is the first message of a stub to the run. It has either Started or Called.
 type Request struct {
 	Token   string
 	Started *Report
@@ -28,6 +31,8 @@ type Request struct {
 type Report struct {
 	Plugin
 	Port int
+	// Restarts means that the stub can start the plugin again.
+	Restarts bool
 	// Engine is the address of the engine that started the plugin. It identifies one Pulumi operation.
 	Engine string
 	// Environment is a digest that is equal for providers with equal credentials.
@@ -51,6 +56,18 @@ type Answer struct {
 	Port  int
 	Env   []string
 	Error string
+	// Restart, in a later answer, asks for a [Restart].
+	Restart bool
+}
+
+// A Restart tells the run what came of starting a plugin again.
+type Restart struct {
+	// Alive means that the plugin had not died, and is left as it is.
+	Alive bool
+	// Cause is the message of the panic, or else the exit status. It may hold secrets.
+	Cause string
+	// Port is 0 if the plugin did not start.
+	Port int
 }
 
 // Install puts a stub for a plugin in dir. self is the stateshim binary. It overwrites nothing, since

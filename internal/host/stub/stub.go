@@ -8,21 +8,16 @@
 package stub
 
 import (
-	"bufio"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 )
 
 func init() {
@@ -57,59 +52,38 @@ func runPlugin() (int, error) {
 		return 0, err
 	}
 	// The engine interrupts the whole process group. The plugin decides what that means.
-	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
 
 	address, token, _ := strings.Cut(os.Getenv(Variable), " ")
 	control, err := net.Dial("tcp", address)
 	if err != nil {
 		return 0, fmt.Errorf("the run that %s belongs to is over: %w", target.Path, err)
 	}
-	output, input, err := os.Pipe()
+	restarts := target.Kind == "resource" && os.Getenv(RestartVariable) == token
+	s := &supervisor{path: target.Path, control: control, holdsPanics: restarts, answers: make(chan Answer, 1)}
+	p, err := s.start(func(port int) (string, bool) {
+		request := Request{Token: token, Started: report(target, port)}
+		request.Started.Restarts = restarts
+		_ = json.NewEncoder(control).Encode(request) // a failure closes answers
+		a := <-s.answers
+		if a.Port == 0 {
+			fmt.Fprintln(os.Stderr, "stateshim:", a.Error)
+		}
+		return fmt.Sprintln(a.Port), a.Port != 0
+	})
 	if err != nil {
 		return 0, err
 	}
-	cmd := exec.Command(target.Path, os.Args[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, input, os.Stderr
-	if err := errors.Join(cmd.Start(), input.Close()); err != nil {
-		return 0, err
+	go s.listen()
+	if restarts {
+		p = s.keepAlive(p, interrupts)
 	}
-	answers := make(chan Answer, 1)
-	go func() {
-		decoder := json.NewDecoder(control)
-		for a := (Answer{}); decoder.Decode(&a) == nil; {
-			answers <- a
-		}
-		// The run is over, and the engine has not stopped this plugin.
-		_ = cmd.Process.Kill()
-		endGroup()
-		close(answers)
-	}()
-	copied := make(chan struct{})
-	go func() {
-		defer close(copied)
-		lines := bufio.NewReader(output)
-		first, _ := lines.ReadString('\n')
-		if port, err := strconv.Atoi(strings.TrimSpace(first)); err == nil {
-			request := Request{Token: token, Started: report(target, port)}
-			_ = json.NewEncoder(control).Encode(request) // a failure closes answers
-			a := <-answers
-			if a.Port == 0 {
-				fmt.Fprintln(os.Stderr, "stateshim:", a.Error)
-				_ = cmd.Process.Kill()
-				return
-			}
-			first = fmt.Sprintln(a.Port)
-		}
-		_, _ = io.Copy(os.Stdout, io.MultiReader(strings.NewReader(first), lines)) // ends with the engine or the plugin
-	}()
-	if err := cmd.Wait(); cmd.ProcessState == nil {
-		return 0, err
+	<-p.ended
+	if p.cmd.ProcessState == nil {
+		return 0, p.err
 	}
-	select {
-	case <-copied:
-	case <-time.After(time.Second): // something that the plugin started holds its output open
-	}
-	return ExitCode(cmd.ProcessState), nil
+	return ExitCode(p.cmd.ProcessState), nil
 }
 
 func report(target Plugin, port int) *Report {

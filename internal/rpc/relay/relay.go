@@ -12,44 +12,45 @@ import (
 	"sync"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 )
 
 // A Relay serves what its target serves.
 type Relay struct {
-	// Conn leads to the target.
-	Conn *grpc.ClientConn
+	// Around, if set before Serve, makes each unary call of [Relay.Call] and [Relay.Invoke].
+	Around func(ctx context.Context, method string, req, resp proto.Message, send Sender) error
 	// OnClose, if set, is called when the relay has closed.
 	OnClose func()
 
-	target   string
 	listener net.Listener
 	server   *grpc.Server
 
 	mu      sync.Mutex
+	target  string
 	byAgent map[string]*grpc.ClientConn
 }
 
 // A Handler takes over one method. It may end by calling [Relay.Forward] or [Relay.Call].
 type Handler func(stream grpc.ServerStream) error
 
+// A Sender makes one unary call to the relay's present target.
+type Sender func(ctx context.Context, method string, req, resp proto.Message) error
+
 // window is large enough for flow control never to hold up a call on loopback.
 const window = 4 << 20
 
 // New listens on a free loopback port. Nothing is served until [Relay.Serve].
 func New(target string) (*Relay, error) {
-	conn, err := Dial(target)
+	listener, err := Listen()
 	if err != nil {
 		return nil, err
 	}
-	listener, err := Listen()
-	if err != nil {
-		return nil, errors.Join(err, conn.Close())
-	}
-	return &Relay{Conn: conn, target: target, listener: listener, byAgent: map[string]*grpc.ClientConn{}}, nil
+	return &Relay{target: target, listener: listener, byAgent: map[string]*grpc.ClientConn{}}, nil
 }
 
 // Listen takes a free loopback port.
@@ -87,7 +88,7 @@ func (r *Relay) connFor(ctx context.Context) (*grpc.ClientConn, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byAgent == nil {
-		return r.Conn, nil // which is closed, and says so
+		return nil, status.Error(codes.Canceled, "the relay is closed")
 	}
 	if r.byAgent[agent] == nil {
 		conn, err := Dial(r.target, grpc.WithUserAgent(agent))
@@ -114,13 +115,25 @@ func (r *Relay) Close() {
 		r.server.Stop()
 	}
 	_ = r.listener.Close() // Stop has done so, if it was served
-	_ = r.Conn.Close()
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.disconnect()
+	r.byAgent = nil
+}
+
+// Retarget breaks the connections to the target, and leads later calls to another.
+func (r *Relay) Retarget(target string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.disconnect()
+	r.target = target
+}
+
+func (r *Relay) disconnect() {
 	for _, conn := range r.byAgent {
 		_ = conn.Close()
 	}
-	r.byAgent = nil
+	clear(r.byAgent)
 }
 
 // Outgoing is the context for a call made on behalf of an incoming one.
@@ -136,16 +149,50 @@ func Outgoing(ctx context.Context) context.Context {
 // Call makes the unary call that ctx belongs to, and returns the headers. A handler may make several
 // attempts; its caller gets the metadata of the last.
 func (r *Relay) Call(ctx context.Context, req, resp proto.Message) (metadata.MD, error) {
+	method, _ := grpc.Method(ctx)
+	var header, trailer metadata.MD
+	err := r.Invoke(Outgoing(ctx), method, req, resp, grpc.Header(&header), grpc.Trailer(&trailer))
+	delete(header, "content-type")
+	recordAttempt(ctx, header, trailer)
+	return header, err
+}
+
+// Invoke makes a unary call to the target. With [Relay.NewStream], it lets generated clients use the relay.
+func (r *Relay) Invoke(ctx context.Context, method string, req, resp any, options ...grpc.CallOption) error {
+	send := func(ctx context.Context, method string, req, resp proto.Message) error {
+		conn, err := r.connFor(ctx)
+		if err != nil {
+			return err
+		}
+		return conn.Invoke(ctx, method, req, resp, options...)
+	}
+	if r.Around != nil {
+		return r.Around(ctx, method, req.(proto.Message), resp.(proto.Message), send)
+	}
+	return send(ctx, method, req.(proto.Message), resp.(proto.Message))
+}
+
+// NewStream opens a stream to the target.
+func (r *Relay) NewStream(
+	ctx context.Context, desc *grpc.StreamDesc, method string, options ...grpc.CallOption,
+) (grpc.ClientStream, error) {
 	conn, err := r.connFor(ctx)
 	if err != nil {
 		return nil, err
 	}
-	method, _ := grpc.Method(ctx)
-	var header, trailer metadata.MD
-	err = conn.Invoke(Outgoing(ctx), method, req, resp, grpc.Header(&header), grpc.Trailer(&trailer))
-	delete(header, "content-type")
-	recordAttempt(ctx, header, trailer)
-	return header, err
+	return conn.NewStream(ctx, desc, method, options...)
+}
+
+// Unary is a handler that passes a unary call through [Relay.Call], without decoding it.
+func (r *Relay) Unary(stream grpc.ServerStream) error {
+	req, resp := &emptypb.Empty{}, &emptypb.Empty{}
+	if err := stream.RecvMsg(req); err != nil {
+		return err
+	}
+	if _, err := r.Call(stream.Context(), req, resp); err != nil {
+		return err
+	}
+	return stream.SendMsg(resp)
 }
 
 // Forward relays a call of any kind. first, if not nil, stands for a message already received.
@@ -153,11 +200,7 @@ func (r *Relay) Forward(caller grpc.ServerStream, first proto.Message) error {
 	method, _ := grpc.MethodFromServerStream(caller)
 	ctx, cancel := context.WithCancel(Outgoing(caller.Context()))
 	defer cancel()
-	conn, err := r.connFor(ctx)
-	if err != nil {
-		return err
-	}
-	callee, err := conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}, method)
+	callee, err := r.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}, method)
 	if err != nil {
 		return err
 	}

@@ -60,6 +60,10 @@ func (d Digest) Errors(except map[resource.URN]bool) string {
 	var messages []string
 	for _, diagnostic := range d.Diagnostics {
 		message := strings.TrimSpace(diagnostic.Message)
+		// The bridge logs a panic unredacted, and the call that met it fails with an error of its own.
+		if strings.HasPrefix(message, "error: Bridged provider panic") {
+			continue
+		}
 		if diagnostic.Severity == "error" && !except[diagnostic.URN] && message != "error: preview failed" {
 			messages = append(messages, message)
 		}

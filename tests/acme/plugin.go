@@ -32,6 +32,8 @@ type Plugin struct {
 	ZeroDefaultVersion bool
 	// IdleUpdates serves an SDKv2 provider behind [IdleUpdates].
 	IdleUpdates bool
+	// Counted serves an SDKv2 provider behind [Counted].
+	Counted bool
 	// Shim adopts stateshim. The fields below need it.
 	Shim bool
 	// Rules declares the release's own rule file.

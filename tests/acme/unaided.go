@@ -15,11 +15,15 @@ import (
 
 // unaided lists the types that [Plugin.Unaided] adds. This file has those that change shape with no upgrader.
 func unaided() []history {
-	return []history{
+	all := []history{
 		leafCertificate(), mount(), regional("topic"), regional("stream"), secretStore(), accessApp(), headerRule(),
 		advancedCluster(), fuse(),
 		account(), cache(), nonce(), hashedPassword(), login(),
 	}
+	for _, v := range Variants() {
+		all = append(all, v.history())
+	}
+	return all
 }
 
 // objectsIn returns the objects in a list attribute.

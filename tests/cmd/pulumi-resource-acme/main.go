@@ -26,13 +26,17 @@ func main() {
 	if err != nil {
 		log.Fatalf("%s: %v", acme.SchemaVariable, err)
 	}
-	info := plugin.Provider(cloud.Cloud{Dir: os.Getenv(acme.CloudVariable)})
+	c := cloud.Cloud{Dir: os.Getenv(acme.CloudVariable)}
+	info := plugin.Provider(c)
 	ctx, meta := context.Background(), pfbridge.ProviderMetadata{PackageSchema: schema}
 	switch {
-	case plugin.IdleUpdates:
+	case plugin.IdleUpdates, plugin.Counted:
 		info.P.InitLogging(ctx)
 		err := host.Main(acme.Name, func(engine *host.HostClient) (pulumirpc.ResourceProviderServer, error) {
 			bare := tfbridge.NewProvider(ctx, engine, acme.Name, info.Version, info.P, info, schema)
+			if plugin.Counted {
+				return acme.Counted{ResourceProviderServer: bare, Cloud: c}, nil
+			}
 			return acme.IdleUpdates{ResourceProviderServer: bare, Host: engine}, nil
 		})
 		if err != nil {

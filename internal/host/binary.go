@@ -39,3 +39,11 @@ func (b binary) GetMapping(
 ) (*pulumirpc.GetMappingResponse, error) {
 	return b.client.GetMapping(relay.Outgoing(ctx), req)
 }
+
+func (b binary) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
+	return b.client.Create(relay.Outgoing(ctx), req)
+}
+
+func (b binary) GetSchema(ctx context.Context, req *pulumirpc.GetSchemaRequest) (*pulumirpc.GetSchemaResponse, error) {
+	return b.client.GetSchema(relay.Outgoing(ctx), req)
+}

@@ -3,10 +3,12 @@ package migration
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/secrets"
@@ -24,9 +26,14 @@ type Plan struct {
 	NeedsShim error
 	// IDStillIn is an output that holds the old value of a changed ID.
 	IDStillIn resource.PropertyKey
+
+	idChange operation.IDChange
 }
 
-// Plan ends a trial that has no error, and tells dependents of a changed ID.
+// Adopt tells a resource's dependents of the ID in its plan.
+func (l *Layer) Adopt(plan Plan) { l.process.Operation().AddIDChange(plan.idChange) }
+
+// Plan ends a trial that has no error.
 func (t *Trial) Plan() (Plan, error) {
 	s, inputs := t.step, t.step.knownInputs()
 	if !t.Unchanged() {
@@ -51,9 +58,8 @@ func (t *Trial) Plan() (Plan, error) {
 		}
 	}
 	if id != s.given.id {
-		change := s.idChange(s.given.id, id, true)
-		t.from.process.Operation().AddIDChange(change)
-		plan.IDStillIn = change.StillIn
+		plan.idChange = s.idChange(s.given.id, id, true)
+		plan.IDStillIn = plan.idChange.StillIn
 	}
 	plan.NeedsShim = t.withoutShim(plan.State)
 	return plan, nil
@@ -79,7 +85,10 @@ func (s *step) idToStore() string {
 	switch present := s.migration.PresentID; {
 	case s.reportedID != "":
 		return s.reportedID
-	case present != s.given.id && (s.migratedFrom() != "" || s.mayMigrateIDs()):
+	case s.migratedFrom() != "":
+		return present
+	// An ordinary update can change an ID too. An upgrader builds the new one around the old.
+	case strings.Contains(present, s.given.id) && s.mayMigrateIDs():
 		return present
 	}
 	return s.given.id

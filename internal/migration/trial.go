@@ -2,14 +2,18 @@ package migration
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/status"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
@@ -41,9 +45,17 @@ type Cloud struct {
 // WasRead reports whether the read has been made.
 func (c *Cloud) WasRead() bool { return c.made }
 
+// FoundNothing reports whether the read has shown that the resource is gone.
+func (c *Cloud) FoundNothing() bool { return c.made && c.resp.GetId() == "" }
+
+// Forget allows another read.
+func (c *Cloud) Forget() { *c = Cloud{Forbidden: c.Forbidden} }
+
 // A Trial is what the provider's Check and Diff say to a proposal. Making one leaves no trace in the operation.
 type Trial struct {
 	URN resource.URN
+	// Type is the one that the provider knows.
+	Type tokens.Type
 	// Stored is the state that the engine has, and Program the inputs that the program gives.
 	Stored  migrate.State
 	Program resource.PropertyMap
@@ -62,9 +74,10 @@ type Trial struct {
 	Upgraded []resource.PropertyKey
 	Events   []operation.Event
 
-	from *Layer
-	step *step
-	req  *pulumirpc.DiffRequest
+	from  *Layer
+	step  *step
+	req   *pulumirpc.DiffRequest
+	check *pulumirpc.CheckRequest
 }
 
 // Try runs a Check and a Diff as the engine would, on a ledger of their own.
@@ -90,6 +103,7 @@ func (t *Trial) run(ctx context.Context, scratch *Layer, check *pulumirpc.CheckR
 		return err
 	}
 	given := t.step.given
+	t.Type, t.check = t.step.entry.Type, check
 	t.Stored = migrate.State{ID: resource.ID(given.id), Inputs: given.inputs, Outputs: given.outputs}
 	t.Program, t.Ruled = given.news, t.Stored
 	ruleCtx := t.step.ruleContext()
@@ -148,6 +162,49 @@ func (t *Trial) SchemaVersion() (int, bool) {
 		return 0, false
 	}
 	return t.step.schemaVersion()
+}
+
+// StoredVersion is the schema version that the state has after the rules.
+func (t *Trial) StoredVersion() int {
+	version, _ := bridgestate.Version(t.Ruled.Outputs) // one that is malformed has failed the trial
+	return version
+}
+
+// Read reads the resource as the rules leave it, unless its [Cloud] has been read before.
+func (t *Trial) Read(ctx context.Context) (migrate.State, error) {
+	if t.step == nil {
+		return migrate.State{}, t.Err
+	}
+	s := *t.step
+	s.ctx = ctx
+	if s.migration == nil { // the trial has failed early
+		s.now.id, s.now.inputs, s.now.outputs = string(t.Ruled.ID), t.Ruled.Inputs, t.Ruled.Outputs
+	}
+	read, err := s.readCloud("to find a repair")
+	if err != nil {
+		return read, errors.New(plainMessage(err))
+	}
+	return read, nil
+}
+
+// AsNew is what the provider would give a new resource with the program's inputs, as far as it says. Values that
+// it makes up differ from those of the trial.
+func (t *Trial) AsNew(ctx context.Context) resource.PropertyMap {
+	check, l := rpc.Copy(t.check), t.from
+	check.Olds, check.RandomSeed = nil, []byte(rand.Text())
+	checked, err := l.next().Check(ctx, check)
+	if rejection(checked, err) != nil {
+		return nil
+	}
+	values, _ := rpc.Decode(checked.GetInputs()) // what cannot be read is no default
+	if values != nil && l.process.Previews.Load() {
+		created, _ := l.next().Create(ctx, &pulumirpc.CreateRequest{
+			Urn: check.GetUrn(), Name: check.GetName(), Type: check.GetType(), Properties: checked.GetInputs(), Preview: true,
+		})
+		planned, _ := rpc.Decode(created.GetProperties())
+		maps.Copy(values, planned)
+	}
+	return values
 }
 
 // Preview makes the previewed Update for the trial's change.

@@ -23,10 +23,10 @@ import (
 )
 
 type options struct {
-	stacks, rulePaths, allow []string
-	movesPath, backupDir     string
-	dryRun, yes, noRead      bool
-	json                     bool
+	stacks, rulePaths, allow       []string
+	movesPath, backupDir, savePath string
+	dryRun, yes, noRead            bool
+	json                           bool
 
 	rules []host.RuleFile
 	moves *moves.Set
@@ -59,6 +59,7 @@ A replacement, a delete or an error blocks it: the exit status is 1, and nothing
 	flags.BoolVar(&o.dryRun, "dry-run", false, "only show the plan")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "store the plan without asking")
 	flags.BoolVar(&o.noRead, "no-read", false, "never read a resource from the cloud")
+	flags.StringVar(&o.savePath, "save-rules", "", "write the rules that were found to this new `FILE`")
 	flags.StringVar(&o.backupDir, "backup-dir", ".", "the `FOLDER` for the stack's backup")
 	flags.BoolVar(&o.json, "json", false, "print the report as JSON")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "yes")
@@ -76,6 +77,9 @@ func (o *options) validate(cmd *cobra.Command) error {
 			return fmt.Errorf("--%s is empty; give it a value", name)
 		}
 	}
+	if cmd.Flags().Changed("save-rules") && (o.savePath == "" || o.savePath == "-" && o.json) {
+		return errors.New("--save-rules needs a file, or - for stdout where there is no --json")
+	}
 	if len(o.stacks) > 1 {
 		return errors.New("give one --stack")
 	}
@@ -88,6 +92,9 @@ func (o *options) run(cmd *cobra.Command) (err error) {
 	}
 	// Like the files above, it is relative to where the user is, and not to PULUMI_OPTION_CWD.
 	if o.backupDir, err = filepath.Abs(o.backupDir); err != nil {
+		return err
+	}
+	if o.savePath, err = newFile(o.savePath); err != nil {
 		return err
 	}
 	if err := errors.Join(prepareEnvironment(), checkCLI(cmd.Context())); err != nil {
@@ -106,12 +113,17 @@ func (o *options) run(cmd *cobra.Command) (err error) {
 	report := Report{Version: reportVersion, Stacks: []*StackReport{&u.report}}
 	// Nobody is asked about a plan that they have not seen.
 	screen := cmd.OutOrStdout()
-	if o.json {
-		if screen = cmd.ErrOrStderr(); o.yes || o.dryRun {
+	if o.json || o.savePath == "-" {
+		if screen = cmd.ErrOrStderr(); o.json && (o.yes || o.dryRun) {
 			screen = io.Discard
 		}
 	}
 	fmt.Fprint(screen, report.Plan())
+	if o.savePath != "" {
+		if err := saveRules(cmd, o.savePath, report); err != nil {
+			return err
+		}
+	}
 	if u.report.Status == Planned && !o.dryRun {
 		if !o.yes {
 			if err := command.Confirm(cmd, "Store this plan?"); err != nil {

@@ -36,8 +36,19 @@ func (r Report) sections() []section {
 		}
 		return all
 	}
+	repairs := func(s *StackReport) (all []Finding) {
+		for _, r := range s.Repairs {
+			what := r.Rule[1 : len(r.Rule)-1] // without its braces
+			if r.Assumed {
+				what += " (assumed: it is the provider's default)"
+			}
+			all = append(all, Finding{URN: r.URN, What: what})
+		}
+		return all
+	}
 	all := []section{
 		{"Migrates in state; the cloud is untouched", r.groups(func(s *StackReport) []Finding { return s.Migrates }, false), false},
+		{"With these rules, which were found; --save-rules writes them", r.groups(repairs, true), false},
 		{"Stack outputs that change; other stacks may read them", r.groups(outputs, false), false},
 		{"Left for `pulumi up`", r.groups(func(s *StackReport) []Finding { return s.Left }, false), false},
 		{"Notes", r.groups(func(s *StackReport) []Finding { return s.Notes }, false), true},

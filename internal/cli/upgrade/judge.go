@@ -11,6 +11,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 )
@@ -108,6 +109,7 @@ func (j *judge) judgeAll() {
 }
 
 func (j *judge) judge(s *subject) {
+	j.noteSearch(s)
 	blocker, blocks := j.blocker(s)
 	switch {
 	case blocks && j.allowed.has(s.urn) && !j.isReplacedByItsProvider(s):
@@ -126,7 +128,11 @@ func (j *judge) judge(s *subject) {
 	case s.Op == apitype.OpCreate || s.Op == apitype.OpImport:
 		j.leave(s, string(s.Op))
 	case s.outcome != nil && !s.Unchanged():
-		j.leave(s, strings.TrimSuffix("update "+listed(s.changedInputs()), " "))
+		what := strings.TrimSuffix("update "+listed(s.changedInputs()), " ")
+		if _, byProvider := s.describeChanges(rpc.DifferingKeys(s.Diff)); byProvider {
+			what += ", not all of it for a change in the program"
+		}
+		j.leave(s, what)
 	case len(s.stored.InitErrors) > 0:
 		j.leave(s, "retry the update that failed")
 	case s.Op == apitype.OpUpdate && s.outcome == nil && (s.isProvider() || s.isComponent()):
@@ -250,6 +256,22 @@ func (j *judge) judgeConfigs() {
 		default:
 			j.report.Migrates = append(j.report.Migrates, Finding{URN: urn, What: "migrate the config " + listed(change.stored)})
 		}
+	}
+}
+
+// noteSearch reports the repairs, also those of a resource that they were not enough for.
+func (j *judge) noteSearch(s *subject) {
+	if s.outcome == nil {
+		return
+	}
+	for _, r := range s.repairs {
+		j.report.Repairs = append(j.report.Repairs, Repair{
+			URN: s.urn, Type: s.outcome.Type, Rule: j.hidden.Redact(r.Rule), Assumed: r.Assumed, Unless: r.Unless,
+			provider: j.providerChange(s),
+		})
+	}
+	for _, note := range s.notes {
+		j.report.note(Finding{URN: s.urn, What: note})
 	}
 }
 

@@ -6,12 +6,15 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migration/repair"
 	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/ruleset/pschema"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -41,6 +44,9 @@ type planner struct {
 type outcome struct {
 	*migration.Trial
 	plan migration.Plan
+	// repairs and notes come from the search for missing rules.
+	repairs []repair.Repair
+	notes   []string
 }
 
 // migrates reports whether there is anything to store.
@@ -72,7 +78,12 @@ func (p *planner) outcome(urn resource.URN) (o *outcome) {
 
 // Provider implements host.Planner.
 func (p *planner) Provider(layer *migration.Layer) pulumirpc.ResourceProviderServer {
-	return &provider{Layer: layer, planner: p}
+	spec := func() *schema.PackageSpec {
+		resp, _ := layer.ResourceProviderServer.GetSchema(context.Background(), &pulumirpc.GetSchemaRequest{})
+		spec, _ := pschema.Parse([]byte(resp.GetSchema())) // a provider need not have one
+		return spec
+	}
+	return &provider{Layer: layer, planner: p, finder: repair.NewFinder(layer, spec)}
 }
 
 // Registered implements host.Planner. The engine keeps an old ID, and the program must see the new one.
@@ -102,6 +113,7 @@ func (p *planner) RegisteredOutputs(req *pulumirpc.RegisterResourceOutputsReques
 type provider struct {
 	*migration.Layer
 	*planner
+	finder *repair.Finder
 }
 
 var errOnlyPreviews = errors.New("`stateshim upgrade` lets no change reach a provider")
@@ -184,15 +196,16 @@ func (p *provider) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulum
 }
 
 func (p *provider) decide(ctx context.Context, proposal migration.Proposal) *outcome {
-	o := &outcome{Trial: p.Try(ctx, proposal)}
-	switch {
-	case o.Err != nil:
-	case proposal.AsStored:
-		o.plan.State = o.Stored
-	default:
-		o.plan, o.Err = o.Plan()
+	if proposal.AsStored {
+		trial := p.Try(ctx, proposal)
+		return &outcome{Trial: trial, plan: migration.Plan{State: trial.Stored}}
 	}
-	return o
+	found := p.finder.Find(ctx, proposal)
+	if found.Err != nil {
+		return &outcome{Trial: found.Trial, notes: found.Notes}
+	}
+	p.Adopt(found.Plan)
+	return &outcome{Trial: found.Trial, plan: found.Plan, repairs: found.Repairs, notes: found.Notes}
 }
 
 // Update hands the program the planned outputs, or those of the real change that follows.

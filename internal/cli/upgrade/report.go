@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 )
 
 // reportVersion changes only when a field of the JSON is removed or changes its meaning.
@@ -34,6 +35,7 @@ type StackReport struct {
 	Status    Status           `json:"status"`
 	Providers []ProviderChange `json:"providers,omitempty"`
 	Migrates  []Finding        `json:"migrates,omitempty"`
+	Repairs   []Repair         `json:"repairs,omitempty"`
 	Left      []Finding        `json:"left,omitempty"`
 	Blocked   []*Finding       `json:"blocked,omitempty"`
 	Notes     []Finding        `json:"notes,omitempty"`
@@ -50,6 +52,20 @@ type ProviderChange struct {
 	Name string `json:"name"`
 	From string `json:"from"`
 	To   string `json:"to"`
+}
+
+// A Repair is a rule that the upgrade has found for a resource.
+type Repair struct {
+	URN  resource.URN `json:"urn"`
+	Type tokens.Type  `json:"type"`
+	// Rule is one line of YAML.
+	Rule string `json:"rule"`
+	// Assumed means that its value is the provider's default, which nothing has confirmed.
+	Assumed bool `json:"assumed,omitempty"`
+	// Unless is a condition that no rule can express.
+	Unless string `json:"unless,omitempty"`
+
+	provider ProviderChange
 }
 
 // A Finding is one thing to say about a resource, or with no URN about the stack.

@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -16,7 +17,7 @@ func (r Report) Plan() string {
 	for _, s := range r.sections() {
 		fmt.Fprintf(&text, "%s:\n", s.title)
 		table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
-		width := len(fmt.Sprint(s.groups[0].count))
+		width := len(fmt.Sprint(slices.MaxFunc(s.groups, func(a, b *group) int { return a.count - b.count }).count))
 		for _, g := range s.groups {
 			where := ""
 			if len(r.Stacks) > 1 {

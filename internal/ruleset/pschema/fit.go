@@ -17,66 +17,67 @@ type Misfit struct {
 	Value resource.PropertyValue
 	// Want is its type in the schema. If the schema lacks it, Siblings and Beside are the rest of its object.
 	Want     string
+	Type     schema.TypeSpec
 	Siblings map[string]schema.PropertySpec
 	Beside   resource.PropertyMap
 }
 
-// FirstMisfit checks m against properties. Unknown keys count only if strict.
+// FirstMisfit is the first of [Misfits], or nil.
 func FirstMisfit(
 	spec *schema.PackageSpec, properties map[string]schema.PropertySpec, m resource.PropertyMap, strict bool,
 ) *Misfit {
-	return fitter{spec, strict}.object(nil, properties, m)
+	if all := Misfits(spec, properties, m, strict); len(all) > 0 {
+		return &all[0]
+	}
+	return nil
+}
+
+// Misfits checks m against properties, and does not look inside a misfit. Unknown keys count only if strict.
+func Misfits(
+	spec *schema.PackageSpec, properties map[string]schema.PropertySpec, m resource.PropertyMap, strict bool,
+) []Misfit {
+	f := &fitter{spec: spec, strict: strict}
+	f.object(nil, properties, m)
+	return f.found
 }
 
 type fitter struct {
 	spec   *schema.PackageSpec
 	strict bool
+	found  []Misfit
 }
 
-func (f fitter) object(path rule.Path, properties map[string]schema.PropertySpec, m resource.PropertyMap) *Misfit {
+func (f *fitter) object(path rule.Path, properties map[string]schema.PropertySpec, m resource.PropertyMap) {
 	for _, key := range m.StableKeys() {
 		at := append(slices.Clip(path), string(key))
 		if property, known := properties[string(key)]; known {
-			if found := f.value(at, property.TypeSpec, m[key]); found != nil {
-				return found
-			}
+			f.value(at, property.TypeSpec, m[key])
 		} else if f.strict && !bridgestate.IsReserved(key) && !value.IsNull(m[key]) {
-			return &Misfit{Path: at, Value: m[key], Siblings: properties, Beside: m}
+			f.found = append(f.found, Misfit{Path: at, Value: m[key], Siblings: properties, Beside: m})
 		}
 	}
-	return nil
 }
 
-func (f fitter) value(path rule.Path, t schema.TypeSpec, v resource.PropertyValue) *Misfit {
+func (f *fitter) value(path rule.Path, t schema.TypeSpec, v resource.PropertyValue) {
 	v, _ = value.Unwrap(v)
 	have, want := value.TypeOf(v), TypeOf(f.spec, t)
-	if have == "" || want == "" {
-		return nil
-	}
-	if have != want {
-		return &Misfit{Path: path, Value: v, Want: want}
-	}
-	var elements []resource.PropertyValue
-	var element *schema.TypeSpec
-	if _, object, ok := Referenced(f.spec, t); ok && v.IsObject() {
-		return f.object(path, object.Properties, v.ObjectValue())
-	} else if v.IsArray() {
-		elements, element = v.ArrayValue(), t.Items
-	} else if v.IsObject() {
-		element = t.AdditionalProperties
+	_, object, isNamed := Referenced(f.spec, t)
+	each := append(slices.Clip(path), rule.Wildcard)
+	switch {
+	case have == "" || want == "":
+	case have != want:
+		f.found = append(f.found, Misfit{Path: path, Value: v, Want: want, Type: t})
+	case v.IsObject() && isNamed:
+		f.object(path, object.Properties, v.ObjectValue())
+	case v.IsArray() && t.Items != nil:
+		for _, item := range v.ArrayValue() {
+			f.value(each, *t.Items, item)
+		}
+	case v.IsObject() && t.AdditionalProperties != nil:
 		for _, key := range v.ObjectValue().StableKeys() {
 			if !bridgestate.IsReserved(key) {
-				elements = append(elements, v.ObjectValue()[key])
+				f.value(each, *t.AdditionalProperties, v.ObjectValue()[key])
 			}
 		}
 	}
-	for _, item := range elements {
-		if element == nil {
-			break
-		}
-		if found := f.value(append(slices.Clip(path), rule.Wildcard), *element, item); found != nil {
-			return found
-		}
-	}
-	return nil
 }

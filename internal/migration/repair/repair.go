@@ -1,0 +1,143 @@
+// Package repair finds the rules that an upgrade lacks. It makes candidates from the stored state, the new schema
+// and the program, and keeps one only on evidence. The provider's Check and Diff are the judge.
+//
+// The program's input can confirm a repair, but is never the source of a value.
+package repair
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/value"
+)
+
+// A Repair is a rule that was found. It holds no value from state or from a read.
+type Repair struct {
+	// Rule is one line of YAML, as a rule file has it.
+	Rule string
+	// Assumed means that its value is the provider's default, which nothing has confirmed.
+	Assumed bool
+	// Unless is the condition that no rule can express, if it has one.
+	Unless string
+
+	// holds checks, for another resource, evidence that depends on more than its shape.
+	holds func(*search, *attempt) bool
+}
+
+// A Result is the best that was found for a resource. Plan is empty if the trial has an error.
+type Result struct {
+	*migration.Trial
+	Plan    migration.Plan
+	Repairs []Repair
+	Notes   []string
+}
+
+// A Finder searches for the resources of one provider process. It may be used concurrently.
+type Finder struct {
+	layer *migration.Layer
+	// spec is nil if the provider has no schema. Then there is no search.
+	spec func() *schema.PackageSpec
+
+	mu        sync.Mutex
+	solutions map[string]*solution // by signature
+}
+
+// A solution is what the first of some like resources found, for the others to confirm.
+type solution struct {
+	once    sync.Once
+	repairs []Repair
+	notes   []string
+	score   score
+	// shared is false if a read has decided against a repair, since another resource's may not.
+	shared bool
+}
+
+// NewFinder makes a finder. It calls spec once, when it first needs it.
+func NewFinder(layer *migration.Layer, spec func() *schema.PackageSpec) *Finder {
+	return &Finder{layer: layer, spec: sync.OnceValue(spec), solutions: map[string]*solution{}}
+}
+
+// Find tries a proposal, and looks for repairs if that leaves an error, a change, or state that does not fit.
+func (f *Finder) Find(ctx context.Context, proposal migration.Proposal) Result {
+	s := &search{ctx: ctx, layer: f.layer, proposal: proposal}
+	s.base = s.try(nil)
+	if s.best = s.base; s.useSchema(f.spec()) && s.isWorthwhile() {
+		f.solve(s)
+	}
+	result := Result{Trial: s.best.Trial, Repairs: s.best.repairs, Notes: s.notes}
+	if result.Err == nil {
+		result.Plan, result.Err = s.best.plan()
+	}
+	if result.Err == nil && s.spec != nil {
+		result.Err = s.vetLosses()
+		result.Notes = slices.Concat(s.notes, s.noteOverwritten())
+	}
+	return result
+}
+
+func (f *Finder) solve(s *search) {
+	s.moves = s.findMoves()
+	signature := s.signature()
+	f.mu.Lock()
+	known := f.solutions[signature]
+	if known == nil {
+		known = &solution{}
+		f.solutions[signature] = known
+	}
+	f.mu.Unlock()
+
+	first := false
+	known.once.Do(func() {
+		first = true
+		s.run()
+		known.repairs, known.notes, known.score = s.best.repairs, s.notes, s.best.score
+		known.shared = !s.proposal.Cloud.WasRead() || s.best.Unchanged()
+	})
+	if !first && !(known.shared && s.adopt(known)) {
+		s.run()
+	}
+}
+
+// adopt confirms a like resource's solution for this one.
+func (s *search) adopt(known *solution) bool {
+	a := s.base
+	if len(known.repairs) > 0 {
+		a = s.try(known.repairs)
+	}
+	fails := func(r Repair) bool { return r.holds != nil && !r.holds(s, a) }
+	if a.score != known.score || slices.ContainsFunc(known.repairs, fails) {
+		return false
+	}
+	s.best, s.notes = a, known.notes
+	return true
+}
+
+// signature is equal for resources that have the same candidates, and the same evidence apart from a read.
+func (s *search) signature() string {
+	shape := func(m resource.PropertyMap) []string {
+		var kinds []string
+		eachLeaf(nil, resource.NewProperty(m), func(keys string, v resource.PropertyValue) {
+			kinds = append(kinds, fmt.Sprint(keys, " ", value.TypeOf(v), isZero(v)))
+		})
+		slices.Sort(kinds)
+		return slices.Compact(kinds)
+	}
+	t := s.base
+	differing := slices.Sorted(slices.Values(rpc.DifferingKeys(t.Diff)))
+	return fmt.Sprintf("%s %q %q %q %q %q %v %v %v", t.Type, shape(t.Ruled.Outputs), s.givenKeys(t), shape(t.Program),
+		rulesOf(s.moves), differing, t.score, isUnlabelled(t.Ruled.Outputs), t.StoredVersion())
+}
+
+func rulesOf(repairs []Repair) (rules []string) {
+	for _, r := range repairs {
+		rules = append(rules, r.Rule)
+	}
+	return rules
+}

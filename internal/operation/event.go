@@ -48,8 +48,8 @@ type IDChanged struct {
 
 // Message implements [Event].
 func (e IDChanged) Message() string {
-	return fmt.Sprintf("Its ID changes from %q to %q. Pulumi keeps the old one until you run `pulumi refresh`; "+
-		"read the preview after that before you update.", e.Old, e.New)
+	return fmt.Sprintf("Its ID changes from %q to %q. Pulumi keeps the old one until you run "+
+		"`stateshim upgrade`, or `pulumi refresh`; after a refresh, read the preview before you update.", e.Old, e.New)
 }
 
 // Reading is a read of the cloud, the only call to it that migrating makes.

@@ -48,7 +48,7 @@ func (r Report) sections() []section {
 	}
 	all := []section{
 		{"Migrates in state; the cloud is untouched", r.groups(func(s *StackReport) []Finding { return s.Migrates }, false), false},
-		{"With these rules, which were found; --save-rules writes them", r.groups(repairs, true), false},
+		{"Rules that were found; --save-rules writes them", r.groups(repairs, true), false},
 		{"Stack outputs that change; other stacks may read them", r.groups(outputs, false), false},
 		{"Left for `pulumi up`", r.groups(func(s *StackReport) []Finding { return s.Left }, false), false},
 		{"Notes", r.groups(func(s *StackReport) []Finding { return s.Notes }, false), true},

@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/migration/repair"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/secrets"
@@ -130,7 +131,7 @@ func (j *judge) judge(s *subject) {
 	case s.outcome != nil && !s.Unchanged():
 		what := strings.TrimSuffix("update "+listed(s.changedInputs()), " ")
 		if _, byProvider := s.describeChanges(rpc.DifferingKeys(s.Diff)); byProvider {
-			what += ", not all of it for a change in the program"
+			what += " (caused, at least in part, by the provider)"
 		}
 		j.leave(s, what)
 	case len(s.stored.InitErrors) > 0:
@@ -233,9 +234,13 @@ func (j *judge) migration(s *subject) string {
 			reasons = append(reasons, describeID(old, id))
 		}
 		for _, reason := range s.plan.Reasons {
-			if reason != "upgrade id" && reason != "rewrite id" {
+			isRepair := slices.ContainsFunc(s.repairs, func(r repair.Repair) bool { return r.Summary() == reason })
+			if reason != "upgrade id" && reason != "rewrite id" && !isRepair {
 				reasons = append(reasons, reason)
 			}
+		}
+		if len(s.repairs) > 0 {
+			reasons = append(reasons, "repair with the rules below")
 		}
 		if len(reasons) == 0 {
 			reasons = s.plan.Reasons

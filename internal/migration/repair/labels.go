@@ -60,13 +60,22 @@ func (s *search) differences(a *attempt) []resource.PropertyKey {
 	if err != nil {
 		return nil
 	}
-	without := s.base.Ruled.Outputs
+	stored := s.base.Ruled.Outputs
+	without := stored
 	if s.base.Err == nil {
 		if base, err := s.base.plan(); err == nil {
 			without = base.State.Outputs
 		}
 	}
-	return value.NewsKeys(without, plan.State.Outputs)
+	// If the base has changed a value that fits, the upgraders ran there too. They need not be deterministic.
+	misfits := s.misfits(migrate.State{Outputs: stored})
+	return slices.DeleteFunc(value.NewsKeys(without, plan.State.Outputs), func(key resource.PropertyKey) bool {
+		return !value.Equal(stored[key], without[key]) && !isAmong(key, misfits)
+	})
+}
+
+func isAmong(key resource.PropertyKey, misfits []misfit) bool {
+	return slices.ContainsFunc(misfits, func(m misfit) bool { return rule.Root(m.Path) == key })
 }
 
 // provesOld reports whether the upgraders' result fits, and the program or a read confirms all else that they changed.
@@ -81,8 +90,8 @@ func (s *search) provesOld(a *attempt) bool {
 	stored, after := s.base.Ruled, plan.State.Outputs
 	misfits := s.misfits(stored)
 	unconfirmed := slices.DeleteFunc(value.NewsKeys(stored.Outputs, after), func(key resource.PropertyKey) bool {
-		isMisfit := slices.ContainsFunc(misfits, func(m misfit) bool { return rule.Root(m.Path) == key })
-		return isMisfit || key != bridgestate.IDKey && a.Program.HasValue(key) && value.Equal(a.Program[key], after[key])
+		isGiven := key != bridgestate.IDKey && a.Program.HasValue(key) && value.Equal(a.Program[key], after[key])
+		return isGiven || isAmong(key, misfits)
 	})
 	if len(unconfirmed) == 0 && plan.State.ID == stored.ID {
 		return true

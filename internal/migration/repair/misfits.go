@@ -79,7 +79,7 @@ func (s *search) lost(a *attempt) []misfit {
 	}
 	remaining, carried := s.misfits(migrate.State{Outputs: after}), map[string]bool{}
 	for _, key := range value.ChangedKeys(before, after) {
-		if !slices.ContainsFunc(remaining, func(m misfit) bool { return rule.Root(m.Path) == key }) {
+		if !isAmong(key, remaining) {
 			eachLeaf(nil, after[key], func(_ string, v resource.PropertyValue) { carried[fmt.Sprint(v.V)] = true })
 		}
 	}

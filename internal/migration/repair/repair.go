@@ -31,6 +31,12 @@ type Repair struct {
 	holds func(*search, *attempt) bool
 }
 
+// Summary is the rule as the reasons of a plan name it.
+func (r Repair) Summary() string {
+	chain, _ := compile([]string{r.Rule}) // it has run
+	return chain[0].String()
+}
+
 // A Result is the best that was found for a resource. Plan is empty if the trial has an error.
 type Result struct {
 	*migration.Trial

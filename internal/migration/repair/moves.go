@@ -95,6 +95,9 @@ func (m *mover) fix(state migrate.State, f misfit, depth int) ([]string, migrate
 		}
 		moved := migrate.State{ID: state.ID, Inputs: in.Properties, Outputs: out.Properties}
 		if inner, next, ok := m.fixAll(moved, o.to, depth+1); ok && (o.certain || m.confirms(next, o.to)) {
+			if left := facts(next.Outputs, f.Path); f.isGone() && len(left) == 1 && left[keysOf(f.Path)] {
+				inner = append(inner, fmt.Sprintf("{drop: %s, when: {empty: %[1]s}}", quoted(f.Path))) // an emptied block
+			}
 			return append([]string{o.rule}, inner...), next, true
 		}
 	}

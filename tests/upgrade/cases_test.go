@@ -133,3 +133,15 @@ resources:
 		s.write(programs.Principal(acme.Old)).succeeds("preview", "--expect-no-changes")
 	})
 }
+
+func TestAnIDThatAnUpdateChangedIsNoMigration(t *testing.T) {
+	t.Parallel()
+	repository := func(release acme.Release, name string) engine.Program {
+		return engine.Program{Release: release, Resources: engine.Resources{
+			"repo": programs.Resource("repository", engine.Map{"name": name}),
+		}}
+	}
+	s := newStack(t, engine.Current, acme.Plugin{Unruly: true}).up(repository(acme.Old, "first")).up(repository(acme.Old, "second"))
+	require.EqualValues(t, "first", s.state().Resource("repo").ID)
+	s.write(repository(acme.New, "second")).isStopped(upgrade.Current)
+}

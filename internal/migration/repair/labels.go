@@ -40,6 +40,9 @@ func (s *search) takeAsOld() {
 	a := s.with(r)
 	differences := s.differences(a)
 	switch {
+	case a.Err != nil && s.base.Err == nil && len(misfits) > 0:
+		s.notes = append(s.notes, "has no schema version and looks old, but the provider's upgraders fail on it. "+
+			"If they are needed, declare a `schemaVersion` rule for 0, and rules that give them what they expect")
 	case len(differences) == 0:
 	case len(misfits) > 0 && s.provesOld(a):
 		s.best = a

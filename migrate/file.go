@@ -86,6 +86,11 @@ var ruleParsers = map[string]func(yamlfile.Node) Rule{
 	"wrap":   func(n yamlfile.Node) Rule { return Wrap(n.Text()) },
 	"unwrap": func(n yamlfile.Node) Rule { return Unwrap(n.Text()) },
 	"drop":   func(n yamlfile.Node) Rule { return Drop(n.Text()) },
+	"keys":   func(n yamlfile.Node) Rule { return Keys(n.Text()) },
+	"keyBy": func(n yamlfile.Node) Rule {
+		f := n.Fields("path", "key")
+		return KeyBy(f.Need("path").Text(), f.Need("key").Text())
+	},
 	"convert": func(n yamlfile.Node) Rule {
 		f := n.Fields("path", "to")
 		return Convert(f.Need("path").Text(), Type(f.Need("to").Text()))
@@ -130,7 +135,7 @@ func parseRule(n yamlfile.Node) Rule {
 	var r Rule
 	var kinds []string
 	for _, entry := range n.Entries() {
-		if key := entry.Key.Text(); slices.Contains([]string{"keep", "from", "to", "path"}, key) {
+		if key := entry.Key.Text(); slices.Contains([]string{"keep", "from", "to", "path", "key"}, key) {
 			entry.Key.Fail(
 				"%q belongs inside the rule, as in `rename: {from: a, to: b, keep: true}`; indent it further", key)
 		}

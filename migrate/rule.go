@@ -52,6 +52,21 @@ func Wrap(path string) Rule { return at(rule.Wrap, path, nil) }
 // Unwrap makes a list of one into its element, and removes an empty list. A longer list is an error.
 func Unwrap(path string) Rule { return at(rule.Unwrap, path, nil) }
 
+// KeyBy makes a list of objects into a map by their field key, which leaves each object. A missing or
+// repeated key is an error. If any key is secret, the whole map is.
+func KeyBy(path, key string) Rule {
+	return at(rule.KeyBy, path, func(r *rule.Rule) error {
+		r.Key = key
+		if key == "" {
+			return errors.New("the key is empty; name a field of the list's objects")
+		}
+		return nil
+	})
+}
+
+// Keys makes a map into the sorted list of its keys. The values are dropped.
+func Keys(path string) Rule { return at(rule.Keys, path, nil) }
+
 // Drop removes a value.
 func Drop(path string) Rule { return at(rule.Drop, path, nil) }
 

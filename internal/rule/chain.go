@@ -66,9 +66,9 @@ func (r *Rule) mayChange(m resource.PropertyMap) bool {
 		return has
 	case r.Kind == Default || r.Kind == Set:
 		return true
-	case r.Kind == Wrap:
+	case r.Kind == Wrap || r.Kind == Keys:
 		return has && !v.IsArray()
-	case r.Kind == Unwrap:
+	case r.Kind == Unwrap || r.Kind == KeyBy:
 		return has && !v.IsObject()
 	}
 	return has

@@ -78,7 +78,7 @@ func (c Chain) Target(index int) (Path, bool) {
 		return nil, false
 	}
 	for _, later := range c[index+1:] {
-		if later.Kind == Func || later.Kind == Drop && Within(path, later.Path) {
+		if later.Kind == Func || later.Kind == Drop && Within(path, later.Path) || later.dissolves(path) {
 			return nil, false
 		}
 		path = later.follow(path)

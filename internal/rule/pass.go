@@ -116,6 +116,10 @@ func (p *pass) apply(c *Change, n *node) (changed bool, err error) {
 		return p.wrap(c.From, n), nil
 	case Unwrap:
 		return p.unwrap(c, n)
+	case KeyBy:
+		return p.keyBy(c, n)
+	case Keys:
+		return p.keys(c.From, n), nil
 	case Default, Set:
 		return p.fill(c, n)
 	case SchemaVersion:

@@ -19,6 +19,8 @@ const (
 	Rename        Kind = "rename"
 	Wrap          Kind = "wrap"
 	Unwrap        Kind = "unwrap"
+	KeyBy         Kind = "keyBy"
+	Keys          Kind = "keys"
 	Convert       Kind = "convert"
 	Split         Kind = "split"
 	Enum          Kind = "enum"
@@ -59,6 +61,7 @@ type Rule struct {
 
 	To        Path // rename
 	Keep      Keep
+	Key       string // keyBy
 	Type      string // convert
 	Separator string // split
 	Values    []string
@@ -85,6 +88,8 @@ func (r *Rule) String() string {
 	switch r.Kind {
 	case Rename:
 		return fmt.Sprintf("rename %s to %s", value.PathString(r.Path), value.PathString(r.To))
+	case KeyBy:
+		return fmt.Sprintf("key %s by %s", value.PathString(r.Path), r.Key)
 	case Convert:
 		return fmt.Sprintf("convert %s to %s", value.PathString(r.Path), r.Type)
 	case SchemaVersion:

@@ -25,6 +25,8 @@ func (c Chain) Validate(config bool) (int, error) {
 		case config && (!r.AppliesTo(Inputs) || c[i:i+1].NeedsVersion()):
 			err = errors.New(
 				"provider config has no outputs and no schema version; use rename, set or another rule for inputs")
+		case c.losesKept(i):
+			err = errors.New("a kept name cannot get its old shape back after this rule; remove `keep` from the rename")
 		case r.Kind == Rename && len(r.When) == 0 && targets[r.Path.String()] > i:
 			err = fmt.Errorf("a later rule puts a value at %s, which this one would move on the next run; "+
 				"add a `when` that holds only for old state", value.PathString(r.Path))

@@ -143,5 +143,13 @@ func TestAnIDThatAnUpdateChangedIsNoMigration(t *testing.T) {
 	}
 	s := newStack(t, engine.Current, acme.Plugin{Unruly: true}).up(repository(acme.Old, "first")).up(repository(acme.Old, "second"))
 	require.EqualValues(t, "first", s.state().Resource("repo").ID)
-	s.write(repository(acme.New, "second")).isStopped(upgrade.Current)
+	// This rule never applies. It only makes the type one whose IDs could have been migrated.
+	s.write(repository(acme.New, "second")).isStopped(upgrade.Current, "--rules", file(t, `
+version: 1
+provider: {name: acme, since: 2.0.0}
+resources:
+  acme:index/repository:Repository:
+    rules:
+      - rewrite: {path: id, match: 'old-(.*)', to: '$1'}
+`))
 }

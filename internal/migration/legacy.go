@@ -35,7 +35,7 @@ func (s *step) wouldBeStale(req *pulumirpc.CheckRequest, resp *pulumirpc.CheckRe
 		changedKeys := value.ChangedKeys(s.given.outputs, s.entry.Rules.WithKept(s.now.outputs))
 		return len(changedKeys) > 0, s.given.outputs != nil
 	}
-	_, err := s.Layer.Diff(s.ctx, &pulumirpc.DiffRequest{
+	_, err := s.Diff(s.ctx, &pulumirpc.DiffRequest{
 		Id: id, Urn: req.GetUrn(), Name: req.GetName(), Type: req.GetType(),
 		Olds: s.request.outputs, OldInputs: req.GetOlds(), News: resp.GetInputs(),
 	})

@@ -271,7 +271,7 @@ func (j *judge) noteSearch(s *subject) {
 	}
 	for _, r := range s.repairs {
 		j.report.Repairs = append(j.report.Repairs, Repair{
-			URN: s.urn, Type: s.outcome.Type, Rule: j.hidden.Redact(r.Rule), Assumed: r.Assumed, Unless: r.Unless,
+			URN: s.urn, Type: s.Type, Rule: j.hidden.Redact(r.Rule), Assumed: r.Assumed, Unless: r.Unless,
 			provider: j.providerChange(s),
 		})
 	}

@@ -106,7 +106,7 @@ func (f *Finder) solve(s *search) {
 		known.repairs, known.notes, known.score = s.best.repairs, s.notes, s.best.score
 		known.shared = !s.proposal.Cloud.WasRead() || s.best.Unchanged()
 	})
-	if !first && !(known.shared && s.adopt(known)) {
+	if solved := first || known.shared && s.adopt(known); !solved {
 		s.run()
 	}
 }

@@ -25,10 +25,14 @@ func Parse(name string, data []byte) (Set, error) {
 	top := root.Fields("version", "provider", "config", "resources", "accept", "$schema")
 	set := Set{Config: parseRules(top.Get("config")), Resources: map[tokens.Type]Resource{}}
 	if top.Get("provider").Present() {
-		provider := top.Get("provider").Fields("name", "since")
+		provider := top.Get("provider").Fields("name", "since", "until")
 		set.Provider, set.Since = provider.Need("name").Text(), provider.Get("since").Text()
 		if _, err := semver.ParseTolerant(set.Since); set.Since != "" && err != nil {
 			provider.Get("since").Fail("%q is not a version; write it like 2.0.0", set.Since)
+		}
+		set.Until = provider.Get("until").Text()
+		if err := set.validateUntil(); err != nil {
+			provider.Get("until").Fail("%v", err)
 		}
 	}
 	for _, entry := range top.Get("resources").Entries() {

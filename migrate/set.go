@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,8 +29,12 @@ type Set struct {
 	// Provider names the package, and Since its first version that expects the new shapes. Only
 	// `stateshim run` needs them.
 	Provider, Since string
+	// Until is the first version that the set no longer covers; empty if there is none.
+	Until string
 	// Config migrates provider config. These rules enter JSON inside strings.
-	Config    []Rule
+	Config []Rule
+	// Resources is by type token, or by a pattern such as "aws:*" or "aws:s3/*". The rules of a pattern apply to
+	// every matching type, before those of a narrower pattern and the type's own.
 	Resources map[tokens.Type]Resource
 	// Accepted has the breaking changes that `stateshim derive --check` lets through. The shim ignores it.
 	Accepted []Acceptance
@@ -92,6 +97,9 @@ func (s Set) Validate() error {
 	if _, err := semver.ParseTolerant(s.Since); s.Since != "" && err != nil {
 		return fmt.Errorf("since: %q is not a version; write it like 2.0.0", s.Since)
 	}
+	if err := s.validateUntil(); err != nil {
+		return fmt.Errorf("until: %w", err)
+	}
 	if err := validateChain(rule.ChainOf(s.Config), "config", true); err != nil {
 		return err
 	}
@@ -105,6 +113,42 @@ func (s Set) Validate() error {
 			return fmt.Errorf("%s: %w", cmp.Or(r.Origin, string(token)), err)
 		}
 	}
+	// Rules that are right on their own may still clash with those that run before them.
+	patterns := rule.Patterns(maps.Keys(s.Resources))
+	own := func(token tokens.Type) rule.Chain { return rule.ChainOf(s.Resources[token].Rules) }
+	for _, token := range slices.Sorted(maps.Keys(s.Resources)) {
+		if inherited := rule.Inherited(patterns, token, own); len(inherited) > 0 {
+			if err := validateChain(append(inherited, own(token)...), string(token), false); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s Set) validateUntil() error {
+	if s.Until == "" {
+		return nil
+	}
+	until, err := semver.ParseTolerant(s.Until)
+	if err != nil {
+		return fmt.Errorf("%q is not a version; write it like 3.0.0", s.Until)
+	}
+	if since, err := semver.ParseTolerant(s.Since); err == nil && until.LTE(since) {
+		return fmt.Errorf("no version is from %s and below %s; `until` must be above `since`", s.Since, s.Until)
+	}
+	return nil
+}
+
+var typePattern = regexp.MustCompile(`^[^:*\s\x{a0}]+:([^:*\s\x{a0}]+[/:])?\*$`)
+
+func validatePattern(pattern tokens.Type, r Resource) error {
+	if !typePattern.MatchString(string(pattern)) {
+		return fmt.Errorf("%q is not a type pattern; write it like 'aws:*' or 'aws:s3/*'", pattern)
+	}
+	if len(r.Formerly) > 0 || r.Identity.None || r.Identity.IgnoreCase || len(r.Identity.Paths) > 0 {
+		return fmt.Errorf("the pattern %s can have only rules; put `formerly` and `identity` under a type", pattern)
+	}
 	return nil
 }
 
@@ -112,9 +156,12 @@ func (s Set) Validate() error {
 // so far to its type.
 func (s Set) validateDeclarations(token tokens.Type, owners map[tokens.Type]tokens.Type) error {
 	r := s.Resources[token]
+	if strings.Contains(string(token), rule.Wildcard) {
+		return validatePattern(token, r)
+	}
 	for _, t := range append([]tokens.Type{token}, r.Formerly...) {
 		if parts := strings.Split(string(t), ":"); len(parts) != 3 || parts[0] == "" || parts[2] == "" ||
-			strings.ContainsAny(string(t), " \t\u00a0") {
+			strings.ContainsAny(string(t), "* \t\u00a0") {
 			return fmt.Errorf("%q is not a type token; write it like acme:index/zone:Zone", t)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // deprecated. Call it from ProviderInfo.SchemaPostProcessor, with the options that [Main] gets.
 // It fails on a mistake in the rules, and on a type token or target path that the schema lacks.
 func PostProcessSchema(spec *schema.PackageSpec, opts ...Option) error {
-	var s settings.Settings
+	s := settings.Settings{Version: spec.Version}
 	for _, opt := range opts {
 		opt(&s)
 	}

@@ -166,8 +166,15 @@ func (r *frameworkResource) upgrade(ctx context.Context, raw json.RawMessage, ve
 	if err != nil {
 		return nil, err
 	}
+	return r.result(ctx, resp.UpgradedState, resp.Diagnostics)
+}
+
+// result reads upstream's answer to an upgrade or a move.
+func (r *frameworkResource) result(
+	ctx context.Context, answer *tfprotov6.DynamicValue, diagnostics []*tfprotov6.Diagnostic,
+) (upgraded, error) {
 	var failures []error
-	for _, d := range resp.Diagnostics {
+	for _, d := range diagnostics {
 		message := strings.TrimSuffix(d.Summary+": "+d.Detail, ": ")
 		if d.Severity == tfprotov6.DiagnosticSeverityError {
 			failures = append(failures, errors.New(message))
@@ -175,13 +182,13 @@ func (r *frameworkResource) upgrade(ctx context.Context, raw json.RawMessage, ve
 			migration.Report(ctx, operation.Notice{Level: diag.Warning, Text: message})
 		}
 	}
-	if failures == nil && resp.UpgradedState == nil {
+	if failures == nil && answer == nil {
 		failures = append(failures, errors.New("it returned no state"))
 	}
 	if failures != nil {
 		return nil, errors.Join(failures...)
 	}
-	state, err := resp.UpgradedState.Unmarshal(r.objectType)
+	state, err := answer.Unmarshal(r.objectType)
 	return frameworkState{r, state}, err
 }
 

@@ -2,13 +2,16 @@ package bridge
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
@@ -46,7 +49,7 @@ func (p Provider) NewShimmedServer(
 // ShimOptions are the options that every bridged provider's shim has.
 func (p Provider) ShimOptions(upgrader *Upgrader) []shim.Option {
 	return []shim.Option{func(s *settings.Settings) {
-		s.Upgrader = upgrader
+		s.Upgrader, s.Version = upgrader, p.Version
 		s.Verify = func(rules *ruleset.Index) error { return p.verify(upgrader, rules) }
 	}}
 }
@@ -54,7 +57,7 @@ func (p Provider) ShimOptions(upgrader *Upgrader) []shim.Option {
 // verify checks rules against the Pulumi schema. Decoding a large one would slow every start, so that
 // is done only for what upstream's schema, which is in memory, cannot confirm.
 func (p Provider) verify(u *Upgrader, rules *ruleset.Index) error {
-	if len(p.Metadata.PackageSchema) == 0 {
+	if len(p.Metadata.PackageSchema) == 0 || rules.IsEmpty() {
 		return nil
 	}
 	spec := sync.OnceValues(func() (*schema.PackageSpec, error) { return pschema.Parse(p.Metadata.PackageSchema) })
@@ -67,7 +70,8 @@ func (p Provider) verify(u *Upgrader, rules *ruleset.Index) error {
 			return err
 		}
 	}
-	for token, entry := range rules.Entries {
+	for entry := range rules.Among(maps.Keys(u.resources())) {
+		token := entry.Type
 		if !entry.Rules.NeedsVersion() {
 			continue
 		}
@@ -89,18 +93,24 @@ func (p Provider) confirms(u *Upgrader, rules *ruleset.Index) bool {
 			return false
 		}
 	}
-	for target := range pschema.Targets(rules) {
+	find := func(token tokens.Type, path rule.Path) error {
 		var root schemas
-		if target.Type == pschema.ConfigType {
+		if token == pschema.ConfigType {
 			root = schemas{p.Info.P.Schema(), p.Info.Config}
-		} else if res := u.lookup(target.Type); res != nil {
+		} else if res := u.lookup(token); res != nil {
 			root = schemas{res.attributes, res.info.Fields}
 		}
-		if rule.Root(target.Path) != bridgestate.IDKey && (root.attributes == nil || !root.has(target.Path)) {
+		if rule.Root(path) != bridgestate.IDKey && (root.attributes == nil || !root.has(path)) {
+			return errors.New("upstream's schema lacks the path")
+		}
+		return nil
+	}
+	for target := range pschema.Targets(rules) {
+		if find(target.Type, target.Path) != nil {
 			return false
 		}
 	}
-	return true
+	return rules.CheckPatterns(maps.Keys(u.resources()), find) == nil
 }
 
 // has reports whether there is a property at path. It looks at the one attribute that is likely to be

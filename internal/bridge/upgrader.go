@@ -40,6 +40,8 @@ type upstream struct {
 	version    int
 	attributes tfshim.SchemaMap
 	shape      *shape
+	// unlabelled keeps the warning about such state to one for the type.
+	unlabelled sync.Once
 }
 
 // A framework is what differs between SDKv2 and the Plugin Framework.
@@ -140,6 +142,11 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 		return migrate.State{ID: state.ID}, nil
 	}
 	ctx = hookContext(ctx, urn)
+	if moved, err := u.move(ctx, res, stored.Outputs, state.Outputs); err != nil {
+		return migrate.State{}, err
+	} else if moved != nil {
+		return migrate.State{ID: cmp.Or(res.id(ctx, moved), state.ID), Outputs: moved}, nil
+	}
 	version, hooked, err := res.runHooks(ctx, state.Outputs)
 	if err != nil {
 		return migrate.State{}, err
@@ -153,6 +160,9 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 		}
 	}
 	ruled, old := !sameState(stored.Outputs, state.Outputs), version < res.version
+	if !old && res.version > 0 && bridgestate.IsUnlabelled(hooked) && !res.hasStateHooks() {
+		res.unlabelled.Do(func() { migration.Report(ctx, operation.Unlabelled{Type: urn.Type(), Current: res.version}) })
+	}
 	if !ruled && !old && sameState(state.Outputs, hooked) && res.isCurrent(hooked) {
 		return migrate.State{ID: cmp.Or(res.id(ctx, hooked), state.ID)}, nil
 	}
@@ -201,10 +211,6 @@ func (res *upstream) runHooks(ctx context.Context, state resource.PropertyMap) (
 func (res *upstream) rebuild(
 	ctx context.Context, stored, state resource.PropertyMap, id resource.ID, version int,
 ) (resource.PropertyMap, error) {
-	meta, err := bridgestate.ReadMeta(state)
-	if err != nil {
-		return nil, err
-	}
 	written := res.writtenType(ctx, version)
 	raw, err := rawState(stored, state, res.shape, written, version < res.version)
 	if err != nil {
@@ -224,6 +230,17 @@ func (res *upstream) rebuild(
 	result, err := res.upgrade(ctx, text, version)
 	if err != nil {
 		return nil, res.explain(err, state, version)
+	}
+	return res.present(ctx, state, result)
+}
+
+// present converts what upstream made of state into outputs.
+func (res *upstream) present(
+	ctx context.Context, state resource.PropertyMap, result upgraded,
+) (resource.PropertyMap, error) {
+	meta, err := bridgestate.ReadMeta(state)
+	if err != nil {
+		return nil, err
 	}
 	if err := checkCounts(result.value(), res.shape, nil); err != nil {
 		return nil, err

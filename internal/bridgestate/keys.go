@@ -28,6 +28,12 @@ func IsBridged(inputs, outputs resource.PropertyMap) bool {
 	return outputs.HasValue(MetaKey) || outputs.HasValue(DeltaKey) || inputs.HasValue(DefaultsKey)
 }
 
+// IsUnlabelled reports whether outputs have neither __meta nor a delta. For a type with upgraders, the bridge
+// writes no such state.
+func IsUnlabelled(outputs resource.PropertyMap) bool {
+	return len(outputs) > 0 && !outputs.HasValue(MetaKey) && !outputs.HasValue(DeltaKey)
+}
+
 // IDIn returns the ID that outputs hold; empty if there is none.
 func IDIn(outputs resource.PropertyMap) string {
 	id := outputs[IDKey]

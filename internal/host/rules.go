@@ -28,10 +28,14 @@ func NewRuleFile(name string, set migrate.Set) (RuleFile, error) {
 	return RuleFile{name, set, since}, nil
 }
 
+func (f RuleFile) covers(version semver.Version) bool {
+	return version.GTE(f.since) && !ruleset.Ended(f.set, version.String())
+}
+
 // mayCover takes a version that is not known for one that the file covers.
 func (f RuleFile) mayCover(name, version string) bool {
 	parsed, err := semver.ParseTolerant(version)
-	return name == f.set.Provider && (err != nil || parsed.GTE(f.since))
+	return name == f.set.Provider && (err != nil || f.covers(parsed))
 }
 
 // rulesFor returns the sets that cover a provider version.
@@ -42,7 +46,7 @@ func (s *invocation) rulesFor(name string, version *semver.Version) []migrate.Se
 		case file.set.Provider != name:
 		case version == nil:
 			s.warn("a %s provider does not tell its version, so %s is not applied to it", name, file.name)
-		case version.GTE(file.since):
+		case file.covers(*version):
 			sets = append(sets, file.set)
 		}
 	}

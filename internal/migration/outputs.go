@@ -77,6 +77,7 @@ func (s *step) upgrade(written resource.PropertyMap) error {
 		stored.ID, stored.Outputs = resource.ID(s.given.id), plain(written)
 	}
 	result, err := callUpgrader(s, func(ctx context.Context) (migrate.State, error) {
+		ctx = context.WithValue(ctx, formerlyKey{}, s.entry.Formerly)
 		return s.Upgrader.Upgrade(ctx, s.providerURN(), stored, ruled)
 	})
 	if err != nil {

@@ -109,6 +109,14 @@ func (b both) Upgrade(ctx context.Context, urn resource.URN, stored, state migra
 	return late, err
 }
 
+type formerlyKey struct{}
+
+// Formerly gives the former types of the resource that [Upgrader.Upgrade] was called for.
+func Formerly(ctx context.Context) []tokens.Type {
+	types, _ := ctx.Value(formerlyKey{}).([]tokens.Type)
+	return types
+}
+
 type reporterKey struct{}
 
 // Report shows an event on the resource that an upgrader was called for, with its secrets redacted.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 )
 
 // An Event is something that the shim decided or noticed about a resource. Logs, reports and the
@@ -79,6 +80,20 @@ type HookResets struct{ warning }
 func (HookResets) Message() string {
 	return "a state hook of the provider resets the schema version of current state, " +
 		"so its upgraders run on every call and their results cannot be stored"
+}
+
+// Unlabelled is state with no schema version, of a type that has upgraders. It is said once for a type.
+type Unlabelled struct {
+	warning
+	Type    tokens.Type
+	Current int
+}
+
+// Message implements [Event].
+func (e Unlabelled) Message() string {
+	return fmt.Sprintf("its state has no schema version, and %s is at version %d. By default the bridge takes such "+
+		"state for current, and runs no upgrader. If it is older, add the rule `schemaVersion: 0`, "+
+		"with a `when` that holds only for old state", e.Type, e.Current)
 }
 
 // A Notice is any other message, which only people read.

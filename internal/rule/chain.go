@@ -32,7 +32,8 @@ type Result struct {
 
 // Apply migrates one side of stored state. Kept names are not in the result; see [Chain.WithKept].
 func (c Chain) Apply(side Side, m resource.PropertyMap, ctx Context) (Result, error) {
-	if m == nil || !c.mayChange(side, m) {
+	hasCopy := side == Outputs && len(c) > 0 && m.HasValue(copyKey)
+	if m == nil || !hasCopy && !c.mayChange(side, m) {
 		return Result{Properties: m, ID: ctx.ID}, nil
 	}
 	if side == Outputs && c.NeedsVersion() {
@@ -42,7 +43,11 @@ func (c Chain) Apply(side Side, m resource.PropertyMap, ctx Context) (Result, er
 		}
 		ctx.Stored = &version
 	}
-	return c.apply(m, pass{side: side, id: ctx.ID, version: ctx.Stored, current: ctx.Current}, false)
+	result, err := c.apply(m, pass{side: side, id: ctx.ID, version: ctx.Stored, current: ctx.Current}, false)
+	if err != nil || !hasCopy {
+		return result, err
+	}
+	return c.applyToCopy(result, ctx)
 }
 
 // mayChange is false if a look at the top of m shows that no rule has anything to do, as with most
@@ -80,7 +85,10 @@ func (c Chain) ApplyBoth(inputs, outputs resource.PropertyMap, ctx Context) (in,
 		return in, out, err
 	}
 	in, err = c.Apply(Inputs, inputs, Context{Stored: c.StoredVersion(outputs), Current: ctx.Current})
-	return in, out, err
+	if err != nil {
+		return in, out, err
+	}
+	return in, out, checkCopyIsOpen(in, out)
 }
 
 // StoredVersion is the schema version of outputs, if it matters to the rules and can be read.
@@ -116,7 +124,7 @@ func (c Chain) NeedsVersion() bool {
 
 func (c Chain) start(m resource.PropertyMap, p pass, config bool) (*pass, error) {
 	p.document = newDocument(m)
-	p.config = config
+	p.config, p.hidden = config, p.secret
 	return &p, p.run(c)
 }
 

@@ -16,6 +16,7 @@ type document struct {
 	root     *node
 	original resource.PropertyMap
 	config   bool // strings that hold a JSON object or list are entered
+	hidden   bool // a secret mark surrounds the whole map
 	// sealed is the first path at which a rule needed to look inside ciphertext.
 	sealed Path
 }
@@ -79,7 +80,7 @@ func (d *document) expand(prefix, pattern Path) []Path {
 
 // show writes a path for a message. The keys of a secret map are as secret as its values.
 func (d *document) show(path, pattern Path) string {
-	if _, inSecret := d.find(path); inSecret {
+	if _, inSecret := d.find(path); inSecret || d.hidden {
 		path = pattern
 	}
 	return value.PathString(path)

@@ -31,6 +31,8 @@ type pass struct {
 	admit func(index int, at Path, v resource.PropertyValue) bool
 	// oldWins keeps the old name's value when both names of a rename have one.
 	oldWins bool
+	// secret says that the map was taken out of a secret.
+	secret bool
 
 	changes []Change
 	refresh *Rule
@@ -44,17 +46,20 @@ func (p *pass) run(rules []Rule) error {
 		}
 		err := p.runRule(i, r)
 		if p.sealed != nil {
-			return &Error{
-				Problem: fmt.Sprintf("rule %s needs to look inside %s, which is encrypted",
-					r.Title(), value.PathString(p.sealed)),
-				Fix: "Export the stack with --show-secrets to try this rule.",
-			}
+			return sealedError(r, p.sealed)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func sealedError(r *Rule, path Path) error {
+	return &Error{
+		Problem: fmt.Sprintf("rule %s needs to look inside %s, which is encrypted", r.Title(), value.PathString(path)),
+		Fix:     "Export the stack with --show-secrets to try this rule.",
+	}
 }
 
 func (p *pass) runRule(index int, r *Rule) error {

@@ -4,6 +4,7 @@ package ruleset
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,17 +17,21 @@ import (
 
 // An Index is one or more rule sets, merged in order.
 type Index struct {
-	Config  rule.Chain
-	Entries map[tokens.Type]*Entry
-	renamed map[tokens.Type]tokens.Type
+	Config rule.Chain
+	// Entries has the types that are declared by name. [Index.Among] also gives those that a pattern matches.
+	Entries  map[tokens.Type]*Entry
+	patterns []*Entry // wider ones first
+	renamed  map[tokens.Type]tokens.Type
 }
 
 // An Entry is what is declared for a resource type.
 type Entry struct {
-	Type     tokens.Type
-	Rules    rule.Chain
-	Identity migrate.Identity
-	Origin   string // file and line, for an entry from a file
+	Type      tokens.Type
+	Rules     rule.Chain
+	Inherited int // how many of the first rules are from patterns
+	Formerly  []tokens.Type
+	Identity  migrate.Identity
+	Origin    string // file and line, for an entry from a file
 }
 
 // New validates and merges sets.
@@ -55,8 +60,22 @@ func Of(merged migrate.Set) *Index {
 		Entries: make(map[tokens.Type]*Entry, len(merged.Resources)),
 		renamed: map[tokens.Type]tokens.Type{},
 	}
+	patterns := rule.Patterns(maps.Keys(merged.Resources))
+	own := func(token tokens.Type) rule.Chain { return rule.ChainOf(merged.Resources[token].Rules) }
+	entry := func(token tokens.Type) *Entry {
+		r, inherited := merged.Resources[token], rule.Inherited(patterns, token, own)
+		return &Entry{
+			Type: token, Rules: slices.Concat(inherited, own(token)), Inherited: len(inherited),
+			Formerly: r.Formerly, Identity: r.Identity, Origin: r.Origin,
+		}
+	}
+	for _, pattern := range patterns {
+		c.patterns = append(c.patterns, entry(pattern))
+	}
 	for token, r := range merged.Resources {
-		c.Entries[token] = &Entry{Type: token, Rules: rule.ChainOf(r.Rules), Identity: r.Identity, Origin: r.Origin}
+		if !rule.IsPattern(token) {
+			c.Entries[token] = entry(token)
+		}
 		for _, former := range r.Formerly {
 			c.renamed[former] = token
 		}
@@ -86,13 +105,16 @@ func merge(into *migrate.Set, set migrate.Set) error {
 	return nil
 }
 
-// Lookup returns the entry for a type or a former type. An undeclared type has an empty entry.
+// Lookup returns the entry for a type or a former type. An undeclared type has only the rules of its patterns.
 func (c *Index) Lookup(token tokens.Type) Entry {
 	if current, renamed := c.renamed[token]; renamed {
 		token = current
 	}
 	if entry := c.Entries[token]; entry != nil {
 		return *entry
+	}
+	if pattern := c.narrowest(token); pattern != nil {
+		return Entry{Type: token, Rules: pattern.Rules, Inherited: len(pattern.Rules), Origin: pattern.Origin}
 	}
 	return Entry{Type: token}
 }
@@ -109,16 +131,19 @@ func (c *Index) Only(token tokens.Type, more rule.Chain) *Index {
 // DropKeeps stops every rule from putting an old name into outputs. Inputs are still translated, so that a
 // program that needs it can be told.
 func (c *Index) DropKeeps() {
-	for _, entry := range c.Entries {
+	for _, entry := range c.all() {
 		for i := range entry.Rules {
 			entry.Rules[i].Keep = min(entry.Rules[i].Keep, rule.KeepInput)
 		}
 	}
 }
 
+// IsEmpty reports whether nothing is declared.
+func (c *Index) IsEmpty() bool { return len(c.Config)+len(c.Entries)+len(c.patterns) == 0 }
+
 // Keeps reports whether any rule keeps an old name.
 func (c *Index) Keeps() bool {
-	for _, entry := range c.Entries {
+	for _, entry := range c.all() {
 		if entry.Rules.Keeps() {
 			return true
 		}

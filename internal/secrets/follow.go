@@ -34,13 +34,14 @@ func Follow(before, after resource.PropertyMap, others ...resource.PropertyMap) 
 		}
 	}
 	if delta, has := after[bridgestate.DeltaKey]; has {
-		marked[bridgestate.DeltaKey] = markRawValues(delta)
+		marked[bridgestate.DeltaKey] = all.markDelta(delta)
 	}
 	return marked
 }
 
-// markRawValues marks a delta's "replace" entries, as the bridge does. No other entry holds values.
-func markRawValues(delta resource.PropertyValue) resource.PropertyValue {
+// markDelta marks a delta's "replace" entries, as the bridge does, and the entry of a map with a secret key. No other
+// entry holds values.
+func (s Set) markDelta(delta resource.PropertyValue) resource.PropertyValue {
 	entry, isObject := delta.V.(resource.PropertyMap)
 	if !isObject {
 		return delta
@@ -48,9 +49,13 @@ func markRawValues(delta resource.PropertyValue) resource.PropertyValue {
 	if replace, _ := entry["replace"].V.(resource.PropertyMap); replace.HasValue("raw") {
 		return resource.MakeSecret(delta)
 	}
+	body, _ := entry["map"].V.(resource.PropertyMap)
+	if elements, _ := body["el"].V.(resource.PropertyMap); s.inNewKey(nil, elements) {
+		return resource.MakeSecret(delta)
+	}
 	marked := make(resource.PropertyMap, len(entry))
 	for key, member := range entry {
-		marked[key] = markRawValues(member)
+		marked[key] = s.markDelta(member)
 	}
 	return resource.NewProperty(marked)
 }

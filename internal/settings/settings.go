@@ -3,6 +3,8 @@
 package settings
 
 import (
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -20,6 +22,8 @@ type Settings struct {
 	Added migration.Upgrader
 
 	Sets []migrate.Set
+	// Version is the provider's, if known. Sets that end at or before it are left out.
+	Version string
 	// Parsed counts the sets that came from rule files, and so are valid on their own.
 	Parsed int
 	// Verify checks the merged rules at start-up.
@@ -40,13 +44,14 @@ type Settings struct {
 
 // Rules validates and merges the rule sets, once.
 func (s *Settings) Rules() (*ruleset.Index, error) {
+	sets := slices.DeleteFunc(slices.Clone(s.Sets), func(set migrate.Set) bool { return ruleset.Ended(set, s.Version) })
 	switch {
 	case s.Err != nil || s.rules != nil:
 		return s.rules, s.Err
-	case len(s.Sets) == 1 && s.Parsed == 1:
-		s.rules = ruleset.Of(s.Sets[0])
+	case len(sets) == 1 && s.Parsed == len(s.Sets):
+		s.rules = ruleset.Of(sets[0])
 	default:
-		s.rules, s.Err = ruleset.New(s.Sets...)
+		s.rules, s.Err = ruleset.New(sets...)
 	}
 	if s.Err == nil && s.Verify != nil {
 		s.Err = s.Verify(s.rules)

@@ -25,6 +25,8 @@ const (
 	RefreshFirst Habit = "refresh-first"
 	// IgnoresText sees no change in the input text, whatever it is.
 	IgnoresText Habit = "ignores-text"
+	// CopiesInputs keeps its inputs in the secret output __inputs, and diffs against that.
+	CopiesInputs Habit = "copies-inputs"
 )
 
 // With returns the provider with a habit. Its Diff also says so when it finds no change.
@@ -36,6 +38,9 @@ func (p *Provider) With(habit Habit) (pulumirpc.ResourceProviderServer, error) {
 		return ownID{base}, nil
 	case RefreshFirst:
 		return refreshFirst{base}, nil
+	case CopiesInputs:
+		p.Untyped = []string{"sku", "members"}
+		return copiesInputs{base}, nil
 	case IgnoresText:
 		return ignoresText{base}, nil
 	}

@@ -47,6 +47,8 @@ type Provider struct {
 	Components bool
 	// BeforeCreate, if set, runs before a note is stored.
 	BeforeCreate func()
+	// Untyped are further inputs, of any type.
+	Untyped []string
 
 	parameterization *schema.ParameterizationSpec
 }
@@ -70,6 +72,9 @@ func (p *Provider) GetSchema(context.Context, *pulumirpc.GetSchemaRequest) (*pul
 	inputs := map[string]schema.PropertySpec{"name": text, "text": text, labels: text}
 	if p.Version != Old {
 		inputs[labels] = schema.PropertySpec{TypeSpec: schema.TypeSpec{Type: "array", Items: &text.TypeSpec}}
+	}
+	for _, name := range p.Untyped {
+		inputs[name] = schema.PropertySpec{TypeSpec: schema.TypeSpec{Ref: "pulumi.json#/Any"}}
 	}
 	outputs := maps.Clone(inputs)
 	outputs[token] = text

@@ -20,6 +20,7 @@ const providerPrefix = "pulumi:providers:"
 
 // A Migrator holds valid rules.
 type Migrator struct {
+	set     migrate.Set
 	catalog *ruleset.Index
 	// provider is the type that the config rules apply to.
 	provider tokens.Type
@@ -41,7 +42,7 @@ func New(set migrate.Set) (*Migrator, error) {
 			}
 		}
 	}
-	m := &Migrator{catalog: c}
+	m := &Migrator{set: set, catalog: c}
 	if len(set.Config) > 0 {
 		if len(packages) != 1 {
 			return nil, errors.New(
@@ -56,12 +57,13 @@ func New(set migrate.Set) (*Migrator, error) {
 // why. step is called, concurrently, once for each resource.
 func (m *Migrator) Migrate(e *export.Export, step func()) Report {
 	outcomes := make([]Outcome, len(e.Resources))
+	past := m.pastUntil(e)
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for i := next.Add(1) - 1; i < int64(len(outcomes)); i = next.Add(1) - 1 {
-				outcomes[i] = m.outcome(e.Resources[i])
+				outcomes[i] = m.outcome(e.Resources[i], past[e.Resources[i]])
 				step()
 			}
 		})

@@ -11,7 +11,7 @@ import (
 	"github.com/stateshim/stateshim/internal/stack/export"
 )
 
-func (m *Migrator) outcome(r *export.Resource) Outcome {
+func (m *Migrator) outcome(r *export.Resource, pastUntil bool) Outcome {
 	o := Outcome{URN: r.URN(), Status: unchanged}
 	entry := m.catalog.Lookup(r.Type())
 	if entry.Type != r.Type() {
@@ -22,7 +22,14 @@ func (m *Migrator) outcome(r *export.Resource) Outcome {
 	if config {
 		chain = m.catalog.Config
 	}
+	if !config && entry.Inherited > 0 && !r.IsCustom() {
+		chain = chain[entry.Inherited:] // a pattern is not meant for components
+	}
 	if len(chain) == 0 {
+		return o
+	}
+	if pastUntil {
+		o.Notes = []string{"its provider is at " + m.set.Until + " or later, which the rules do not cover"}
 		return o
 	}
 	if err := o.migrate(r, chain, config); err != nil {

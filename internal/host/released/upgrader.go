@@ -37,6 +37,8 @@ type Upgrader struct {
 	// current caches the shapes of state that needed no upgrade: they had the provider's schema version, and a
 	// preview left them unchanged.
 	current map[uint64]bool
+	// skipsUnlabelled has the SDKv2 types that have not been warned of; see warnUnlabelled.
+	skipsUnlabelled sync.Map
 	// announced is by URN.
 	announced map[string]announcement
 	seed      maphash.Seed
@@ -54,6 +56,7 @@ func New(provider pulumirpc.ResourceProviderServer, process *operation.Process) 
 
 // Upgrade implements migration.Upgrader. The binary upgrades inside each call, so this only finds the ID.
 func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, _, state migrate.State) (migrate.State, error) {
+	u.warnUnlabelled(ctx, urn, state)
 	if id := resource.ID(bridgestate.IDIn(state.Outputs)); id != "" && id != state.ID && u.isBridged(ctx, urn, state) {
 		return migrate.State{ID: id}, nil
 	}

@@ -11,6 +11,8 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -39,6 +41,18 @@ func (u *Upgrader) SchemaVersion(ctx context.Context, urn resource.URN, stored m
 	return version()
 }
 
+// warnUnlabelled names the rule for state that the bridge will not upgrade, once for a type. The Plugin Framework
+// takes such state for version 0, and needs no rule.
+func (u *Upgrader) warnUnlabelled(ctx context.Context, urn resource.URN, state migrate.State) {
+	if u.Linked.Load() || !bridgestate.IsUnlabelled(state.Outputs) || !bridgestate.IsBridged(state.Inputs, nil) {
+		return
+	}
+	version, _ := u.SchemaVersion(ctx, urn, state)
+	if _, first := u.skipsUnlabelled.LoadAndDelete(urn.Type()); first && version > 0 {
+		migration.Report(ctx, operation.Unlabelled{Type: urn.Type(), Current: version})
+	}
+}
+
 func (u *Upgrader) askVersion(ctx context.Context, urn resource.URN, stored migrate.State) (int, bool) {
 	meta, _ := bridgestate.ReadMeta(stored.Outputs) // the real call reports one that is malformed
 	future, inputs := stored.Outputs.Copy(), stored.Inputs.Copy()
@@ -54,6 +68,9 @@ func (u *Upgrader) askVersion(ctx context.Context, urn resource.URN, stored migr
 	named := tooNew.FindStringSubmatch(err.Error())
 	if named == nil {
 		return 0, false
+	}
+	if isSDK := named[1] != ""; isSDK {
+		u.skipsUnlabelled.Store(urn.Type(), true)
 	}
 	version, err := strconv.Atoi(named[1] + named[2])
 	return version, err == nil

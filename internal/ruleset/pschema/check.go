@@ -35,7 +35,21 @@ func Check(spec *schema.PackageSpec, rules *ruleset.Index) error {
 				cmp.Or(target.Origin, "rules"), target.What, cmp.Or(string(target.Type), "the provider's config"), err)
 		}
 	}
-	return nil
+	return rules.CheckPatterns(resourceTypes(spec), func(token tokens.Type, path rule.Path) error {
+		_, err := lookup(spec, token, path)
+		return err
+	})
+}
+
+// resourceTypes yields the types that can have state in a provider, which components cannot.
+func resourceTypes(spec *schema.PackageSpec) iter.Seq[tokens.Type] {
+	return func(yield func(tokens.Type) bool) {
+		for token, res := range spec.Resources {
+			if !res.IsComponent && !yield(tokens.Type(token)) {
+				return
+			}
+		}
+	}
 }
 
 // lookup finds a path among the outputs or the inputs of a type.
@@ -64,7 +78,7 @@ type identityPath string
 
 func (p identityPath) String() string { return "identity " + string(p) }
 
-// Targets yields every target, in a fixed order.
+// Targets yields every target, in a fixed order, except those of patterns.
 func Targets(rules *ruleset.Index) iter.Seq[Target] {
 	return func(yield func(Target) bool) {
 		entries := []*ruleset.Entry{{Type: ConfigType, Rules: rules.Config}}
@@ -72,7 +86,7 @@ func Targets(rules *ruleset.Index) iter.Seq[Target] {
 			entries = append(entries, rules.Entries[token])
 		}
 		for _, entry := range entries {
-			for i := range entry.Rules {
+			for i := entry.Inherited; i < len(entry.Rules); i++ {
 				if path, has := entry.Rules.Target(i); has &&
 					!yield(Target{entry.Type, path, &entry.Rules[i], entry.Rules[i].Origin}) {
 					return

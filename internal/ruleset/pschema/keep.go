@@ -67,18 +67,14 @@ func members(text json.RawMessage) map[string]json.RawMessage {
 // AddKept adds each kept name to the schema, deprecated and in its old shape. A required input that
 // has a kept name becomes optional. Doing it twice changes nothing.
 func AddKept(spec *schema.PackageSpec, rules *ruleset.Index) {
-	for _, token := range slices.Sorted(maps.Keys(rules.Entries)) {
-		res, found := spec.Resources[string(token)]
-		if !found {
-			continue
-		}
-		k := keeper{spec, rules.Entries[token].Rules}
+	for entry := range rules.Among(resourceTypes(spec)) {
+		res, k := spec.Resources[string(entry.Type)], keeper{spec, entry.Rules}
 		k.addAll(res.InputProperties, &res.RequiredInputs, rule.Inputs)
 		k.addAll(res.Properties, &res.Required, rule.Outputs)
 		if res.StateInputs != nil {
 			k.addAll(res.StateInputs.Properties, &res.StateInputs.Required, rule.Inputs)
 		}
-		spec.Resources[string(token)] = res
+		spec.Resources[string(entry.Type)] = res
 	}
 	k := keeper{spec, rules.Config}
 	k.addAll(spec.Config.Variables, &spec.Config.Required, rule.Inputs)

@@ -39,6 +39,9 @@ func (r *Resource) Type() tokens.Type { return r.typ }
 // URN is the resource's URN. A resource that awaits deletion shares it with its replacement.
 func (r *Resource) URN() resource.URN { return r.urn }
 
+// IsCustom is false for a component.
+func (r *Resource) IsCustom() bool { return gjson.Get(r.text, "custom").Bool() }
+
 // Fields decodes every field, such as id, inputs, provider and dependencies, as value.FromJSON does.
 func (r *Resource) Fields() (resource.PropertyMap, error) {
 	fields, err := decode(gjson.Parse(r.text))

@@ -31,7 +31,7 @@ func typeSpec(text string) tree {
 }
 
 // schemaText reads sections such as `both a:string b:[]T!; T c:integer; enum E x y`. The others are
-// `in`, `out` and `config`. `!` marks a required property.
+// `in`, `out` and `config`. A last `!` marks a required property, and before that `^` a replacing one and `$` a secret.
 func schemaText(text string) string {
 	res, types, provider := tree{}, tree{}, tree{}
 	for section := range strings.SplitSeq(text, ";") {
@@ -48,13 +48,20 @@ func schemaText(text string) string {
 		for _, word := range words[1:] {
 			name, spec, _ := strings.Cut(word, ":")
 			spec, needed := strings.CutSuffix(spec, "!")
-			if properties[name] = typeSpec(spec); needed {
+			spec, replacing := strings.CutSuffix(spec, "^")
+			spec, secret := strings.CutSuffix(spec, "$")
+			property := typeSpec(spec)
+			property["willReplaceOnChanges"], property["secret"] = replacing, secret
+			if properties[name] = property; needed {
 				required = append(required, name)
 			}
 		}
 		switch words[0] {
 		case "both":
-			res = tree{"inputProperties": properties, "requiredInputs": required, "properties": properties, "required": required}
+			res = tree{
+				"inputProperties": properties, "requiredInputs": required,
+				"properties": properties, "required": required,
+			}
 		case "in":
 			res["inputProperties"], res["requiredInputs"] = properties, required
 		case "out":
@@ -109,7 +116,9 @@ func derived(t *testing.T, old, now string) (string, []derive.Finding) {
 	}
 	code, output, stderr = run(file, "derive", old, now, "--rules", "-", "--check", "--json")
 	require.NotEmpty(t, output, "%s\n%s", stderr, file)
-	require.Equal(t, open, findingsIn(t, output), file)
+	require.ElementsMatch(t, open, findingsIn(t, output), file)
+	require.NotRegexp(t, `(?m)^ *- \{?drop:`, file, "a drop runs before upgraders, so it is never active")
+	runOnGeneratedStates(t, old, now, file)
 	require.Equal(t, min(1, len(open)), code)
 	for _, path := range []string{old, now} {
 		code, output, _ = run("", "derive", path, path, "--check", "--json")

@@ -31,7 +31,7 @@ func migratedBy(t *testing.T, file string, token tokens.Type, outputs resource.P
 	return testprops.Format(result.Properties)
 }
 
-// A mutation is a random schema before and after changes that have certain rules.
+// A mutation is a random schema before and after changes that have rules.
 type mutation struct {
 	*rand.Rand
 	old, new []string
@@ -81,8 +81,10 @@ func TestDerivedRulesGiveOldStateTheNewShape(t *testing.T) {
 			m := mutation{Rand: rand.New(rand.NewPCG(seed, 0))}
 			before, after := m.object("both", 3)
 			file, _ := derived(t, schemaFile(t, strings.Join(m.old, ";")), schemaFile(t, strings.Join(m.new, ";")))
+			file = withGuesses(file)
 			for _, state := range []tree{before, after} {
-				require.JSONEq(t, jsonText(after), migratedBy(t, file, thing, testprops.Parse(jsonText(state))), file)
+				migrated := migratedBy(t, file, thing, testprops.Parse(jsonText(state)))
+				require.JSONEq(t, jsonText(after), migrated, file)
 			}
 		})
 	}
@@ -99,15 +101,17 @@ func realSchema(t *testing.T, name string) string {
 
 func TestDeriveAuth0(t *testing.T) {
 	file, findings := derived(t, realSchema(t, "auth0-2.8.0"), realSchema(t, "auth0-2.9.0"))
-	assert.JSONEq(t, `{"verifications": [{"methods": ["txt"]}]}`,
-		migratedBy(t, file, "auth0:index/customDomain:CustomDomain", testprops.Parse(`{"verification": {"methods": ["txt"]}, "verificationMethod": "txt"}`)))
+	state := testprops.Parse(`{"verification": {"methods": ["txt"]}, "verificationMethod": "txt"}`)
+	assert.JSONEq(t, `{"verifications": [{"methods": ["txt"]}], "verificationMethod": "txt"}`,
+		migratedBy(t, file, "auth0:index/customDomain:CustomDomain", state))
 	verdicts := map[string]derive.Verdict{}
 	for _, f := range findings {
 		verdicts[f.Path] = f.Verdict
 	}
 	assert.Equal(t, map[string]derive.Verdict{
-		"verification": derive.Certain, "verificationMethod": derive.Certain,
-		"cnameApiKey": derive.Undecided, "originDomainName": derive.Undecided, "sink.httpCustomHeaders[*]": derive.Undecided,
+		"verification": derive.Certain, "verificationMethod": derive.Guess,
+		"cnameApiKey": derive.Undecided, "originDomainName": derive.Undecided,
+		"sink.httpCustomHeaders[*]": derive.Undecided,
 	}, verdicts)
 }
 

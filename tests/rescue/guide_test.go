@@ -19,10 +19,7 @@ func TestTheGuide(t *testing.T) {
 	source := programs.Join(programs.Domain, programs.Principal, programs.Gateway)
 	broken := deploy(t, source(acme.Old)).write(source(acme.New))
 
-	schema := func(release acme.Release) string {
-		return file(t, stdoutOf(t, broken.Command("package", "get-schema", "acme@"+string(release))))
-	}
-	derive := exec.Command(stateshim, "derive", schema(acme.Old), schema(acme.New), "--since", string(acme.New))
+	derive := broken.Tool(stateshim, "derive", "acme@"+string(acme.Old), "acme@"+string(acme.New))
 	fix := file(t, stdoutOf(t, derive))
 
 	parallel(t, "upgrade", func(t *testing.T) {

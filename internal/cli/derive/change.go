@@ -18,8 +18,14 @@ const (
 	removed
 	respelled // enum values, in constant
 	required  // what has a verb for the sides
-	defaulted // new, with the default in constant
 	opaque    // no rule follows
+
+	// The rest leave the shape of state alone.
+	defaulted // new, with the default in constant
+	newReplacing
+	madeReplacing
+	madeRequired
+	secrecy
 )
 
 // A change is one difference between two types.
@@ -32,6 +38,22 @@ type change struct {
 	constant       string
 	what, evidence string
 	inner          typePair
+	sameName       bool // a rename to the plural, the singular or another spelling
+	replaces       bool // a change to the new property replaces the resource
+}
+
+// keepsShape reports whether the change is to a flag, so that it has no bearing on other rules.
+func (c change) keepsShape() bool { return c.kind >= defaulted }
+
+// afterGuess is the change as it stands inside a value that only a guess moves or reshapes.
+func (c change) afterGuess() change {
+	switch {
+	case c.kind == nested:
+		c.verdict = Guess
+	case c.verdict == Certain:
+		c.verdict, c.evidence = Guess, "it follows from the guess above"
+	}
+	return c
 }
 
 func (c change) root() string { return string(rule.Root(c.was)) }
@@ -53,7 +75,9 @@ func (c change) rules() []string {
 	case retyped:
 		text = ruletext.Reshape(at, c.have, c.want)
 	case removed:
-		text = "drop: " + ruletext.Quote(at)
+		if c.verdict == Guess {
+			text = "drop: " + ruletext.Quote(at)
+		}
 	case respelled:
 		text = fmt.Sprintf("enum: {path: %s, values: [%s]}", ruletext.Quote(at), c.constant)
 	case defaulted:

@@ -6,46 +6,55 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync"
 
 	"github.com/blang/semver"
-	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/cli/command"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/stack/export"
 	"github.com/stateshim/stateshim/internal/textfile"
-	"github.com/stateshim/stateshim/internal/textfile/limit"
 )
 
 type options struct {
 	since, rules          string
 	check, markdown, json bool
+	exports               []string
 }
 
 // Command is `stateshim derive`.
 func Command() *cobra.Command {
 	var o options
 	cmd := &cobra.Command{
-		Use:   "derive OLD_SCHEMA NEW_SCHEMA [--since VERSION] [--rules FILE] [--check]",
+		Use:   "derive OLD NEW [--in EXPORT...] [--since VERSION] [--rules FILE] [--check]",
 		Short: "Print the rule file that two Pulumi schemas imply",
 		Long: `Compare two Pulumi schemas of a provider, and print the rule file that they imply.
 A guess is a comment with its evidence, and what no rule can know is listed as
 needing a decision. A changed ID format shows in no schema.
 
+OLD and NEW are schema files, or NAME@VERSION of a plugin.
+With --in, only what those stack exports hold is printed, with counts.
 With --rules, only what that file neither covers nor accepts is printed.`,
 		Example: `  # Start a rule file
   stateshim derive old.json new.json --since 2.0.0 > rules.yaml
 
+  # What an upgrade means for two stacks
+  stateshim derive acme@1.0.0 acme@2.0.0 --in dev.json prod.json
+
   # In CI: fail on a breaking change that the rules do not handle
   stateshim derive old.json new.json --rules rules.yaml --check --markdown`,
-		Args:    cobra.ExactArgs(2),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(o.exports) > 0 {
+				return cobra.MinimumNArgs(2)(cmd, args)
+			}
+			return cobra.ExactArgs(2)(cmd, args)
+		},
 		PreRunE: func(_ *cobra.Command, args []string) error { return o.validate(args) },
 		RunE:    command.Work(o.run),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.since, "since", "", "the new schema's `VERSION`, if it has none")
 	flags.StringVar(&o.rules, "rules", "", "leave out what this rule `FILE` covers or accepts")
+	flags.StringArrayVar(&o.exports, "in", nil, "print only what this stack `EXPORT`, and any after it, holds")
 	flags.BoolVar(&o.check, "check", false, "exit with status 1 if any breaking change is left")
 	flags.BoolVar(&o.markdown, "markdown", false, "print an upgrade guide, or a pull request comment")
 	flags.BoolVar(&o.json, "json", false, "print the findings as JSON")
@@ -58,7 +67,8 @@ func (o *options) validate(args []string) error {
 	if _, err := semver.ParseTolerant(o.since); o.since != "" && err != nil {
 		return fmt.Errorf("--since %q is not a version; write it like 2.0.0", o.since)
 	}
-	if len(slices.DeleteFunc([]string{args[0], args[1], o.rules}, func(path string) bool { return path != textfile.Stdin })) > 1 {
+	paths := slices.Concat(args, o.exports, []string{o.rules})
+	if len(slices.DeleteFunc(paths, func(path string) bool { return path != textfile.Stdin })) > 1 {
 		return errors.New("only one file can be stdin")
 	}
 	return nil
@@ -74,7 +84,12 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	if version, err := semver.ParseTolerant(since); err == nil {
 		comparison.Since = version.String()
 	}
-	all := len(comparison.Findings)
+	exports := slices.Concat(o.exports, args[2:])
+	if err := countIn(cmd, comparison, exports); err != nil {
+		return err
+	}
+	leaveOut := func(f Finding) bool { return len(exports) > 0 && f.isUnused() }
+	all := len(slices.DeleteFunc(slices.Clone(comparison.Findings), leaveOut))
 	if o.rules != "" {
 		set, err := command.ReadRules(cmd, o.rules)
 		if err != nil {
@@ -88,6 +103,8 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 			cmd.PrintErrln(note)
 		}
 	}
+	comparison.Findings = slices.DeleteFunc(comparison.Findings, leaveOut)
+	comparison.rank()
 	switch {
 	case o.json:
 		err = command.WriteJSON(cmd.OutOrStdout(), comparison)
@@ -104,53 +121,43 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 
 func (o *options) conclude(cmd *cobra.Command, left []Finding, all int) error {
 	count := map[Verdict]int{}
+	newOutputs := 0
 	for _, f := range left {
 		count[f.Verdict]++
+		if f.Impact == NewOutput {
+			newOutputs++
+		}
 	}
-	summary := fmt.Sprintf("breaking changes: %d with rules, %d guessed, %d needing a decision", count[Certain], count[Guess], count[Undecided])
+	summary := fmt.Sprintf("breaking changes: %d with rules, %d guessed, %d needing a decision",
+		count[Certain], count[Guess], count[Undecided])
+	if newOutputs > 0 {
+		summary += fmt.Sprintf(" (%d only for a new computed output)", newOutputs)
+	}
 	switch {
+	case all == 0 && len(o.exports) > 0:
+		summary = "The schemas show no breaking change to what these stacks hold."
 	case all == 0:
 		summary = "The schemas show no breaking change."
 	case len(left) == 0:
 		summary = fmt.Sprintf("The rules cover or accept every breaking change (%d).", all)
 	case o.check:
-		return fmt.Errorf("unhandled %s.\nAdd rules for them, or accept each in the rule file:\naccept:\n  - %s", summary, left[0].Acceptance())
+		return fmt.Errorf("unhandled %s.\nAdd rules for them, or accept each in the rule file:\naccept:\n  - %s",
+			summary, left[0].Acceptance())
 	}
 	cmd.PrintErrln(summary)
 	return nil
 }
 
-func compareSchemas(cmd *cobra.Command, oldPath, newPath string) (*Comparison, error) {
-	defer command.ShowProgress(cmd.ErrOrStderr(), func() string { return "Comparing the schemas" })()
-	var old *schema.PackageSpec
-	var oldErr error
-	var reading sync.WaitGroup
-	reading.Go(func() { old, oldErr = readSchema(cmd, oldPath) })
-	now, err := readSchema(cmd, newPath)
-	reading.Wait()
-	if err := cmp.Or(oldErr, err); err != nil {
-		return nil, err
+// countIn counts the resources of some exports that each finding concerns.
+func countIn(cmd *cobra.Command, comparison *Comparison, paths []string) error {
+	for _, path := range paths {
+		stack, err := export.Read(path, cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
+		if err := comparison.count(stack); err != nil {
+			return fmt.Errorf("%s: %w", textfile.Name(path), err)
+		}
 	}
-	if old.Name != now.Name {
-		return nil, fmt.Errorf("these are schemas of two packages, %q and %q; give two versions of one", old.Name, now.Name)
-	}
-	return Compare(old, now), nil
-}
-
-func readSchema(cmd *cobra.Command, path string) (*schema.PackageSpec, error) {
-	text, err := textfile.Read(path, cmd.InOrStdin(), limit.Schema)
-	if err != nil {
-		return nil, err
-	}
-	if err := textfile.CheckJSON(textfile.Name(path), text); err != nil {
-		return nil, err
-	}
-	spec, err := pschema.Parse(text)
-	if err == nil && spec.Name == "" {
-		err = errors.New("it has no name")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a Pulumi schema, such as `pulumi package get-schema` prints: %w", textfile.Name(path), err)
-	}
-	return spec, nil
+	return nil
 }

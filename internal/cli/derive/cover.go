@@ -44,7 +44,8 @@ func (c *Comparison) Subtract(set migrate.Set) (notes []string, err error) {
 	})
 	for _, a := range set.Accepted {
 		if !accepted[[2]string{a.Type, a.Path}] {
-			notes = append(notes, fmt.Sprintf("`accept` has %s, which is no change between these schemas", strings.TrimSpace(a.Type+" "+a.Path)))
+			entry := strings.TrimSpace(a.Type + " " + a.Path)
+			notes = append(notes, fmt.Sprintf("`accept` has %s, which is no change between these schemas", entry))
 		}
 	}
 	return notes, nil
@@ -58,6 +59,11 @@ func (c *Comparison) covers(rules *ruleset.Index, f Finding) bool {
 	chain := rules.Lookup(tokens.Type(f.Type)).Rules
 	if f.Type == Config {
 		chain = rules.Config
+	}
+	switch f.change.kind {
+	case madeRequired, madeReplacing, secrecy:
+		return false // no rule answers these
+	default:
 	}
 	for _, side := range f.sides {
 		// Only the program can give a new input, so there an output's rule is all that can be asked for.
@@ -82,28 +88,34 @@ func (c *Comparison) coversSide(chain rule.Chain, f Finding, side rule.Side) boo
 		if r.Kind == rule.Refresh && asks {
 			return true
 		}
-		if target, writes := chain.Target(i); writes && (r.Only == "" || r.Only == side) && f.change.settledBy(r.Kind, target, side) {
+		target, writes := chain.Target(i)
+		if writes && (r.Only == "" || r.Only == side) && f.change.settledBy(r.Kind, target, side) {
 			return true
 		}
 	}
-	sample, exists := sampleAt(c.old, sideOf(c.old, f.oldType, side).properties, f.change.was)
+	sample, exists := sampleAt(c.old, sideOf(c.old, f.storedAs[0], side).properties, f.change.was)
 	if !exists {
 		return false
 	}
 	// The sample has nothing for other conditions to look at.
 	tried := slices.Clone(chain)
 	for i, r := range tried {
-		tried[i].When = slices.DeleteFunc(slices.Clone(r.When), func(w rule.Condition) bool { return w.Test != rule.Is || !rule.Overlap(w.Path, r.Path) })
+		tried[i].When = slices.DeleteFunc(slices.Clone(r.When), func(w rule.Condition) bool {
+			return w.Test != rule.Is || !rule.Overlap(w.Path, r.Path)
+		})
 		if r.Kind == rule.Default || r.Kind == rule.SchemaVersion || r.Kind == rule.Set && !rule.Overlap(r.Path, at) {
 			tried[i] = rule.Rule{Kind: rule.Refresh}
 		}
 	}
 	result, err := tried.Apply(side, sample, rule.Context{})
-	if err != nil || len(result.Changes) == 0 || pschema.FirstMisfit(c.new, sideOf(c.new, f.Type, side).properties, result.Properties, true) != nil {
+	if err != nil || len(result.Changes) == 0 {
+		return false
+	}
+	if pschema.FirstMisfit(c.new, sideOf(c.new, f.Type, side).properties, result.Properties, true) != nil {
 		return false
 	}
 	switch migrated := resource.NewProperty(result.Properties); {
-	case f.change.kind == renamed && f.Verdict == Certain:
+	case f.change.kind == renamed && f.change.sameName:
 		return holds(migrated, f.change.to) // losing the value would fit too
 	case f.change.kind == respelled, f.change.kind == opaque && f.change.have == "":
 		return !holds(migrated, at) // the sample fits whatever the rules do
@@ -124,7 +136,7 @@ func (c change) settledBy(kind rule.Kind, target rule.Path, side rule.Side) bool
 	case c.kind == opaque && c.have == "":
 		return mapsValues || len(target) > len(c.at)
 	}
-	return c.kind == defaulted
+	return c.kind == defaulted || c.kind == newReplacing
 }
 
 // holds reports whether there is a value at a path, whose wildcards stand for any element.
@@ -143,7 +155,9 @@ func holds(v resource.PropertyValue, path rule.Path) bool {
 	return inRest(v.ObjectValue()[rule.Root(path)])
 }
 
-func sampleAt(spec *schema.PackageSpec, properties map[string]schema.PropertySpec, path rule.Path) (resource.PropertyMap, bool) {
+func sampleAt(
+	spec *schema.PackageSpec, properties map[string]schema.PropertySpec, path rule.Path,
+) (resource.PropertyMap, bool) {
 	key := rule.Root(path)
 	property, exists := properties[string(key)]
 	if !exists {

@@ -3,6 +3,7 @@
 package derive
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,13 +42,17 @@ type Finding struct {
 	Rules    []string  `json:"rules,omitempty"`
 	// Formerly is the old token of a renamed type.
 	Formerly string `json:"formerly,omitempty"`
+	Impact   Impact `json:"impact"`
+	// Resources is how many it concerns in the stacks given, if any were.
+	Resources int `json:"resources,omitempty"`
 
-	oldType string // the token that its state has
-	sides   []rule.Side
-	change  change
+	storedAs []string // the tokens that its state may have
+	sides    []rule.Side
+	change   change
 }
 
-// A Comparison is the findings between two schemas, ordered by type, and within one as its rules must run.
+// A Comparison is the findings between two schemas. Those of a type are together, in an order that their rules can
+// run in, and the worst come first.
 type Comparison struct {
 	Provider string    `json:"provider"`
 	Since    string    `json:"since,omitempty"`
@@ -55,78 +60,35 @@ type Comparison struct {
 
 	old, new *schema.PackageSpec
 	added    map[string][]string // the new types, by their traits
+	known    map[string]int      // the place of each finding, by its text
 }
 
 // Compare takes time in proportion to the schemas, however their types nest or recur.
 func Compare(old, new *schema.PackageSpec) *Comparison {
 	c := &Comparison{Provider: new.Name, Since: new.Version, Findings: []Finding{}, old: old, new: new}
-	g := &graph{old: old, new: new, pairs: map[typePair]*comparedPair{}}
+	c.known = map[string]int{}
+	g := &graph{old: old, new: new, pairs: map[typePair]*comparedPair{}, oldMarksReplacements: marksReplacements(old)}
 	c.compareResource(g, Config, Config)
-
-	heirs := c.heirs()
+	successors := c.successors()
 	for _, token := range slices.Sorted(maps.Keys(old.Resources)) {
-		if _, kept := new.Resources[token]; kept {
-			c.compareResource(g, token, token)
-			continue
-		}
-		heir, aliased := heirs[token]
-		if aliased {
-			c.Findings = append(c.Findings, Finding{Type: heir, Formerly: token, Verdict: Certain, Change: "was " + token})
-			c.compareResource(g, token, heir)
-			continue
-		}
-		gone := Finding{Type: token, Verdict: Undecided, Change: "the type was removed; stacks that have it must stay on the old version, or delete it first"}
-		if heir, evidence := c.guessHeir(token); heir != "" {
-			gone = Finding{Type: heir, Formerly: token, Verdict: Guess, Change: "may have been " + token, Evidence: evidence + "; it also needs an alias in the schema"}
-		}
-		c.Findings = append(c.Findings, gone)
+		c.followType(g, token, successors[token])
 	}
-	slices.SortStableFunc(c.Findings, func(a, b Finding) int {
-		if a.Type == Config || b.Type == Config {
-			return strings.Compare(strings.TrimPrefix(a.Type, Config), strings.TrimPrefix(b.Type, Config))
-		}
-		return strings.Compare(a.Type, b.Type)
-	})
+	c.rank()
 	return c
 }
 
-// heirs maps each token that the new schema has an alias for to its type.
-func (c *Comparison) heirs() map[string]string {
-	heirs := map[string]string{}
-	for _, token := range slices.Backward(slices.Sorted(maps.Keys(c.new.Resources))) {
-		for _, alias := range c.new.Resources[token].Aliases {
-			heirs[alias.Type] = token
-		}
+// add records a finding once, though several old types, or both sides, may lead to it.
+func (c *Comparison) add(oldToken string, f Finding) {
+	key := fmt.Sprintln(f.Type, f.Path, f.Only, f.Verdict, f.Change, f.Rules)
+	i, found := c.known[key]
+	if !found {
+		i, c.known[key] = len(c.Findings), len(c.Findings)
+		f.Impact = cmp.Or(f.Impact, f.impact())
+		c.Findings = append(c.Findings, f)
 	}
-	return heirs
-}
-
-// guessHeir looks among the new types for the one with the same name, or else the same outputs.
-func (c *Comparison) guessHeir(token string) (heir, evidence string) {
-	if c.added == nil {
-		c.added = map[string][]string{}
-		for added, res := range c.new.Resources {
-			if _, had := c.old.Resources[added]; !had {
-				for _, trait := range traits(added, res) {
-					c.added[trait] = append(c.added[trait], added)
-				}
-			}
-		}
+	if !slices.Contains(c.Findings[i].storedAs, oldToken) {
+		c.Findings[i].storedAs = append(c.Findings[i].storedAs, oldToken)
 	}
-	for i, trait := range traits(token, c.old.Resources[token]) {
-		if candidates := c.added[trait]; len(candidates) == 1 {
-			return candidates[0], []string{"it is the only new type with that name", "it is the only new type with the same outputs"}[i]
-		}
-	}
-	return "", ""
-}
-
-func traits(token string, res schema.ResourceSpec) []string {
-	found := []string{"name " + strings.ToLower(token[strings.LastIndex(token, ":")+1:])}
-	if len(res.Properties) > 1 {
-		found = append(found, fmt.Sprint("outputs ", slices.Sorted(maps.Keys(res.Properties))))
-	}
-	return found
 }
 
 // sideOf returns the inputs or outputs of a type.
@@ -151,44 +113,66 @@ func (c *Comparison) compareResource(g *graph, oldToken, token string) {
 	var changes [2][]change
 	var byRoot [2]map[string]string
 	for i, side := range sides {
-		changes[i], byRoot[i] = g.expand(sideOf(c.old, oldToken, side), sideOf(c.new, token, side)), map[string]string{}
+		changes[i] = g.expand(sideOf(c.old, oldToken, side), sideOf(c.new, token, side))
+	}
+	agreeOnRemovals(changes[0], changes[1])
+	for i := range sides {
+		byRoot[i] = map[string]string{}
 		for _, found := range changes[i] {
-			byRoot[i][found.root()] += found.String()
+			if !found.keepsShape() {
+				byRoot[i][found.root()] += found.String()
+			}
 		}
 	}
 	for i, side := range sides {
+		otherOld, otherNew := sideOf(c.old, oldToken, sides[1-i]), sideOf(c.new, token, sides[1-i])
 		for _, found := range changes[i] {
 			f := Finding{
-				Type: token, Path: value.PathString(found.was), Verdict: found.verdict, Change: found.what, Evidence: found.evidence,
-				Rules: found.rules(), oldType: oldToken, sides: []rule.Side{side}, change: found,
+				Type: token, Path: value.PathString(found.was), Verdict: found.verdict, Change: found.what,
+				Evidence: found.evidence, Rules: found.rules(), sides: []rule.Side{side}, change: found,
 			}
-			_, onOtherSide := sideOf(c.old, oldToken, sides[1-i]).properties[found.root()]
-			if _, current := sideOf(c.new, token, sides[1-i]).properties[found.root()]; current && (found.kind == removed || found.kind == renamed) {
-				onOtherSide = true // the rule would take it out of current state
-			}
-			if token != Config && found.root() == string(bridgestate.IDKey) && (found.kind == removed || found.kind == renamed) {
-				// Stored outputs hold the ID whether or not the schema declares it.
-				if side == rule.Inputs {
-					f.Only = side
-					c.Findings = append(c.Findings, f)
+			root, takesAway := found.root(), found.kind == removed || found.kind == renamed
+			switch shared := byRoot[0][root] == byRoot[1][root]; {
+			case found.kind == secrecy:
+				f.sides = sides
+			case found.keepsShape():
+				// These concern a resource's inputs. Config has no outputs for a default to fill.
+				if side == rule.Outputs || token == Config && found.kind != madeRequired {
+					continue
 				}
-				continue
-			}
-			switch shared := byRoot[0][found.root()] == byRoot[1][found.root()]; {
+			case token != Config && root == string(bridgestate.IDKey) && takesAway:
+				// Stored outputs hold the ID whether or not the schema declares it.
+				if side == rule.Outputs {
+					continue
+				}
+				f.Only = side
 			case shared && side == rule.Outputs:
 				continue
 			case shared:
 				f.sides = sides
-			case onOtherSide:
+			case otherOld.has(root), otherNew.has(root) && takesAway:
 				f.Only = side
 			}
 			if found.kind == required {
 				f.Change = fmt.Sprintf(found.what, describeSides(f.sides))
 			}
-			if token == Config && found.kind == defaulted {
-				continue // config has no outputs to fill
-			}
-			c.Findings = append(c.Findings, f)
+			c.add(oldToken, f)
+		}
+	}
+}
+
+// agreeOnRemovals makes one finding of a property that both sides lose. The inputs decide, because an output is
+// required, or new, for reasons that say nothing of where a value went.
+func agreeOnRemovals(inputs, outputs []change) {
+	removals := map[string]change{}
+	for _, c := range inputs {
+		if c.kind == removed {
+			removals[c.was.String()] = c
+		}
+	}
+	for i, c := range outputs {
+		if input, found := removals[c.was.String()]; found && c.kind == removed {
+			outputs[i].verdict, outputs[i].evidence = input.verdict, input.evidence
 		}
 	}
 }

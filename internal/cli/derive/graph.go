@@ -15,6 +15,11 @@ type object struct {
 	required   []string
 }
 
+func (o object) has(name string) bool {
+	_, found := o.properties[name]
+	return found
+}
+
 // A typePair is a nested type in the old schema, and the one in its place in the new.
 type typePair struct{ old, new string }
 
@@ -23,6 +28,8 @@ type typePair struct{ old, new string }
 type graph struct {
 	old, new *schema.PackageSpec
 	pairs    map[typePair]*comparedPair
+
+	oldMarksReplacements bool
 }
 
 type comparedPair struct {
@@ -45,7 +52,8 @@ func (g *graph) explore(changes []change) {
 			inner := g.pairs[c.inner]
 			if inner == nil {
 				old, new := g.old.Types[c.inner.old], g.new.Types[c.inner.new]
-				inner = &comparedPair{changes: g.compareObjects(object{old.Properties, old.Required}, object{new.Properties, new.Required})}
+				inside := g.compareObjects(object{old.Properties, old.Required}, object{new.Properties, new.Required})
+				inner = &comparedPair{changes: inside}
 				g.pairs[c.inner], queue = inner, append(queue, inner)
 			}
 			if inner.usedBy = append(inner.usedBy, queue[0]); inner.affected {
@@ -76,6 +84,7 @@ func (g *graph) expand(old, new object) []change {
 	g.explore(top)
 	var all []change
 	for _, c := range top {
+		c.replaces = c.replaces || replaces(new.properties[string(rule.Root(c.at))])
 		visits := 0
 		if found := g.follow(c, &visits); visits <= mostPlaces {
 			all = append(all, found...)
@@ -97,12 +106,17 @@ func (g *graph) follow(c change, visits *int) []change {
 	}
 	if inner.onPath || len(c.at) > deepest {
 		return []change{{kind: opaque, verdict: Undecided, was: c.was, at: c.at,
-			what: fmt.Sprintf("holds %s again, to any depth, and paths cannot follow that; repeat its rules, or write a Go function", c.inner.new)}}
+			what: "holds " + c.inner.new + " again, to any depth, and paths cannot follow that; " +
+				"repeat its rules, or write a Go function"}}
 	}
 	inner.onPath = true
 	defer func() { inner.onPath = false }()
 	var found []change
 	for _, local := range inner.changes {
+		local.replaces = local.replaces || c.replaces
+		if c.verdict == Guess {
+			local = local.afterGuess()
+		}
 		found = append(found, g.follow(local.under(c.was, c.at), visits)...)
 	}
 	return found

@@ -11,10 +11,11 @@ import (
 	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
 )
 
-// byType yields the findings of one type at a time.
+// byType yields the findings of one type at a time, without the new computed outputs.
 func (c *Comparison) byType() iter.Seq2[string, []Finding] {
 	return func(yield func(string, []Finding) bool) {
-		for rest := c.Findings; len(rest) > 0; {
+		rest := slices.DeleteFunc(slices.Clone(c.Findings), func(f Finding) bool { return f.Impact == NewOutput })
+		for len(rest) > 0 {
 			end := slices.IndexFunc(rest, func(f Finding) bool { return f.Type != rest[0].Type })
 			if end < 0 {
 				end = len(rest)
@@ -27,9 +28,25 @@ func (c *Comparison) byType() iter.Seq2[string, []Finding] {
 	}
 }
 
+// newOutputs is one sentence for all new computed outputs; empty if there are none.
+func (c *Comparison) newOutputs() string {
+	var names []string
+	for _, f := range c.Findings {
+		if f.Impact == NewOutput {
+			names = append(names, f.Type[strings.LastIndex(f.Type, ":")+1:]+"."+f.Path)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return oneLine(fmt.Sprintf("New computed outputs, which old state lacks until a refresh (%d; --json lists all): %s",
+		len(names), someOf(names)))
+}
+
 // oneLine keeps a schema's text from ending the comment that it is in.
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }), " ")
+	isGap := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }
+	return strings.Join(strings.FieldsFunc(text, isGap), " ")
 }
 
 func (f Finding) sentence() string {
@@ -39,6 +56,15 @@ func (f Finding) sentence() string {
 	}
 	if f.Evidence != "" {
 		text += ": " + f.Evidence
+	}
+	if f.Impact == Replaces {
+		text += " (can replace)"
+	}
+	switch {
+	case f.Resources == 1:
+		text += " (1 resource)"
+	case f.Resources > 1:
+		text += fmt.Sprintf(" (%d resources)", f.Resources)
 	}
 	return oneLine(text)
 }
@@ -64,9 +90,11 @@ func (c *Comparison) RuleFile() string {
 	var b strings.Builder
 	b.WriteString("version: 1\n")
 	if c.Since == "" {
-		fmt.Fprintf(&b, "provider: {name: %s} # `stateshim run` also needs `since: VERSION` here\n", ruletext.Quote(c.Provider))
+		fmt.Fprintf(&b, "provider: {name: %s} # `stateshim run` also needs `since: VERSION` here\n",
+			ruletext.Quote(c.Provider))
 	} else {
-		fmt.Fprintf(&b, "provider: {name: %s, since: %s}\n", ruletext.Quote(c.Provider), strings.Trim(ruletext.Quote(c.Since), "'"))
+		fmt.Fprintf(&b, "provider: {name: %s, since: %s}\n",
+			ruletext.Quote(c.Provider), strings.Trim(ruletext.Quote(c.Since), "'"))
 	}
 	heading := "resources:\n"
 	for token, findings := range c.byType() {
@@ -86,12 +114,18 @@ func (c *Comparison) RuleFile() string {
 		var properties []Finding
 		for _, f := range findings {
 			switch {
+			case f.Path == "" && f.Formerly == "":
+				fmt.Fprintf(&b, "    # %s%s\n", labels[f.Verdict], f.sentence())
 			case f.Formerly == "":
 				properties = append(properties, f)
 			case f.Verdict == Certain:
 				formerly = append(formerly, ruletext.Quote(f.Formerly))
+				if f.Resources > 0 {
+					fmt.Fprintf(&b, "    # %s\n", f.sentence())
+				}
 			default:
-				fmt.Fprintf(&b, "    # %s%s\n    # formerly: [%s]\n", labels[Guess], f.sentence(), ruletext.Quote(f.Formerly))
+				fmt.Fprintf(&b, "    # %s%s\n    # formerly: [%s]\n",
+					labels[Guess], f.sentence(), ruletext.Quote(f.Formerly))
 			}
 		}
 		if formerly != nil {
@@ -101,6 +135,9 @@ func (c *Comparison) RuleFile() string {
 			b.WriteString("    rules:\n")
 			writeRules(&b, "      ", properties)
 		}
+	}
+	if line := c.newOutputs(); line != "" {
+		fmt.Fprintf(&b, "# %s\n", line)
 	}
 	return b.String()
 }
@@ -143,13 +180,19 @@ func (c *Comparison) Markdown() string {
 			if f.Formerly != "" {
 				rules = append(rules, code("formerly: ["+ruletext.Quote(f.Formerly)+"]"))
 			}
-			fmt.Fprintf(&b, "| %s | %s | %s%s |\n", property, escape(f.sentence()), outcomes[f.Verdict], strings.Join(rules, ", "))
+			fmt.Fprintf(&b, "| %s | %s | %s%s |\n",
+				property, escape(f.sentence()), outcomes[f.Verdict], strings.Join(rules, ", "))
 		}
+	}
+	if line := c.newOutputs(); line != "" {
+		fmt.Fprintf(&b, "\n%s\n", escape(line))
 	}
 	return b.String()
 }
 
-var markup = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", "&lt;", "[", `\[`, "*", `\*`, "_", `\_`, "@", "@&#8203;", "&", "&amp;")
+var markup = strings.NewReplacer(
+	`\`, `\\`, "|", `\|`, "<", "&lt;", "[", `\[`, "*", `\*`, "_", `\_`, "@", "@&#8203;", "&", "&amp;",
+)
 
 func escape(text string) string { return markup.Replace(oneLine(text)) }
 

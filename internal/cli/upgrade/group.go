@@ -46,8 +46,9 @@ func (r Report) sections() []section {
 		}
 		return all
 	}
+	migrates := func(s *StackReport) []Finding { return s.Migrates }
 	all := []section{
-		{"Migrates in state; the cloud is untouched", r.groups(func(s *StackReport) []Finding { return s.Migrates }, false), false},
+		{"Migrates in state; the cloud is untouched", r.groups(migrates, false), false},
 		{"Rules that were found; --save-rules writes them", r.groups(repairs, true), false},
 		{"Stack outputs that change; other stacks may read them", r.groups(outputs, false), false},
 		{"Left for `pulumi up`", r.groups(func(s *StackReport) []Finding { return s.Left }, false), false},

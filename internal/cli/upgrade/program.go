@@ -93,7 +93,8 @@ func (s *subject) exposedSecret() (old resource.PropertyKey, heirs []resource.Pr
 		if now := rule.Root(s.NewOutputPath(rule.Path{string(old)})); now != old {
 			heirs = []resource.PropertyKey{now}
 		}
-		if len(heirs) > 0 && !slices.ContainsFunc(heirs, func(key resource.PropertyKey) bool { return slices.Contains(listed, key) }) {
+		isListed := func(key resource.PropertyKey) bool { return slices.Contains(listed, key) }
+		if len(heirs) > 0 && !slices.ContainsFunc(heirs, isListed) {
 			return old, heirs
 		}
 	}

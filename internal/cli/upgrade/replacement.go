@@ -114,7 +114,8 @@ func (s *subject) describeChanges(keys []string) (lines []string, byProvider boo
 		} else if stored == wanted {
 			wanted += " with another value"
 		}
-		lines = append(lines, fmt.Sprintf("%s is %s in state and %s in the inputs; %s", value.PathString(path), stored, wanted, who))
+		lines = append(lines, fmt.Sprintf("%s is %s in state and %s in the inputs; %s",
+			value.PathString(path), stored, wanted, who))
 	}
 	return slices.Compact(lines), byProvider
 }

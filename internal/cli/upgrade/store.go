@@ -123,7 +123,9 @@ func (e *editor) reference(urn resource.URN) (_ string, err error) {
 		return "", fmt.Errorf("its provider %q is new and depends on other resources; "+
 			"create that first with `pulumi up --target %s`", urn.Name(), urn.Quote())
 	case r == nil:
-		header := apitype.ResourceV3{URN: urn, Type: urn.Type(), Custom: true, ID: resource.ID(uuid.NewString()), Parent: goal.Parent}
+		header := apitype.ResourceV3{
+			URN: urn, Type: urn.Type(), Custom: true, ID: resource.ID(uuid.NewString()), Parent: goal.Parent,
+		}
 		if r, err = export.NewResource(header); err != nil {
 			return "", err
 		}

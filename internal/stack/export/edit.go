@@ -64,7 +64,9 @@ func (f Files) serialize(_ resource.PropertyPath, v resource.PropertyValue) reso
 		special = v.ArchiveValue().Serialize()
 	case v.IsResourceReference():
 		ref := v.ResourceReferenceValue()
-		special = map[string]any{resource.SigKey: resource.ResourceReferenceSig, "urn": ref.URN, "packageVersion": ref.PackageVersion}
+		special = map[string]any{
+			resource.SigKey: resource.ResourceReferenceSig, "urn": ref.URN, "packageVersion": ref.PackageVersion,
+		}
 		if id, hasID := ref.IDString(); hasID {
 			special["id"] = id
 		}

@@ -25,10 +25,14 @@ func Parse(name string, data []byte) (Set, error) {
 	top := root.Fields("version", "provider", "config", "resources", "accept", "$schema")
 	set := Set{Config: parseRules(top.Get("config")), Resources: map[tokens.Type]Resource{}}
 	if top.Get("provider").Present() {
-		provider := top.Get("provider").Fields("name", "since")
+		provider := top.Get("provider").Fields("name", "since", "until")
 		set.Provider, set.Since = provider.Need("name").Text(), provider.Get("since").Text()
 		if _, err := semver.ParseTolerant(set.Since); set.Since != "" && err != nil {
 			provider.Get("since").Fail("%q is not a version; write it like 2.0.0", set.Since)
+		}
+		set.Until = provider.Get("until").Text()
+		if err := set.validateUntil(); err != nil {
+			provider.Get("until").Fail("%v", err)
 		}
 	}
 	for _, entry := range top.Get("resources").Entries() {
@@ -86,6 +90,11 @@ var ruleParsers = map[string]func(yamlfile.Node) Rule{
 	"wrap":   func(n yamlfile.Node) Rule { return Wrap(n.Text()) },
 	"unwrap": func(n yamlfile.Node) Rule { return Unwrap(n.Text()) },
 	"drop":   func(n yamlfile.Node) Rule { return Drop(n.Text()) },
+	"keys":   func(n yamlfile.Node) Rule { return Keys(n.Text()) },
+	"keyBy": func(n yamlfile.Node) Rule {
+		f := n.Fields("path", "key")
+		return KeyBy(f.Need("path").Text(), f.Need("key").Text())
+	},
 	"convert": func(n yamlfile.Node) Rule {
 		f := n.Fields("path", "to")
 		return Convert(f.Need("path").Text(), Type(f.Need("to").Text()))
@@ -130,7 +139,7 @@ func parseRule(n yamlfile.Node) Rule {
 	var r Rule
 	var kinds []string
 	for _, entry := range n.Entries() {
-		if key := entry.Key.Text(); slices.Contains([]string{"keep", "from", "to", "path"}, key) {
+		if key := entry.Key.Text(); slices.Contains([]string{"keep", "from", "to", "path", "key"}, key) {
 			entry.Key.Fail(
 				"%q belongs inside the rule, as in `rename: {from: a, to: b, keep: true}`; indent it further", key)
 		}

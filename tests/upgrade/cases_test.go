@@ -133,3 +133,23 @@ resources:
 		s.write(programs.Principal(acme.Old)).succeeds("preview", "--expect-no-changes")
 	})
 }
+
+func TestAnIDThatAnUpdateChangedIsNoMigration(t *testing.T) {
+	t.Parallel()
+	repository := func(release acme.Release, name string) engine.Program {
+		return engine.Program{Release: release, Resources: engine.Resources{
+			"repo": programs.Resource("repository", engine.Map{"name": name}),
+		}}
+	}
+	s := newStack(t, engine.Current, acme.Plugin{Unruly: true}).up(repository(acme.Old, "first")).up(repository(acme.Old, "second"))
+	require.EqualValues(t, "first", s.state().Resource("repo").ID)
+	// This rule never applies. It only makes the type one whose IDs could have been migrated.
+	s.write(repository(acme.New, "second")).isStopped(upgrade.Current, "--rules", file(t, `
+version: 1
+provider: {name: acme, since: 2.0.0}
+resources:
+  acme:index/repository:Repository:
+    rules:
+      - rewrite: {path: id, match: 'old-(.*)', to: '$1'}
+`))
+}

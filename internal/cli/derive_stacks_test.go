@@ -60,7 +60,9 @@ func TestDerivePutsTheWorstFirst(t *testing.T) {
 
 func TestDeriveNeedsPulumiOnlyForAPlugin(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	for source, says := range map[string]string{"acme@1.0.0": "not on PATH", "acme@1.0.0.json": "open acme@1.0.0.json"} {
+	for source, says := range map[string]string{
+		"acme@1.0.0": "not on PATH", "acme@1.0.0.json": "open acme@1.0.0.json",
+	} {
 		code, _, stderr := run("", "derive", source, schemaFile(t, "both"))
 		assert.Equal(t, 1, code)
 		assert.Contains(t, stderr, says)

@@ -166,25 +166,21 @@ func (g *graph) removal(name string, old, new object, added map[string]schema.Pr
 	return found
 }
 
-// relatives lists the properties with a like name, the start of it, or the ID of what a name stood for.
+// relatives lists the properties with a like name or the start of it and, for a name of something, the IDs that may
+// be built from it.
 func (g *graph) relatives(name string, among object) (found []string) {
 	if len(among.properties) > mostSearched {
 		return nil
 	}
 	for _, other := range slices.Sorted(maps.Keys(among.properties)) {
-		if strings.HasPrefix(bridgestate.Snake(name), bridgestate.Snake(other)+"_") {
+		begins := strings.HasPrefix(bridgestate.Snake(name), bridgestate.Snake(other)+"_")
+		if begins || strings.HasSuffix(name, "Name") && strings.HasSuffix(other, "Id") {
 			found = append(found, other)
 		}
 	}
-	names := []string{name}
-	if thing, isName := strings.CutSuffix(name, "Name"); isName {
-		names = append(names, thing+"Id")
-	}
-	for _, name := range names {
-		for _, guess := range heir.Guesses(g.new, name, among.properties) {
-			if len(guess.To) == 1 && !slices.Contains(found, guess.To.String()) {
-				found = append(found, guess.To.String())
-			}
+	for _, guess := range heir.Guesses(g.new, name, among.properties) {
+		if len(guess.To) == 1 && !slices.Contains(found, guess.To.String()) {
+			found = append(found, guess.To.String())
 		}
 	}
 	return found

@@ -128,7 +128,8 @@ func TestDeriveEachKindOfChange(t *testing.T) {
 			"both enableScaling:boolean", "both caEnabled:boolean scalingEnabled:boolean",
 			"", "rename: {from: enableScaling, to: scalingEnabled}", "guess enableScaling",
 		},
-		"opposite": {"both verify:boolean", "both skipVerify:boolean", "", "", "decision verify"},
+		"opposite":            {"both verify:boolean", "both skipVerify:boolean", "", "", "decision verify"},
+		"name parts of an ID": {"both groupName:string dbId:string", "both dbId:string", "", "", "decision groupName"},
 		"name beside an ID": {
 			"both serverName:string serverId:string", "both serverId:string",
 			"", "", "decision serverName",

@@ -161,7 +161,8 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 	}
 	ruled, old := !sameState(stored.Outputs, state.Outputs), version < res.version
 	if !old && res.version > 0 && bridgestate.IsUnlabelled(hooked) && !res.hasStateHooks() {
-		res.unlabelled.Do(func() { migration.Report(ctx, operation.Unlabelled{Type: urn.Type(), Current: res.version}) })
+		warning := operation.Unlabelled{Type: urn.Type(), Current: res.version}
+		res.unlabelled.Do(func() { migration.Report(ctx, warning) })
 	}
 	if !ruled && !old && sameState(state.Outputs, hooked) && res.isCurrent(hooked) {
 		return migrate.State{ID: cmp.Or(res.id(ctx, hooked), state.ID)}, nil

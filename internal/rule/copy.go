@@ -26,7 +26,8 @@ func (c Chain) applyToCopy(outputs Result, ctx Context) (Result, error) {
 	if len(copied.Changes) == 0 {
 		return outputs, nil
 	}
-	outputs.Properties = Edit(outputs.Properties, []Assignment{{Path{copyKey}, resource.NewProperty(copied.Properties)}})
+	edit := Assignment{Path{copyKey}, resource.NewProperty(copied.Properties)}
+	outputs.Properties = Edit(outputs.Properties, []Assignment{edit})
 	for _, change := range copied.Changes {
 		change.From, change.To = slices.Concat(Path{copyKey}, change.From), slices.Concat(Path{copyKey}, change.To)
 		outputs.Changes = append(outputs.Changes, change)

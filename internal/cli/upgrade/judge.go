@@ -283,8 +283,12 @@ func (j *judge) noteSearch(s *subject) {
 // noteAdvice passes on the shim's warnings, and what the program should change although nothing blocks.
 func (j *judge) noteAdvice(s *subject) {
 	for _, event := range s.Events {
-		if _, isAdvice := event.(operation.IgnoredPathMoved); !isAdvice && event.Severity() == diag.Warning {
-			j.report.note(Finding{URN: s.urn, What: j.hidden.Redact(event.Message())})
+		switch event.(type) {
+		case operation.IgnoredPathMoved, operation.Unlabelled: // the report says these in its own words
+		default:
+			if event.Severity() == diag.Warning {
+				j.report.note(Finding{URN: s.urn, What: j.hidden.Redact(event.Message())})
+			}
 		}
 	}
 	for _, edit := range s.programEdits() {

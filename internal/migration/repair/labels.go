@@ -13,14 +13,8 @@ import (
 	"github.com/stateshim/stateshim/migrate"
 )
 
-// isUnlabelled matches state from a bridge that stored neither a schema version nor a delta. SDKv2 takes that for
-// current, and the Plugin Framework for version 0.
-func isUnlabelled(outputs resource.PropertyMap) bool {
-	return !outputs.HasValue(bridgestate.MetaKey) && !outputs.HasValue(bridgestate.DeltaKey)
-}
-
 func (s *search) mayHaveSkippedUpgraders() bool {
-	if !isUnlabelled(s.base.Ruled.Outputs) {
+	if !bridgestate.IsUnlabelled(s.base.Ruled.Outputs) {
 		return false
 	}
 	version, _ := s.base.SchemaVersion()
@@ -126,7 +120,7 @@ func (s *search) takeAsCurrent() {
 // noteOverwritten warns where an upgrader replaces a value of unlabelled state, which may have been current.
 func (s *search) noteOverwritten() (notes []string) {
 	stored := s.best.Ruled.Outputs
-	if !isUnlabelled(stored) {
+	if !bridgestate.IsUnlabelled(stored) {
 		return nil
 	}
 	plan, _ := s.best.plan() // it has succeeded

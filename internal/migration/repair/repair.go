@@ -13,6 +13,7 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/value"
@@ -138,7 +139,7 @@ func (s *search) signature() string {
 	t := s.base
 	differing := slices.Sorted(slices.Values(rpc.DifferingKeys(t.Diff)))
 	return fmt.Sprintf("%s %q %q %q %q %q %v %v %v", t.Type, shape(t.Ruled.Outputs), s.givenKeys(t), shape(t.Program),
-		rulesOf(s.moves), differing, t.score, isUnlabelled(t.Ruled.Outputs), t.StoredVersion())
+		rulesOf(s.moves), differing, t.score, bridgestate.IsUnlabelled(t.Ruled.Outputs), t.StoredVersion())
 }
 
 func rulesOf(repairs []Repair) (rules []string) {

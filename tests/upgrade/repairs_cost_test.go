@@ -18,7 +18,10 @@ func TestLikeResourcesShareTheSearch(t *testing.T) {
 		"a move": func(id string) unaided {
 			return unaided{kind: "zone", old: object{"accountId": id}, new: object{"account": object{"id": id}}}
 		},
-		"a default": func(string) unaided { return unaided{kind: "disk"} },
+		"a reshape": func(name string) unaided {
+			subject := object{"commonName": name}
+			return unaided{kind: "certificate", old: object{"subjects": []any{subject}}, new: object{"subject": subject}}
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

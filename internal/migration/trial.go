@@ -30,6 +30,8 @@ type Proposal struct {
 	Rules rule.Chain
 	// AsStored leaves out all rules and upgraders, as plain Pulumi would.
 	AsStored bool
+	// RulesOnly ends the trial before its Check. It then has only what the rules make of the state.
+	RulesOnly bool
 	// Cloud is shared by the proposals for one resource, so that it is read once at most.
 	Cloud *Cloud
 }
@@ -91,13 +93,17 @@ func (l *Layer) Try(ctx context.Context, p Proposal) *Trial {
 	scratch := New(l.process.Scratch(rules, observe), l.next(), options)
 	scratch.standsInForPreviews.Store(l.standsInForPreviews.Load())
 	scratch.cloud = p.Cloud
-	if err := t.run(ctx, scratch, p.Check); err != nil {
+	err := t.applyRules(ctx, scratch, p.Check)
+	if err == nil && !p.RulesOnly {
+		err = t.run(ctx, scratch)
+	}
+	if err != nil {
 		t.Err = errors.New(plainMessage(err))
 	}
 	return t
 }
 
-func (t *Trial) run(ctx context.Context, scratch *Layer, check *pulumirpc.CheckRequest) (err error) {
+func (t *Trial) applyRules(ctx context.Context, scratch *Layer, check *pulumirpc.CheckRequest) (err error) {
 	t.req.News = check.GetNews()
 	if t.step, err = scratch.stepOf(ctx, t.req); err != nil {
 		return err
@@ -111,8 +117,11 @@ func (t *Trial) run(ctx context.Context, scratch *Layer, check *pulumirpc.CheckR
 	if in, out, err := t.step.entry.Rules.ApplyBoth(given.inputs, given.outputs, ruleCtx); err == nil {
 		t.Ruled = migrate.State{ID: resource.ID(out.ID), Inputs: in.Properties, Outputs: out.Properties}
 	}
+	return nil
+}
 
-	checked, err := scratch.Check(ctx, check)
+func (t *Trial) run(ctx context.Context, scratch *Layer) error {
+	checked, err := scratch.Check(ctx, t.check)
 	if err = rejection(checked, err); err != nil {
 		return err
 	}

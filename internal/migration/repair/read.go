@@ -10,15 +10,21 @@ import (
 
 // read sets aside what does not fit, and takes from one read what state then lacks.
 func (s *search) read() {
-	named, _ := s.differing(s.best)
-	named = slices.DeleteFunc(named, func(slot slot) bool { return !slot.lacking })
+	named, within := s.differing(s.best)
+	// A diff may name only the block that a new input is in.
+	within = slices.DeleteFunc(within, func(slot slot) bool { return len(facts(s.best.Program, slot.path)) == 0 })
+	named = slices.DeleteFunc(slices.Concat(named, within), func(slot slot) bool { return !slot.lacking })
 	lost := s.lost(s.best)
 	if s.proposal.Cloud.Forbidden || len(named)+len(lost) == 0 {
 		return
 	}
 	var aside []Repair
-	for _, m := range lost {
-		aside = append(aside, Repair{Rule: fmt.Sprintf("{drop: %s, when: {%s}}", quoted(m.Path), m.condition())})
+	for i, m := range lost {
+		// Only a whole property can be missing, and so be read again.
+		for lost[i].Path[len(lost[i].Path)-1] == rule.Wildcard {
+			lost[i].Path = lost[i].Path[:len(lost[i].Path)-1]
+		}
+		aside = append(aside, Repair{Rule: fmt.Sprintf("{drop: %s, when: {%s}}", quoted(lost[i].Path), m.condition())})
 	}
 	bare := s.best
 	if len(aside) > 0 {
@@ -44,7 +50,8 @@ func (s *search) read() {
 		s.best = &attempt{Trial: &gone, score: score{failed: true}}
 	}
 	stillNeeded := func(m misfit) bool {
-		return len(facts(bare.Program, m.Path)) > 0 && !slices.Contains(found, quoted(m.Path))
+		read, _ := bare.Read(s.ctx) // it has been made
+		return len(facts(bare.Program, m.Path))+len(facts(read.Outputs, m.Path)) > 0 && !slices.Contains(found, quoted(m.Path))
 	}
 	if err != nil || len(found)+len(aside) == 0 || slices.ContainsFunc(lost, stillNeeded) {
 		return

@@ -53,7 +53,9 @@ type Finder struct {
 	spec func() *schema.PackageSpec
 
 	mu        sync.Mutex
-	solutions map[string]*solution // by signature
+	solutions map[string]*solution // by shape and by what the provider says without repairs
+	// complete has the solutions that left no change, by shape alone.
+	complete sync.Map
 }
 
 // A solution is what the first of some like resources found, for the others to confirm.
@@ -74,10 +76,7 @@ func NewFinder(layer *migration.Layer, spec func() *schema.PackageSpec) *Finder 
 // Find tries a proposal, and looks for repairs if that leaves an error, a change, or state that does not fit.
 func (f *Finder) Find(ctx context.Context, proposal migration.Proposal) Result {
 	s := &search{ctx: ctx, layer: f.layer, proposal: proposal}
-	s.base = s.try(nil)
-	if s.best = s.base; s.useSchema(f.spec()) && s.isWorthwhile() {
-		f.solve(s)
-	}
+	f.solve(s)
 	result := Result{Trial: s.best.Trial, Repairs: s.best.repairs, Notes: s.notes}
 	if result.Err == nil {
 		result.Plan, result.Err = s.best.plan()
@@ -90,8 +89,23 @@ func (f *Finder) Find(ctx context.Context, proposal migration.Proposal) Result {
 }
 
 func (f *Finder) solve(s *search) {
-	s.moves = s.findMoves()
-	signature := s.signature()
+	offline := s.proposal
+	offline.RulesOnly = true
+	s.base = &attempt{Trial: s.layer.Try(s.ctx, offline)}
+	shape := ""
+	if s.useSchema(f.spec()) {
+		s.moves = s.findMoves()
+		shape = s.shape()
+	}
+	// That saves the trial without repairs, which may crash the provider.
+	if known, found := f.complete.Load(shape); found && s.adopt(known.(*solution)) {
+		return
+	}
+	s.base = s.try(nil)
+	if s.best = s.base; s.spec == nil || !s.isWorthwhile() {
+		return
+	}
+	signature := fmt.Sprintf("%s %q %v", shape, slices.Sorted(slices.Values(rpc.DifferingKeys(s.base.Diff))), s.base.score)
 	f.mu.Lock()
 	known := f.solutions[signature]
 	if known == nil {
@@ -106,6 +120,9 @@ func (f *Finder) solve(s *search) {
 		s.run()
 		known.repairs, known.notes, known.score = s.best.repairs, s.notes, s.best.score
 		known.shared = !s.proposal.Cloud.WasRead() || s.best.Unchanged()
+		if s.best.Unchanged() && len(known.repairs) > 0 {
+			f.complete.Store(shape, known)
+		}
 	})
 	if solved := first || known.shared && s.adopt(known); !solved {
 		s.run()
@@ -126,9 +143,9 @@ func (s *search) adopt(known *solution) bool {
 	return true
 }
 
-// signature is equal for resources that have the same candidates, and the same evidence apart from a read.
-func (s *search) signature() string {
-	shape := func(m resource.PropertyMap) []string {
+// shape is equal for resources that have the same candidates, and the same evidence apart from a read.
+func (s *search) shape() string {
+	kindsIn := func(m resource.PropertyMap) []string {
 		var kinds []string
 		eachLeaf(nil, resource.NewProperty(m), func(keys string, v resource.PropertyValue) {
 			kinds = append(kinds, fmt.Sprint(keys, " ", value.TypeOf(v), isZero(v)))
@@ -137,9 +154,8 @@ func (s *search) signature() string {
 		return slices.Compact(kinds)
 	}
 	t := s.base
-	differing := slices.Sorted(slices.Values(rpc.DifferingKeys(t.Diff)))
-	return fmt.Sprintf("%s %q %q %q %q %q %v %v %v", t.Type, shape(t.Ruled.Outputs), s.givenKeys(t), shape(t.Program),
-		rulesOf(s.moves), differing, t.score, bridgestate.IsUnlabelled(t.Ruled.Outputs), t.StoredVersion())
+	return fmt.Sprintf("%s %q %q %q %q %v %v", t.Type, kindsIn(t.Ruled.Outputs), s.givenKeys(t), kindsIn(t.Program),
+		rulesOf(s.moves), bridgestate.IsUnlabelled(t.Ruled.Outputs), t.StoredVersion())
 }
 
 func rulesOf(repairs []Repair) (rules []string) {

@@ -104,7 +104,10 @@ var noUpgrader = regexp.MustCompile(`without an UpgradeState|implementation for 
 
 // takeAsCurrent labels state with no version as current, if it fails as it is and fits so.
 func (s *search) takeAsCurrent() {
-	if s.best.Err == nil || s.base.StoredVersion() != 0 || len(s.misfits(s.base.Ruled)) > 0 {
+	// If a declared rule has changed the state, that rule may be what fails.
+	stored, ruled := s.base.Stored, s.base.Ruled
+	isAsStored := stored.ID == ruled.ID && len(value.ChangedKeys(stored.Outputs, ruled.Outputs)) == 0
+	if s.best.Err == nil || !isAsStored || s.base.StoredVersion() != 0 || len(s.misfits(ruled)) > 0 {
 		return
 	}
 	version, _ := s.base.SchemaVersion()

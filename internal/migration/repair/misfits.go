@@ -2,7 +2,9 @@ package repair
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -86,6 +88,10 @@ func (s *search) lost(a *attempt) []misfit {
 	// Other providers often store outputs that their schema leaves out.
 	declaresAll := bridgestate.IsBridged(a.Ruled.Inputs, before) || before.HasValue(bridgestate.IDKey)
 	return slices.DeleteFunc(all, func(m misfit) bool {
+		if !m.isGone() && !isAmong(rule.Root(m.Path), remaining) && len(facts(after, m.Path)) > 0 &&
+			!carried[roundedText(m.Value)] {
+			return true // the provider has converted it in place
+		}
 		missing := false
 		eachLeaf(nil, m.Value, func(_ string, v resource.PropertyValue) {
 			counts := !isZero(v) || m.isInput && !value.IsBlank(v)
@@ -93,6 +99,16 @@ func (s *search) lost(a *attempt) []misfit {
 		})
 		return !missing || m.only == rule.Inputs || !m.isInput && !declaresAll
 	})
+}
+
+// roundedText is what a plain conversion makes of a number whose last digits state has lost. For any other
+// value it is a text that no state has.
+func roundedText(v resource.PropertyValue) string {
+	const firstInexact = 1 << 53
+	if v.IsNumber() && math.Abs(v.NumberValue()) >= firstInexact {
+		return strconv.FormatFloat(v.NumberValue(), 'f', -1, 64)
+	}
+	return "\x00"
 }
 
 // vetLosses stops a plan that would forget an input without a look at the cloud. The provider may have renamed it,

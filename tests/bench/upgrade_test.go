@@ -16,12 +16,15 @@ import (
 
 const upgraded = "Upgraded, and a plain preview agrees"
 
-// rewinder returns a function that puts a stack's present state back, in next to no time.
-func rewinder(b *testing.B, s *engine.Stack) func() {
+// rewinder returns a function that puts a stack's present state back, in next to no time. It then forks the stack.
+func rewinder(b *testing.B, s *engine.Stack, forks ...string) func() {
 	path := s.Checkpoint("dev")
 	text, err := os.ReadFile(path)
 	check(b, err)
-	return func() { check(b, os.WriteFile(path, text, 0o600)) }
+	return func() {
+		check(b, os.WriteFile(path, text, 0o600))
+		check(b, s.Fork(forks...))
+	}
 }
 
 // BenchmarkUpgrade upgrades 1,000 stale resources, against Pulumi's own advice. The scale is that of stateshim's
@@ -64,6 +67,44 @@ func BenchmarkUpgrade(b *testing.B) {
 	})
 }
 
+// BenchmarkStacks upgrades twenty stale stacks of 50 resources, against one command for each. The memory is that of
+// stateshim's own process, with twenty stacks against five.
+func BenchmarkStacks(b *testing.B) {
+	toolchain, stateshim, err := engine.PrepareCommand()
+	check(b, err)
+	b.Cleanup(toolchain.Close)
+	s := deployMany(b, toolchain, acme.Old, 50)
+	names, all := []string{"dev"}, []string{"upgrade", "--yes", "--stack=dev"}
+	for i := range 19 {
+		names, all = append(names, fmt.Sprint("s", i)), append(all, fmt.Sprint("--stack=s", i))
+	}
+	rewind := rewinder(b, s, names[1:]...)
+	b.Run("time", func(b *testing.B) {
+		compare(b, func() {
+			rewind()
+			expect(b, s.Tool(stateshim, "upgrade", "--all", "--yes"), "Upgraded (20)")
+		}, func() {
+			rewind()
+			for _, name := range names {
+				expect(b, s.Tool(stateshim, "upgrade", "--stack", name, "--yes"), upgraded)
+			}
+		})
+	})
+	b.Run("memory", func(b *testing.B) {
+		var ratios []float64
+		for b.Loop() {
+			rewind()
+			five := ownCost(b, s, stateshim, all[:2+5]...)
+			rewind()
+			twenty := ownCost(b, s, stateshim, all...)
+			ratios = append(ratios, twenty.kilobytes/five.kilobytes)
+			b.ReportMetric(twenty.kilobytes/1000, "MB")
+		}
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(quantile(ratios, 0.5), "x-memory")
+	})
+}
+
 // A usage is the CPU time and the peak memory of one process, without its children.
 type usage struct{ ticks, kilobytes float64 }
 
@@ -89,7 +130,7 @@ func ownCost(b *testing.B, s *engine.Stack, program string, args ...string) (use
 	var user, system float64
 	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat))[userTimeField:], " "), &user, &system)
 	check(b, err)
-	if err := cmd.Wait(); err != nil || !strings.Contains(output.String(), upgraded) {
+	if err := cmd.Wait(); err != nil || !strings.Contains(output.String(), "Upgraded") {
 		b.Fatalf("%v\n%s", err, &output)
 	}
 	used.ticks = user + system

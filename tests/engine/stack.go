@@ -168,6 +168,26 @@ func (s *Stack) Checkpoint(stack string) string {
 	return s.path(backendDir, ".pulumi", "stacks", projectName, stack+".json")
 }
 
+// Fork adds stacks to the project, each with a copy of this one's state and settings. They share its cloud.
+func (s *Stack) Fork(names ...string) error {
+	state, stateErr := os.ReadFile(s.Checkpoint(stackName))
+	settings, settingsErr := os.ReadFile(s.Settings(stackName))
+	err := errors.Join(stateErr, settingsErr)
+	for _, name := range names {
+		var pairs []string
+		for _, prefix := range []string{"urn:pulumi:", projectName + "-", projectName + "/"} {
+			pairs = append(pairs, prefix+stackName, prefix+name)
+		}
+		renamed := strings.NewReplacer(pairs...).Replace(string(state))
+		err = errors.Join(err,
+			os.WriteFile(s.Checkpoint(name), []byte(renamed), 0o600), os.WriteFile(s.Settings(name), settings, 0o600))
+	}
+	return err
+}
+
+// Settings is the project's config file for a stack.
+func (s *Stack) Settings(stack string) string { return s.path(projectDir, "Pulumi."+stack+".yaml") }
+
 func (s *Stack) path(elements ...string) string {
 	return filepath.Join(s.dir, filepath.Join(elements...))
 }

@@ -1,13 +1,14 @@
 // Package upgrade is `stateshim upgrade`: it migrates a stack's state as an operation of its own.
 //
 // A preview through the shim makes the plan (planner.go), which is judged (judge.go) and shown (report.go).
-// Storing it is one edit of the stack's export (store.go), so it happens wholly or not at all.
+// Storing it is one edit of the stack's export (store.go), so it happens wholly or not at all. Several stacks
+// go through these steps side by side (batch.go).
 package upgrade
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,13 +21,15 @@ import (
 	"github.com/stateshim/stateshim/internal/cli/command"
 	"github.com/stateshim/stateshim/internal/host"
 	"github.com/stateshim/stateshim/internal/stack/moves"
+	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 )
 
 type options struct {
 	stacks, rulePaths, allow       []string
 	movesPath, backupDir, savePath string
-	dryRun, yes, noRead            bool
-	json                           bool
+	all, dryRun, yes, noRead       bool
+	json, markdown                 bool
+	jobs                           int
 
 	rules []host.RuleFile
 	moves *moves.Set
@@ -38,21 +41,25 @@ type options struct {
 func Command() *cobra.Command {
 	var o options
 	cmd := &cobra.Command{
-		Use:   "upgrade [--stack NAME] [--rules FILE]... [--moves FILE] [--allow NAME]... [--dry-run | --yes]",
+		Use:   "upgrade [--stack NAME]... [--all] [--rules FILE]... [--moves FILE] [--allow NAME]... [--dry-run | --yes]",
 		Short: "Migrate a stack's state to the providers that its program now uses",
 		Long: `Run this in the project's folder, after you have raised a provider's version and adapted
 the program. It plans the migration in a preview, shows it, asks, saves a backup, and stores it.
 Only state changes. Afterwards plain Pulumi is right, with no stateshim in the path.
 
-A replacement, a delete or an error blocks it: the exit status is 1, and nothing is written.`,
+A replacement, a delete or an error blocks it: the exit status is 1, and nothing is written.
+Of several stacks, one that is blocked or fails stops no other.`,
 		Example: `  stateshim upgrade --dry-run
-  stateshim upgrade --rules fix.yaml --yes`,
+  stateshim upgrade --rules fix.yaml --yes
+  stateshim upgrade --all --dry-run --markdown`,
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return o.validate(cmd) },
 		RunE:    command.Work(func(cmd *cobra.Command, _ []string) error { return o.run(cmd) }),
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&o.stacks, "stack", "s", nil, "the stack's `NAME`; by default, the selected one")
+	flags.StringArrayVarP(&o.stacks, "stack", "s", nil, "the stack's `NAME`, by default the selected one; may be repeated")
+	flags.BoolVar(&o.all, "all", false, "every stack of the project")
+	flags.IntVarP(&o.jobs, "jobs", "j", 4, "work on this `NUMBER` of stacks at a time")
 	flags.StringArrayVar(&o.rulePaths, "rules", nil, "a rule `FILE`; may be repeated")
 	flags.StringVar(&o.movesPath, "moves", "", "a move `FILE`, to apply as well")
 	flags.StringArrayVar(&o.allow, "allow", nil, "leave the resource with this `NAME` or URN to pulumi up; may be repeated")
@@ -62,7 +69,10 @@ A replacement, a delete or an error blocks it: the exit status is 1, and nothing
 	flags.StringVar(&o.savePath, "save-rules", "", "write the rules that were found to this new `FILE`")
 	flags.StringVar(&o.backupDir, "backup-dir", ".", "the `FOLDER` for the stack's backup")
 	flags.BoolVar(&o.json, "json", false, "print the report as JSON")
+	flags.BoolVar(&o.markdown, "markdown", false, "print the report as a pull request comment")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "yes")
+	cmd.MarkFlagsMutuallyExclusive("stack", "all")
+	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 	cobra.CheckErr(errors.Join(
 		cmd.MarkFlagFilename("rules", "yaml", "yml", "json"), cmd.MarkFlagFilename("moves", "yaml", "yml", "json"),
 		cmd.MarkFlagDirname("backup-dir"),
@@ -77,11 +87,15 @@ func (o *options) validate(cmd *cobra.Command) error {
 			return fmt.Errorf("--%s is empty; give it a value", name)
 		}
 	}
-	if cmd.Flags().Changed("save-rules") && (o.savePath == "" || o.savePath == "-" && o.json) {
-		return errors.New("--save-rules needs a file, or - for stdout where there is no --json")
+	if cmd.Flags().Changed("save-rules") && (o.savePath == "" || o.savePath == "-" && (o.json || o.markdown)) {
+		return errors.New("--save-rules needs a file, or - for stdout where there is no --json or --markdown")
 	}
-	if len(o.stacks) > 1 {
-		return errors.New("give one --stack")
+	if o.jobs < 1 {
+		return errors.New("--jobs must be 1 or more")
+	}
+	if (o.all || len(o.stacks) > 1) && os.Getenv("PULUMI_OPTION_CONFIG_FILE") != "" {
+		return errors.New("PULUMI_OPTION_CONFIG_FILE would give every stack the same config; " +
+			"unset it, or give one --stack")
 	}
 	return nil
 }
@@ -100,50 +114,36 @@ func (o *options) run(cmd *cobra.Command) (err error) {
 	if err := errors.Join(prepareEnvironment(), checkCLI(cmd.Context())); err != nil {
 		return err
 	}
-	u := &upgrade{options: o}
-	if len(o.stacks) > 0 {
-		u.stack.Name = o.stacks[0]
+	report := Report{Version: reportVersion}
+	names, err := o.stackNames(cmd.Context())
+	if err != nil && len(names) == 0 {
+		return err
+	} else if err != nil {
+		report.Error = err.Error()
 	}
-	stop := command.ShowProgress(cmd.ErrOrStderr(), func() string {
-		return fmt.Sprintf("Planning: %d resources", o.judged.Load())
-	})
-	u.plan(cmd.Context())
-	stop()
+	b := newBatch(o, names)
+	report.Stacks = b.reports()
+	return b.converse(cmd, report)
+}
 
-	report := Report{Version: reportVersion, Stacks: []*StackReport{&u.report}}
-	// Nobody is asked about a plan that they have not seen.
-	screen := cmd.OutOrStdout()
-	if o.json || o.savePath == "-" {
-		if screen = cmd.ErrOrStderr(); o.json && (o.yes || o.dryRun) {
-			screen = io.Discard
+// stackNames has an empty name for the selected stack. With an error it may still return some.
+func (o *options) stackNames(ctx context.Context) (names []string, err error) {
+	switch {
+	case !o.all && len(o.stacks) == 0:
+		return []string{""}, nil
+	case !o.all:
+		return slices.Compact(slices.Sorted(slices.Values(o.stacks))), nil
+	}
+	if names, err = pulumicli.List(ctx); err == nil && len(names) == 0 {
+		return nil, errors.New("the backend has no stack for this project; check `pulumi whoami --verbose`")
+	} else if err != nil {
+		// A self-managed backend lists no stack if it cannot read one, and that must not stop the others.
+		if names, _ = pulumicli.Configured(); len(names) > 0 {
+			err = fmt.Errorf("only the stacks that have a settings file were tried, because %w", err)
 		}
 	}
-	fmt.Fprint(screen, report.Plan())
-	if o.savePath != "" {
-		if err := saveRules(cmd, o.savePath, report); err != nil {
-			return err
-		}
-	}
-	if u.report.Status == Planned && !o.dryRun {
-		if !o.yes {
-			if err := command.Confirm(cmd, "Store this plan?"); err != nil {
-				return err
-			}
-		}
-		stop := command.ShowProgress(cmd.ErrOrStderr(), func() string { return "Storing and verifying" })
-		u.apply(cmd.Context())
-		stop()
-	}
-	fmt.Fprint(screen, report.Result())
-	if o.json {
-		if err := command.WriteJSON(cmd.OutOrStdout(), report); err != nil {
-			return err
-		}
-	}
-	if !report.Succeeded() {
-		return command.ExitCode(1)
-	}
-	return nil
+	slices.Sort(names)
+	return names, err
 }
 
 // usualOptions are the flags that PULUMI_OPTION_* may set. Any other could make a preview read the cloud,

@@ -23,6 +23,8 @@ type section struct {
 	single bool
 }
 
+const blockedTitle = "Blocked"
+
 func (r Report) sections() []section {
 	blocked := func(s *StackReport) (all []Finding) {
 		for _, f := range s.Blocked {
@@ -53,7 +55,7 @@ func (r Report) sections() []section {
 		{"Stack outputs that change; other stacks may read them", r.groups(outputs, false), false},
 		{"Left for `pulumi up`", r.groups(func(s *StackReport) []Finding { return s.Left }, false), false},
 		{"Notes", r.groups(func(s *StackReport) []Finding { return s.Notes }, false), true},
-		{"Blocked", r.groups(blocked, true), true},
+		{blockedTitle, r.groups(blocked, true), true},
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.groups) == 0 })
 }

@@ -14,6 +14,8 @@ const reportVersion = 1
 type Report struct {
 	Version int            `json:"version"`
 	Stacks  []*StackReport `json:"stacks"`
+	// Error says why stacks may be missing from the list.
+	Error string `json:"error,omitempty"`
 }
 
 // A Status is how far a stack has come.
@@ -86,7 +88,9 @@ func (r *StackReport) note(f Finding) {
 
 // Succeeded reports whether every stack is safe.
 func (r Report) Succeeded() bool {
-	return !slices.ContainsFunc(r.Stacks, func(s *StackReport) bool {
-		return s.Status != Current && s.Status != Planned && s.Status != Upgraded
-	})
+	return r.Error == "" && !slices.ContainsFunc(r.Stacks, func(s *StackReport) bool { return !s.succeeded() })
+}
+
+func (r *StackReport) succeeded() bool {
+	return r.Status == Current || r.Status == Planned || r.Status == Upgraded
 }

@@ -60,7 +60,7 @@ func saveRules(cmd *cobra.Command, path string, report Report) error {
 			err = errors.Join(err, out.Close())
 		}
 		if err != nil {
-			return fmt.Errorf("cannot save the rules, so the stack was not written: %w", err)
+			return fmt.Errorf("cannot save the rules: %w", err)
 		}
 		cmd.PrintErrf("Saved the rules for %s in %s.\n", name, file)
 	}

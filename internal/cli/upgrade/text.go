@@ -15,42 +15,106 @@ func (r Report) Plan() string {
 		fmt.Fprintf(&text, "%s\n\n", strings.Join(providers, "\n"))
 	}
 	for _, s := range r.sections() {
-		fmt.Fprintf(&text, "%s:\n", s.title)
-		table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
-		width := len(fmt.Sprint(slices.MaxFunc(s.groups, func(a, b *group) int { return a.count - b.count }).count))
-		for _, g := range s.groups {
-			where := ""
-			if len(r.Stacks) > 1 {
-				where = " [" + listed(g.stacks) + "]"
-			}
-			switch {
-			case s.single:
-				fmt.Fprintf(&text, "  %s%s\n", indent(strings.TrimSpace(g.subject()+" "+g.What)), where)
-				for _, line := range g.explanation() {
-					fmt.Fprintf(&text, "    %s\n", indent(line))
-				}
-			case g.URN == "":
-				fmt.Fprintf(&text, "  %s%s\n", indent(g.What), where)
-			default:
-				fmt.Fprintf(table, "  %*d %s\t%s%s\n", width, g.count, indent(g.kind()), indent(g.What), where)
-			}
-		}
-		_ = table.Flush() // it writes to memory
-		text.WriteString("\n")
+		fmt.Fprintf(&text, "%s:\n%s\n", s.title, r.body(s))
 	}
 	return text.String()
+}
+
+// body is the lines of a section.
+func (r Report) body(s section) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	width := len(fmt.Sprint(slices.MaxFunc(s.groups, func(a, b *group) int { return a.count - b.count }).count))
+	for _, g := range s.groups {
+		switch where := r.where(g.stacks); {
+		case s.single:
+			fmt.Fprintf(&text, "  %s%s\n", indent(strings.TrimSpace(g.subject()+" "+g.What)), where)
+			for _, line := range g.explanation() {
+				fmt.Fprintf(&text, "    %s\n", indent(line))
+			}
+		case g.URN == "":
+			fmt.Fprintf(&text, "  %s%s\n", indent(g.What), where)
+		default:
+			fmt.Fprintf(table, "  %*d %s\t%s%s\n", width, g.count, indent(g.kind()), indent(g.What), where)
+		}
+	}
+	_ = table.Flush() // it writes to memory
+	return text.String()
+}
+
+// where names the stacks that a line is about, if there are several to tell apart.
+func (r Report) where(stacks []string) string {
+	if len(r.Stacks) == 1 {
+		return ""
+	}
+	return " [" + indent(listed(stacks)) + "]"
 }
 
 // Result is the end of the report: what was done.
 func (r Report) Result() string {
 	var text strings.Builder
-	for _, s := range r.Stacks {
-		if len(r.Stacks) > 1 {
-			fmt.Fprintf(&text, "%s: ", indent(s.Stack))
+	if len(r.Stacks) == 1 && r.Error == "" {
+		fmt.Fprintln(&text, indent(r.Stacks[0].result()))
+	} else {
+		if errors := r.errors(); errors != "" {
+			fmt.Fprintf(&text, "Errors:\n%s\n", errors)
 		}
-		fmt.Fprintln(&text, indent(s.result()))
+		for _, s := range statusLabels {
+			if names := r.stacksWith(s.status); names != nil {
+				fmt.Fprintf(&text, "%s (%d): %s\n", s.label, len(names), indent(strings.Join(names, ", ")))
+			}
+		}
+		if r.undos() == "" {
+			text.WriteString("Nothing was written.\n")
+		}
+	}
+	if undos := r.undos(); undos != "" {
+		fmt.Fprintf(&text, "To go back, before the next update, restore the old program and run:\n%s", undos)
+	}
+	return text.String()
+}
+
+// statusLabels has first what needs attention.
+var statusLabels = []struct {
+	status Status
+	label  string
+}{
+	{Failed, "Failed"}, {Unverified, "Stored, but not as planned"}, {Blocked, "Blocked"},
+	{Upgraded, "Upgraded"}, {Planned, "Safe to upgrade"}, {Current, "Nothing to migrate"},
+}
+
+func (r Report) stacksWith(status Status) (names []string) {
+	for _, stack := range r.Stacks {
+		if stack.Status == status {
+			names = append(names, stack.Stack)
+		}
+	}
+	return names
+}
+
+// errors is the lines for the run's error and the stacks', each said once.
+func (r Report) errors() string {
+	var text strings.Builder
+	if r.Error != "" {
+		fmt.Fprintf(&text, "  %s\n", indent(r.Error))
+	}
+	failure := func(s *StackReport) []Finding {
+		if s.Error == "" {
+			return nil
+		}
+		return []Finding{{What: s.Error}}
+	}
+	for _, g := range r.groups(failure, true) {
+		fmt.Fprintf(&text, "  %s\n", indent(r.where(g.stacks)+" "+g.What))
+	}
+	return text.String()
+}
+
+func (r Report) undos() string {
+	var text strings.Builder
+	for _, s := range r.Stacks {
 		if s.Undo != "" {
-			fmt.Fprintf(&text, "To go back, before the next update, restore the old program and run:\n  %s\n", s.Undo)
+			fmt.Fprintf(&text, "  %s\n", s.Undo)
 		}
 	}
 	return text.String()

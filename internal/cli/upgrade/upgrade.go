@@ -42,9 +42,15 @@ type upgrade struct {
 	// original is the export that the plan is for, and planned the state to store.
 	original []byte
 	planned  *export.Export
+	// stored has the resources of original.
+	stored []apitype.ResourceV3
 	// expected has the resources that plain Pulumi is to change afterwards, or fail on.
 	expected map[resource.URN]bool
 	hidden   secrets.Set
+}
+
+func newUpgrade(o *options, stack string) *upgrade {
+	return &upgrade{options: o, stack: pulumicli.Stack{Name: stack}, report: StackReport{Stack: stack}}
 }
 
 // A preview is what one run of the planner found.
@@ -60,19 +66,15 @@ func (u *upgrade) fail(err error) {
 	u.report.Status, u.report.Error = Failed, u.hidden.Redact(strings.TrimSpace(err.Error()))
 }
 
-// plan finds, plans and judges. It writes nothing.
-func (u *upgrade) plan(ctx context.Context) {
-	u.report.Stack = u.stack.Name
-	if err := u.makePlan(ctx); err != nil {
+// plan finds, plans and judges the stack that was read. It writes nothing.
+func (u *upgrade) plan() {
+	if err := u.makePlan(); err != nil {
 		u.fail(err)
 	}
 }
 
-func (u *upgrade) makePlan(ctx context.Context) error {
-	stored, err := u.readStack(ctx)
-	if err != nil {
-		return err
-	}
+func (u *upgrade) makePlan() error {
+	stored := u.stored
 	if u.report.Status = Current; len(stored) == 0 {
 		return nil
 	}
@@ -115,35 +117,35 @@ func (u *upgrade) makePlan(ctx context.Context) error {
 	return nil
 }
 
-func (u *upgrade) readStack(ctx context.Context) (stored []apitype.ResourceV3, err error) {
+func (u *upgrade) read(ctx context.Context) (err error) {
 	var said bytes.Buffer
 	stack := u.stack
 	stack.Stderr = &said
 	if u.original, err = stack.Export(ctx); err != nil {
-		return nil, fmt.Errorf("%w: %s", err, &said)
+		return fmt.Errorf("%w: %s", err, &said)
 	}
 	if u.planned, err = export.Parse("the stack's export", u.original); err != nil {
-		return nil, err
+		return err
 	}
 	if len(u.planned.Pending) > 0 {
-		return nil, errors.New("the stack has pending operations; wait for the running update, " +
+		return errors.New("the stack has pending operations; wait for the running update, " +
 			"or settle them with `pulumi refresh`")
 	}
 	for _, r := range u.planned.Resources {
 		header, err := r.Header()
 		if err != nil {
-			return nil, err
+			return err
 		}
-		stored = append(stored, header)
+		u.stored = append(u.stored, header)
 	}
-	if len(stored) > 0 && u.stack.Name == "" {
+	if len(u.stored) > 0 && u.stack.Name == "" {
 		// From here on it must be this stack, whatever is selected.
 		if u.stack.Name, err = stack.Selected(ctx); err != nil {
-			return nil, fmt.Errorf("%w: %s", err, &said)
+			return fmt.Errorf("%w: %s", err, &said)
 		}
-		u.report.Stack = string(stored[0].URN.Stack())
+		u.report.Stack = string(u.stored[0].URN.Stack())
 	}
-	return stored, nil
+	return nil
 }
 
 // preview runs `pulumi preview` with a planner in the path.
@@ -201,6 +203,9 @@ func (u *upgrade) store(ctx context.Context) error {
 	case errors.Is(err, pulumicli.ErrChanged):
 		return errors.Join(err, os.Remove(backup))
 	case err != nil:
+		if now, _ := u.stack.Export(ctx); bytes.Equal(now, u.original) { // as with a lock
+			return errors.Join(fmt.Errorf("nothing was written, because %w: %s", err, &said), os.Remove(backup))
+		}
 		u.report.Backup, u.report.Undo = backup, stack.RestoreCommand(backup)
 		return fmt.Errorf("%w: %s", err, &said)
 	}

@@ -1,0 +1,47 @@
+package pulumicli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+)
+
+// List names the stacks that the backend has for the project in the working directory.
+func List(ctx context.Context) (names []string, err error) {
+	var said bytes.Buffer
+	text, err := Stack{Stderr: &said}.pulumi(ctx, "stack", "ls", "--json").Output()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %s", failed("stack ls", err), bytes.TrimSpace(said.Bytes()))
+	}
+	var stacks []struct{ Name string }
+	if err := json.Unmarshal(text, &stacks); err != nil {
+		return nil, fmt.Errorf("reading the output of `pulumi stack ls --json`: %w", err)
+	}
+	for _, stack := range stacks {
+		names = append(names, stack.Name)
+	}
+	return names, nil
+}
+
+// Configured names the stacks that have a settings file in that project. It asks no backend.
+func Configured() (names []string, err error) {
+	project, path, err := workspace.DetectProjectAndPath()
+	if err != nil {
+		return nil, err
+	}
+	files, err := os.ReadDir(filepath.Join(filepath.Dir(path), project.StackConfigDir))
+	for _, file := range files {
+		rest, isPulumis := strings.CutPrefix(file.Name(), workspace.ProjectFile+".")
+		name, isSettings := strings.CutSuffix(rest, filepath.Ext(path))
+		if isPulumis && isSettings && !strings.HasSuffix(name, "."+workspace.DeploymentSuffix) {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}

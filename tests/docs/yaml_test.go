@@ -1,11 +1,14 @@
 package docs
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 
@@ -21,22 +24,39 @@ func yamlBlocks(t *testing.T, page string) (blocks []string) {
 	return blocks
 }
 
-func TestWorkflowPassesActionlint(t *testing.T) {
-	blocks := yamlBlocks(t, filepath.Join(root, "docs", "provider-ci.md"))
-	require.NotEmpty(t, blocks)
-	workflow := blocks[len(blocks)-1]
-	require.Contains(t, workflow, "\njobs:")
-	lint := func(text string) (string, error) {
-		cmd := exec.Command(filepath.Join(root, "bin", "actionlint"), "-")
-		cmd.Stdin = strings.NewReader(text)
-		output, err := cmd.CombinedOutput()
-		return string(output), err
+// lint checks a workflow in a repository that has this one's action, whose inputs and outputs actionlint then knows.
+func lint(t *testing.T, workflow, action string) (string, error) {
+	t.Helper()
+	dir := t.TempDir()
+	workflow = regexp.MustCompile(`stateshim/stateshim@\S+`).ReplaceAllString(workflow, "./")
+	require.NoError(t, os.CopyFS(dir, fstest.MapFS{
+		".git/HEAD": {}, "action.yml": {Data: []byte(action)}, ".github/workflows/w.yml": {Data: []byte(workflow)},
+	}))
+	linter, err := filepath.Abs(filepath.Join(root, "bin", "actionlint"))
+	require.NoError(t, err)
+	cmd := exec.Command(linter)
+	cmd.Dir = dir
+	output, err := cmd.CombinedOutput()
+	return string(output), err
+}
+
+func TestWorkflowsAndTheActionPassActionlint(t *testing.T) {
+	action := read(t, filepath.Join(root, "action.yml"))
+	for page, mistakes := range map[string][][2]string{
+		"provider-ci.md": {{"runs-on", "run-on"}},
+		"ci.md":          {{"runs-on", "run-on"}, {"outputs.backups", "outputs.backup"}, {"using: composite", "using: other"}},
+	} {
+		blocks := yamlBlocks(t, filepath.Join(root, "docs", page))
+		at := slices.IndexFunc(blocks, func(block string) bool { return strings.Contains(block, "\njobs:") })
+		require.GreaterOrEqual(t, at, 0, page)
+		output, err := lint(t, blocks[at], action)
+		require.NoError(t, err, "`make bin/actionlint` builds the linter\n%s", output)
+		for _, mistake := range mistakes {
+			spoil := strings.NewReplacer(mistake[:]...).Replace
+			_, err = lint(t, spoil(blocks[at]), spoil(action))
+			require.Error(t, err, mistake[1])
+		}
 	}
-	output, err := lint(workflow)
-	require.NoError(t, err, "`make bin/actionlint` builds the linter\n%s", output)
-	output, err = lint(strings.Replace(workflow, "runs-on", "run-on", 1))
-	require.Error(t, err)
-	require.Contains(t, output, "runs-on")
 }
 
 func TestRuleAndMoveFilesParse(t *testing.T) {

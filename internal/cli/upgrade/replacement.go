@@ -1,9 +1,7 @@
 package upgrade
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/operation/replacement"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/value"
 )
@@ -19,26 +18,26 @@ func (j *judge) explainReplacement(s *subject) Finding {
 	f := Finding{What: "would be replaced", Fix: allowHint(s)}
 	switch {
 	case j.isReplacedByItsProvider(s):
-		f.What += ": its provider's config changes"
+		f.What += ": " + replacement.ProviderChanges
 		if s.isProvider() {
-			f.What = "would be replaced, and all its resources with it: its config changes in " + listed(s.ReplaceReasons)
+			f.What = replacement.OfProvider + listed(s.ReplaceReasons)
 		}
 		f.Fix = "If the provider renamed that config, declare `config` rules. " +
 			"Otherwise upgrade with the old config first; this cannot be allowed."
 	case slices.Contains(s.ReplaceReasons, "provider"):
-		f.What += ": its provider's config changes"
+		f.What += ": " + replacement.ProviderChanges
 	case s.stored.Taint:
-		f.What += ": it is tainted"
+		f.What += ": " + replacement.Tainted
 	case s.stored.PendingReplacement || s.Op == apitype.OpDeleteReplaced:
-		f.What += ": an earlier update began that"
+		f.What += ": " + replacement.Begun
 	case !reflect.DeepEqual(s.OldState.ReplacementTrigger, s.NewState.ReplacementTrigger):
-		f.What += ": its replacement trigger changes"
+		f.What += ": " + replacement.TriggerChanges
 	case s.outcome == nil:
 		f.What = strings.TrimSuffix(f.What+": "+listed(s.ReplaceReasons), ": ")
 	default:
 		keys := rpc.ReplacingKeys(s.Diff)
 		if len(keys) == 0 {
-			f.What += ": it has replaceOnChanges"
+			f.What += ": " + replacement.OnChanges
 			keys = rpc.DifferingKeys(s.Diff)
 		}
 		if source, fix := j.sourceOf(s, rpc.Roots(keys)); source != "" {
@@ -49,7 +48,7 @@ func (j *judge) explainReplacement(s *subject) Finding {
 		f.Details, byProvider = s.describeChanges(keys)
 		f.Details = append(f.Details, s.programEdits()...)
 		if byProvider {
-			f.Fix = "Give the stored value in the program, or declare a rule that migrates it. " + f.Fix
+			f.Fix = replacement.KeepStoredValue + " " + f.Fix
 		} else {
 			f.Fix = "Undo that change until the upgrade is done. " + f.Fix
 		}
@@ -88,73 +87,6 @@ func (j *judge) sourceOf(s *subject, inputs []resource.PropertyKey) (source, fix
 
 // describeChanges says, for each path of a diff, what is on each side and who changed it. It shows no value.
 func (s *subject) describeChanges(keys []string) (lines []string, byProvider bool) {
-	paths := map[string]resource.PropertyPath{}
-	for _, key := range keys {
-		if path, err := resource.ParsePropertyPath(key); err == nil && len(path) > 0 {
-			paths[key] = shownPath(path, s.Migrated.Outputs, s.News)
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(paths)) {
-		path := paths[key]
-		isOuter := func(other resource.PropertyPath) bool { return len(other) > len(path) && path.Contains(other) }
-		if slices.ContainsFunc(slices.Collect(maps.Values(paths)), isOuter) {
-			continue
-		}
-		who := "the program changed it"
-		gave, gives := value.Get(s.Migrated.Inputs, path), value.Get(s.Program, path)
-		if value.Equal(gave, gives) || value.IsNull(gives) && value.Equal(gave, value.Get(s.News, path)) {
-			who, byProvider = "the program has not changed it, so the provider has", true
-		} else if value.IsNull(gave) && s.hasUnplacedInput() {
-			who, byProvider = "the program or the provider has renamed something", true
-		}
-		stored := cmp.Or(kindAt(s.Migrated.Outputs, path), kindAt(s.Migrated.Inputs, path), "absent")
-		wanted := cmp.Or(kindAt(s.News, path), "absent")
-		if stored == wanted && stored == "absent" {
-			who = "the provider now has a default for it"
-		} else if stored == wanted {
-			wanted += " with another value"
-		}
-		lines = append(lines, fmt.Sprintf("%s is %s in state and %s in the inputs; %s",
-			value.PathString(path), stored, wanted, who))
-	}
-	return slices.Compact(lines), byProvider
-}
-
-// hasUnplacedInput reports whether a stored input is gone from the program.
-func (s *subject) hasUnplacedInput() bool {
-	return slices.ContainsFunc(value.ChangedKeys(s.Migrated.Inputs, s.News), func(key resource.PropertyKey) bool {
-		return value.IsNull(s.News[key])
-	})
-}
-
-// shownPath ends at the first secret, whose keys are secret too.
-func shownPath(path resource.PropertyPath, sides ...resource.PropertyMap) resource.PropertyPath {
-	for i := range path {
-		for _, side := range sides {
-			if value.Get(side, path[:i+1]).IsSecret() {
-				return path[:i+1]
-			}
-		}
-	}
-	return path
-}
-
-// kindAt names the kind of the value at a path; it is empty if there is none.
-func kindAt(m resource.PropertyMap, path resource.PropertyPath) string {
-	v, present := path.Get(resource.NewProperty(value.Plain(m)))
-	switch {
-	case !present:
-		return ""
-	case v.IsNull():
-		return "null"
-	case value.IsUnknown(v):
-		return "unknown"
-	case v.IsArray() && !value.IsEmpty(v):
-		return fmt.Sprintf("a list of %d", len(v.ArrayValue()))
-	case value.IsEmpty(v):
-		return "an empty " + value.TypeOf(v)
-	case v.IsObject():
-		return "an object"
-	}
-	return "a " + cmp.Or(value.TypeOf(v), "file or reference")
+	sides := replacement.Sides{Inputs: s.Migrated.Inputs, Outputs: s.Migrated.Outputs, Program: s.Program, News: s.News}
+	return sides.Describe(keys)
 }

@@ -41,6 +41,7 @@ func (l *Layer) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 				"and declare an `identity` for %s.",
 			operation.Describe(urn), other(urn, survivors[0].URN), survivors[0].Why, l.entry(urn).Type))
 	}
+	l.warnOfOtherType(ctx, doomed)
 	l.process.Operation().Edit(urn, func(r *operation.Record) {
 		if r.Live != nil && !r.Live.Created && r.Live.ID == doomed.ID { // else this Delete is for an older copy
 			r.Live = nil

@@ -61,6 +61,15 @@ func New(process *operation.Process, next, provider pulumirpc.ResourceProviderSe
 	return l
 }
 
+// Migrated implements [operation.Judge].
+func (l *Layer) Migrated(ctx context.Context, r operation.Resource) (inputs, outputs resource.PropertyMap) {
+	state, _, err := l.migrator.Current(ctx, r)
+	if err != nil {
+		state, _, _ = Unmigrated{}.Current(ctx, r)
+	}
+	return state.Inputs, state.Outputs
+}
+
 func (l *Layer) entry(urn resource.URN) ruleset.Entry {
 	return l.process.Rules.Load().Lookup(urn.Type())
 }

@@ -61,6 +61,7 @@ func (l *Layer) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 		return nil, err
 	}
 	l.markLive(r, l.keysOf(ctx, r, []string{r.ID}), true)
+	l.noteCreated(r)
 	return resp, err
 }
 

@@ -71,6 +71,23 @@ func (o *Operation) LiveWith(p *Process, keys []Key) []Live {
 	return all
 }
 
+// AddCreated notes the ID that a Create has returned.
+func (o *Operation) AddCreated(urn resource.URN, id string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.createdAs == nil {
+		o.createdAs = map[string][]resource.URN{}
+	}
+	o.createdAs[id] = append(o.createdAs[id], urn)
+}
+
+// CreatedAs lists, sorted, the resources of any process that this operation has created with an ID.
+func (o *Operation) CreatedAs(id string) []resource.URN {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Sorted(slices.Values(o.createdAs[id]))
+}
+
 // An IDChange is a resource whose ID the provider now writes in another way than the engine has it.
 type IDChange struct {
 	URN      resource.URN

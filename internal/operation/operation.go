@@ -22,6 +22,7 @@ type Operation struct {
 	records   map[resource.URN]*Record
 	// These index the records, or outlast them.
 	liveByKey map[Key]map[resource.URN]bool
+	createdAs map[string][]resource.URN // by ID
 	idChanges map[string][]IDChange
 	underWay  []*Work
 }

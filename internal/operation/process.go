@@ -42,6 +42,8 @@ type Judge interface {
 	Config() resource.PropertyMap
 	// FillsIn reports whether those keys of its config are the provider's own defaults.
 	FillsIn(ctx context.Context, keys []resource.PropertyKey) bool
+	// Migrated is a resource's state as the provider sees it; as stored, if it cannot be migrated.
+	Migrated(ctx context.Context, r Resource) (inputs, outputs resource.PropertyMap)
 }
 
 // A Survivor is a live resource that has a key in common with one that is to be deleted.
@@ -68,6 +70,9 @@ func (p *Process) Judge() Judge {
 	defer p.mu.Unlock()
 	return p.judge
 }
+
+// Hosted reports whether a command stands in front of the provider, and so sees the operation's other providers.
+func (p *Process) Hosted() bool { return p.registered }
 
 // Operation is the one that the process serves now.
 func (p *Process) Operation() *Operation {

@@ -1,0 +1,61 @@
+package guard
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/secrets"
+)
+
+// noteCreated keeps a new ID for [Layer.warnOfOtherType]. A linked shim does not, or it would repeat the warning
+// of a command in front of it.
+func (l *Layer) noteCreated(r operation.Resource) {
+	if l.process.Hosted() && !bridgestate.IsPlaceholder(r.ID) {
+		l.process.Operation().AddCreated(r.URN, r.ID)
+	}
+}
+
+// warnOfOtherType warns of a Delete whose ID a resource of another type has just been created with. That may be a
+// renamed type whose Create adopts. Unrelated types share IDs too, and no Diff compares two types, so the Delete
+// goes ahead.
+func (l *Layer) warnOfOtherType(ctx context.Context, doomed operation.Resource) {
+	o := l.process.Operation()
+	state, ids, err := l.migrator.Current(ctx, doomed)
+	if err != nil {
+		return // the Delete fails for the same reason
+	}
+	for _, id := range append([]string{doomed.ID}, ids...) {
+		created := slices.DeleteFunc(o.CreatedAs(id), func(urn resource.URN) bool {
+			return l.entry(urn).Type == l.entry(doomed.URN).Type
+		})
+		if len(created) == 0 {
+			continue
+		}
+		sameName := slices.IndexFunc(created, func(urn resource.URN) bool { return urn.Name() == doomed.URN.Name() })
+		heir, advice := created[max(sameName, 0)], ""
+		if record := o.Record(doomed.URN); record.Live == nil && !record.AwaitsDiff { // else the program still has it
+			advice = " In a stack that has not had this update, rename it with the move `" + move(doomed.URN, heir) + "`."
+		}
+		l.process.Emit(ctx, doomed.URN, operation.Warning(
+			"%s has the ID %q, and %s has just been created with that ID. Their types differ, so they are taken for "+
+				"two objects. If they are one, this delete destroys it; `pulumi refresh` and `pulumi up` then make it "+
+				"anew.%s",
+			operation.Describe(doomed.URN), secrets.Of(state.Inputs, state.Outputs).Redact(id),
+			operation.Describe(heir), advice))
+		return
+	}
+}
+
+// move is an entry for a move file, with no stack in it.
+func move(from, to resource.URN) string {
+	name := ""
+	if from.Name() != to.Name() {
+		name = fmt.Sprintf(" to: %q,", to.Name())
+	}
+	return fmt.Sprintf("{from: %q,%s type: %q, when: {type: %q}}", from.Name(), name, to.Type(), from.Type())
+}

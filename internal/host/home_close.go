@@ -1,6 +1,7 @@
 package host
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/fsutil"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/stateshim/stateshim/internal/host/stub"
@@ -75,7 +77,7 @@ func (h *home) adoptPlugins() (providers []stub.Plugin, err error) {
 		if !holdsBinary(from) {
 			continue
 		}
-		if failure := installCopy(from, to); failure != nil {
+		if failure := installCopy(from, to, h.mirrored[dir]); failure != nil {
 			err = errors.Join(err, fmt.Errorf("cannot keep a plugin in %s: %w", to, failure))
 			continue
 		}
@@ -95,10 +97,19 @@ func holdsBinary(dir string) bool {
 	return false
 }
 
-// installCopy marks the plugin as partial while it copies, as Pulumi does.
-func installCopy(from, to string) error {
+// installCopy takes Pulumi's lock on the plugin, and marks it as partial while it copies. Unless it is to replace
+// one, it leaves alone a plugin that another run has installed meanwhile, and may be using.
+func installCopy(from, to string, replace bool) (err error) {
 	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 		return err
+	}
+	lock := fsutil.NewFileMutex(to + ".lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, lock.Unlock()) }()
+	if !replace && holdsBinary(to) && !exists(to+partialSuffix) {
+		return nil
 	}
 	if err := os.WriteFile(to+partialSuffix, nil, 0o600); err != nil {
 		return err
@@ -137,7 +148,7 @@ func replaceFile(from, to string, mode fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	temp := fmt.Sprintf("%s.%d.tmp", to, os.Getpid())
+	temp := fmt.Sprintf("%s.%s.tmp", to, rand.Text()) // runs in one process may save the same file
 	if err := os.WriteFile(temp, content, mode); err != nil {
 		return err
 	}

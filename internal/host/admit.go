@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,44 +41,54 @@ func allowDownloads(env []string) []string {
 // admit prepares for one Pulumi command, or stops it. It returns the variables to set for it.
 func (s *invocation) admit(ctx context.Context, raw stub.Call) ([]string, error) {
 	c := parseCall(raw)
+	if s.protection != nil {
+		return s.admitProtected(ctx, c)
+	}
+	variables, _, err := s.admitCall(ctx, c)
+	return variables, err
+}
+
+// admitCall also returns the stack's state, if it has read that.
+func (s *invocation) admitCall(ctx context.Context, c call) (variables []string, state *export.Export, err error) {
 	if dir := c.getenv("PULUMI_HOME"); filepath.Clean(dir) != s.home.dir() {
-		return allowDownloads(c.Env), s.checkOwnHome(c)
+		return allowDownloads(c.Env), nil, s.checkOwnHome(c)
 	}
 	if err := s.home.refresh(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	plain := slices.Concat(s.home.realEnvironment(c.getenv("PATH")), allowDownloads(c.Env))
 	if c.managesHome() {
-		return plain, nil
+		return plain, nil, nil
 	}
-	if !c.isOperation() {
-		return allowDownloads(c.Env), nil
+	if !c.isOperation() && !s.protects(c) {
+		return allowDownloads(c.Env), nil, nil
 	}
 	if err := s.checkProgramRoute(c); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	outside := routesOutsideHome(c)
 	if err := s.checkBypasses(outside); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if err := s.prepare(ctx, c, plain, outside); err != nil {
-		return nil, err
+	if state, err = s.prepare(ctx, c, plain, outside); err != nil {
+		return nil, nil, err
 	}
 	if !s.needsEveryProvider() {
-		return allowDownloads(c.Env), nil // moves reach the resources of any provider
+		return allowDownloads(c.Env), state, nil // moves reach the resources of any provider
 	}
-	return nil, nil
+	return nil, state, nil
 }
 
-// prepare installs the plugins that an operation needs, gives them stubs, and lists its moves.
-func (s *invocation) prepare(ctx context.Context, c call, plain []string, outside []bypass) error {
+// prepare installs the plugins that an operation needs, gives them stubs, and lists its moves. It returns
+// the stack's state; nil if that was not needed or cannot be read.
+func (s *invocation) prepare(ctx context.Context, c call, plain []string, outside []bypass) (*export.Export, error) {
 	if _, err := s.home.adoptPlugins(); err != nil {
-		return err
+		return nil, err
 	}
 	if err := s.home.refresh(); err != nil {
-		return err
+		return nil, err
 	}
-	stack := pulumicli.Stack{Name: c.stack, CLI: c.CLI, Dir: c.Dir, Env: slices.Concat(c.Env, helperVariables)}
+	stack := c.stackNamed(c.stack)
 	installer := stack
 	installer.Env, installer.Stderr = slices.Concat(stack.Env, plain), s.Stderr
 	installing := !userForbidsDownloads(c.Env)
@@ -91,15 +102,13 @@ func (s *invocation) prepare(ctx context.Context, c call, plain []string, outsid
 			}
 		})
 	}
-	state := &export.Export{}
-	if installing || moving || c.skipPreview && len(s.rulesWithNoPlugin()) > 0 {
+	var read *export.Export
+	if installing || moving || s.Protect || c.skipPreview && len(s.rulesWithNoPlugin()) > 0 {
 		// The stack may not exist yet, or not be chosen. Any real problem is the command's to report.
-		if read, err := readState(ctx, stack); err == nil {
-			state = read
-		} else {
-			moving = false
-		}
+		read, _ = readState(ctx, stack)
+		moving = moving && read != nil
 	}
+	state := cmp.Or(read, &export.Export{})
 	program.Wait()
 
 	stored, err := pluginsOf(state)
@@ -113,19 +122,20 @@ func (s *invocation) prepare(ctx context.Context, c call, plain []string, outsid
 		s.warn("%v", err)
 	}
 	if err := errors.Join(ctx.Err(), s.home.refresh()); err != nil {
-		return err
+		return nil, err
 	}
 	if err := s.checkBypasses(s.sourceProviders()); err != nil {
-		return err
+		return nil, err
 	}
 	if err := s.checkRulesHavePlugins(c, stored); err != nil {
-		return err
+		return nil, err
 	}
 	if moving {
-		_, err := s.programs.plan(state)
-		return err
+		if _, err := s.programs.plan(state); err != nil {
+			return nil, err
+		}
 	}
-	return nil
+	return read, nil
 }
 
 // checkRulesHavePlugins reports each rule file that covers no installed plugin. The engine cannot download
@@ -150,3 +160,8 @@ func (s *invocation) checkRulesHavePlugins(c call, stored []workspace.PluginDesc
 
 // helperVariables are for the Pulumi commands that a run makes on its own.
 var helperVariables = []string{"PULUMI_SKIP_UPDATE_CHECK=true", "PULUMI_OPTION_CWD=."}
+
+// stackNamed reaches a stack as the command does.
+func (c call) stackNamed(name string) pulumicli.Stack {
+	return pulumicli.Stack{Name: name, CLI: c.CLI, Dir: c.Dir, Env: slices.Concat(c.Env, helperVariables)}
+}

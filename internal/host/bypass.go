@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,18 +21,23 @@ import (
 type bypass struct {
 	name, version string // the version may be unknown
 	cause, fix    string
+	fixToProtect  string // if fix is only for rules
 }
 
-// checkBypasses warns of each provider that bypasses the shim. If a rule file is for one, it returns an error.
+// checkBypasses warns of each provider that bypasses the shim. If a rule file is for one, or the run
+// protects, it returns an error.
 func (s *invocation) checkBypasses(bypasses []bypass) error {
 	var err error
 	for _, b := range bypasses {
 		concerned := slices.IndexFunc(s.Rules, func(file RuleFile) bool { return file.mayCover(b.name, b.version) })
-		if concerned < 0 {
+		switch {
+		case s.Protect:
+			err = errors.Join(err, cannotProtect(b.cause, cmp.Or(b.fixToProtect, b.fix)))
+		case concerned >= 0:
+			err = errors.Join(err, fmt.Errorf("cannot apply %s: %s. %s", s.Rules[concerned].name, b.cause, b.fix))
+		default:
 			s.warn("%s, so the shim is not in front of it", b.cause)
-			continue
 		}
-		err = errors.Join(err, fmt.Errorf("cannot apply %s: %s. %s", s.Rules[concerned].name, b.cause, b.fix))
 	}
 	return err
 }
@@ -96,8 +102,9 @@ func (s *invocation) sourceProviders() []bypass {
 	for _, p := range sources {
 		found = append(found, bypass{
 			name: p.Name, version: p.Version,
-			cause: fmt.Sprintf("provider %s in %s is not a binary", p.Name, p.Path),
-			fix:   "Install a binary of it, or apply the rules to an export with `stateshim migrate`",
+			cause:        fmt.Sprintf("provider %s in %s is not a binary", p.Name, p.Path),
+			fix:          "Install a binary of it, or apply the rules to an export with `stateshim migrate`",
+			fixToProtect: "Install a binary of it, or remove it with `pulumi plugin rm` if the stack does not use it",
 		})
 	}
 	return found
@@ -126,6 +133,8 @@ func (s *invocation) rulesWithNoPlugin() []RuleFile {
 func (s *invocation) checkOwnHome(c call) error {
 	const cause = "the command sets its own PULUMI_HOME"
 	switch {
+	case s.protects(c):
+		return cannotProtect(cause, "Set that variable for `stateshim run` instead")
 	case !c.isOperation():
 		return nil
 	case len(s.Rules) > 0:

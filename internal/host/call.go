@@ -19,6 +19,10 @@ type call struct {
 	command, stack string
 	// inline is set for an Automation API program that has no language host.
 	inline, runProgram, skipPreview bool
+	// remote means that the operation runs on another machine.
+	previewOnly, remote bool
+	// These hold URNs, which may have wildcards.
+	replace, target, exclude []string
 }
 
 var commandAliases = map[string]string{"update": "up", "pre": "preview", "down": "destroy", "dn": "destroy"}
@@ -34,6 +38,13 @@ func parseCall(raw stub.Call) call {
 	flags.StringVarP(&c.stack, "stack", "s", "", "")
 	flags.BoolVar(&c.runProgram, "run-program", false, "")
 	flags.BoolVarP(&c.skipPreview, "skip-preview", "f", false, "")
+	flags.BoolVar(&c.previewOnly, "preview-only", false, "")
+	flags.BoolVar(&c.remote, "remote", false, "")
+	var targetReplace []string
+	flags.StringArrayVar(&targetReplace, "target-replace", nil, "")
+	flags.StringArrayVar(&c.replace, "replace", nil, "")
+	flags.StringArrayVarP(&c.target, "target", "t", nil, "")
+	flags.StringArrayVarP(&c.exclude, "exclude", "x", nil, "")
 	// A flag that is not declared takes the next word for its value, unless that starts with a dash.
 	flags.StringP("message", "m", "", "")
 	for name, letter := range map[string]string{
@@ -45,7 +56,10 @@ func parseCall(raw stub.Call) call {
 	// The CLI reports mistakes in either.
 	flags.VisitAll(func(flag *pflag.Flag) {
 		variable := "PULUMI_OPTION_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		if value := c.getenv(variable); value != "" {
+		value := c.getenv(variable)
+		if list, isList := flag.Value.(pflag.SliceValue); isList && value != "" {
+			_ = list.Replace(strings.Split(value, ","))
+		} else if value != "" {
 			_ = flag.Value.Set(value)
 		}
 	})
@@ -62,6 +76,8 @@ func parseCall(raw stub.Call) call {
 	} else {
 		c.Dir = filepath.Join(c.Dir, *cwd)
 	}
+	c.replace, c.target = append(c.replace, targetReplace...), append(c.target, targetReplace...)
+	c.remote = c.remote && c.isOperation() || c.command == "deployment" && flags.Arg(1) == "run"
 	c.inline = *client != ""
 	c.runProgram = c.runProgram || cmdutil.IsTruthy(c.getenv("PULUMI_RUN_PROGRAM"))
 	return c

@@ -20,6 +20,14 @@ func TestParseCall(t *testing.T) {
 		{args: "--color never -v 3 down --run-program", want: call{command: "destroy", runProgram: true}},
 		{args: "up -m --stack=x --client=127.0.0.1:1", want: call{command: "up", inline: true}},
 		{args: "config set up --stack=dev", want: call{command: "config", stack: "dev"}},
+		{args: "up --target-replace a -t b --replace c", want: call{
+			command: "up", replace: []string{"c", "a"}, target: []string{"b", "a"},
+		}},
+		{args: "up", variable: "PULUMI_OPTION_REPLACE=a,b", want: call{command: "up", replace: []string{"a", "b"}}},
+		{args: "destroy --preview-only --exclude a", want: call{
+			command: "destroy", previewOnly: true, exclude: []string{"a"},
+		}},
+		{args: "up --remote", want: call{command: "up", remote: true}},
 		{args: "up --help"},
 		{args: "up", variable: "PULUMI_OPTION_SKIP_PREVIEW=true", want: call{command: "up", skipPreview: true}},
 		{args: "up -s dev", variable: "PULUMI_OPTION_STACK=prod", want: call{command: "up", stack: "dev"}},

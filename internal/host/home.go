@@ -47,6 +47,10 @@ type homeOptions struct {
 	cli string
 	// languages gives language hosts stubs too.
 	languages bool
+	// languagesOnDemand does so only for the commands that have [home.withLanguages].
+	languagesOnDemand bool
+	// dynamicProviders gives stubs to the hosts of dynamic providers.
+	dynamicProviders bool
 	// privateSchemas is for schemas with kept names, which must neither come from the cache nor go into it.
 	privateSchemas bool
 }
@@ -80,6 +84,17 @@ func newHome(options homeOptions) (*home, error) {
 func (h *home) dir() string         { return filepath.Join(h.temp, "home") }
 func (h *home) pluginStubs() string { return filepath.Join(h.temp, "bin") }
 func (h *home) cliStub() string     { return filepath.Join(h.temp, "cli") }
+
+// languageStubs is on PATH from the start, unless they are on demand.
+func (h *home) languageStubs() string {
+	if h.languagesOnDemand {
+		return filepath.Join(h.temp, "languages")
+	}
+	return h.pluginStubs()
+}
+
+// withLanguages returns a PATH on which the language hosts are stubs.
+func (h *home) withLanguages(path string) string { return pathOf(h.languageStubs(), path) }
 
 // environment is for Pulumi itself.
 func (h *home) environment() []string {
@@ -228,7 +243,7 @@ func (h *home) mirrorPlugin(folder fs.DirEntry) (bool, error) {
 const partialSuffix = ".partial"
 
 func (h *home) wants(kind string) bool {
-	return kind == resourcePlugin || kind == languagePlugin && h.languages
+	return kind == resourcePlugin || kind == languagePlugin && (h.languages || h.languagesOnDemand)
 }
 
 func (h *home) addStub(dir string, target stub.Plugin) error {

@@ -1,11 +1,14 @@
 package host
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/stateshim/stateshim/internal/host/stub"
 )
@@ -13,7 +16,7 @@ import (
 // shadowPlugins makes stubs for the plugins on PATH, which the engine prefers to installed ones, and for
 // the language hosts beside the CLI.
 func (h *home) shadowPlugins() error {
-	if err := os.Mkdir(h.pluginStubs(), 0o700); err != nil {
+	if err := errors.Join(os.Mkdir(h.pluginStubs(), 0o700), os.MkdirAll(h.languageStubs(), 0o700)); err != nil {
 		return err
 	}
 	onPath := filepath.SplitList(os.Getenv("PATH"))
@@ -30,7 +33,8 @@ func (h *home) shadowPlugins() error {
 				continue
 			}
 			kind, name := binary[1], binary[2]
-			if !h.wants(kind) || isHelper(name) || kind == resourcePlugin && !slices.Contains(onPath, dir) {
+			wanted := h.wants(kind) && !isHelper(name) && (kind != resourcePlugin || slices.Contains(onPath, dir))
+			if !wanted && (!h.dynamicProviders || kind != resourcePlugin || !isDynamic(name)) {
 				continue
 			}
 			path, err := filepath.Abs(filepath.Join(dir, entry.Name()))
@@ -38,7 +42,11 @@ func (h *home) shadowPlugins() error {
 				continue
 			}
 			seen[entry.Name()] = true
-			if err := h.addStub(h.pluginStubs(), stub.Plugin{Kind: kind, Name: name, Path: path}); err != nil {
+			stubs := h.pluginStubs()
+			if kind == languagePlugin {
+				stubs = h.languageStubs()
+			}
+			if err := h.addStub(stubs, stub.Plugin{Kind: kind, Name: name, Path: path}); err != nil {
 				return err
 			}
 		}
@@ -51,6 +59,9 @@ func (h *home) shadowPlugins() error {
 func isHelper(name string) bool {
 	return strings.HasPrefix(name, "pulumi-") || strings.HasSuffix(name, "-exec")
 }
+
+// isDynamic matches the name of a plugin that hosts dynamic providers.
+func isDynamic(name string) bool { return workspace.IsPluginBundled(resourcePlugin, name) }
 
 // shadowCLI makes a stub for the `pulumi` on PATH, if there is one.
 func (h *home) shadowCLI() error {

@@ -84,6 +84,9 @@ func (s *invocation) startProgram(
 	if s.programs != nil {
 		verdict, err = s.programs.start(ctx, host, req)
 	}
+	if s.protection != nil && err == nil {
+		verdict, err = s.protection.holdDeletes(host, req, verdict)
+	}
 	if s.monitors != nil && err == nil {
 		err = s.monitors.redirect(&req.MonitorAddress)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/blang/semver"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -19,6 +20,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/stateshim/stateshim/internal/guard/protect"
 	"github.com/stateshim/stateshim/internal/host/released"
 	"github.com/stateshim/stateshim/internal/host/stub"
 	"github.com/stateshim/stateshim/internal/operation"
@@ -39,6 +41,7 @@ type provider struct {
 	process    *operation.Process
 	upgrader   *released.Upgrader
 	intercept  grpc.UnaryServerInterceptor
+	protected  *protect.Operation // nil unless the run protects
 
 	acceptsSecrets, configured atomic.Bool
 	mu                         sync.Mutex
@@ -76,6 +79,12 @@ func (s *invocation) providerHandlers(
 	})
 	if err != nil {
 		return nil, nil, err
+	}
+	if s.protection != nil {
+		if p.protected, err = s.protection.operationOf(plugin); err != nil {
+			return nil, nil, err
+		}
+		p.intercept = p.protected.InFrontOf(p.intercept, p.process)
 	}
 	if handlers, err = p.handlers(); err != nil {
 		return nil, nil, err
@@ -156,6 +165,10 @@ func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, e
 		if err := p.invocation.monitors.redirect(&construct.MonitorEndpoint); err != nil {
 			return nil, err
 		}
+	}
+	// Here, below the delete guard, a Delete is one that would destroy an object.
+	if doomed, is := req.(*pulumirpc.DeleteRequest); is && p.protected != nil {
+		return nil, p.protected.RefuseDelete(resource.URN(doomed.GetUrn()))
 	}
 	header, err := p.relay.Call(ctx, req, resp)
 	if err != nil {

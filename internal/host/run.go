@@ -36,6 +36,8 @@ type Command struct {
 	Moves *moves.Set
 	// Planner, if set, takes part in the command, which must be a preview.
 	Planner Planner
+	// Protect stops any replacement or delete before it reaches a provider. Run then returns the causes as an error.
+	Protect bool
 	// Warn, if set, takes the warnings in place of Stderr.
 	Warn func(string)
 
@@ -48,8 +50,9 @@ type invocation struct {
 	Command
 	operations operation.Registry
 	home       *home
-	programs   *programs // nil without moves
-	monitors   *monitors // nil without a planner
+	programs   *programs   // nil without moves
+	monitors   *monitors   // nil without a planner
+	protection *protection // nil without Protect
 
 	said        sync.Map
 	anyProvider atomic.Bool
@@ -73,6 +76,7 @@ func (s *invocation) warn(format string, args ...any) {
 }
 
 // Run runs the command to its end and returns its exit code. Nothing of the run outlives the call.
+// Several commands may run at once; each gets every signal.
 func (c Command) Run() (code int, err error) {
 	if os.Getenv(stub.Variable) != "" {
 		return 0, errors.New("this is inside another `stateshim run`, and runs cannot be nested; " +
@@ -96,6 +100,11 @@ func (c Command) Run() (code int, err error) {
 
 	options := homeOptions{
 		cli: c.cli(), languages: c.Moves != nil || c.Planner != nil, privateSchemas: keepsNames(c.Rules) && c.Planner == nil,
+	}
+	if c.Protect {
+		s.protection = newProtection(c.Moves)
+		defer s.protection.close()
+		options.dynamicProviders, options.languagesOnDemand = true, !options.languages
 	}
 	if s.home, err = newHome(options); err != nil {
 		return 0, err
@@ -123,6 +132,9 @@ func (c Command) Run() (code int, err error) {
 		return 0, err
 	}
 	late, err := s.home.adoptPlugins()
+	if s.protection != nil {
+		err = errors.Join(s.protection.Err(), err)
+	}
 	if direct != nil && !direct.isOperation() {
 		return code, err
 	}
@@ -134,7 +146,7 @@ func (c Command) Run() (code int, err error) {
 }
 
 // needsEveryProvider means that no provider may be downloaded behind the shim's back.
-func (c Command) needsEveryProvider() bool { return len(c.Rules) > 0 || c.Planner != nil }
+func (c Command) needsEveryProvider() bool { return len(c.Rules) > 0 || c.Planner != nil || c.Protect }
 
 // cli is the absolute path of Pulumi: the command itself if it is Pulumi, or else the one on PATH. It is empty if
 // there is none.
@@ -230,6 +242,8 @@ func (s *invocation) checkReached() error {
 			"give the language host no path of its own")
 	case len(s.Rules) > 0 && !provider:
 		return errors.New("no provider came through stateshim, so the rules were not applied. " + fix)
+	case s.protection != nil && !provider && !s.protection.anyCall.Load():
+		return errors.New("no Pulumi command came through stateshim, so --protect did not apply. " + fix)
 	case s.Moves == nil || s.programs.anyRan():
 	case !provider:
 		return errors.New("no program came through stateshim, so the moves were not applied. " + fix)
@@ -241,6 +255,9 @@ func (s *invocation) checkReached() error {
 
 // connect makes the relay that stands in for a plugin that a stub has started.
 func (s *invocation) connect(p stub.Report, restart restarter) (*relay.Relay, error) {
+	if s.protection != nil && p.Kind == resourcePlugin && isDynamic(p.Name) {
+		return nil, s.protection.Refuse(errDynamic)
+	}
 	r, err := relay.New(loopback(p.Port))
 	if err != nil {
 		return nil, err

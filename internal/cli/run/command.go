@@ -11,15 +11,16 @@ import (
 )
 
 type options struct {
-	rules []string
-	moves string
+	rules   []string
+	moves   string
+	protect bool
 }
 
 // Command is `stateshim run`.
 func Command() *cobra.Command {
 	var o options
 	cmd := &cobra.Command{
-		Use:   "run [--rules FILE]... [--moves FILE] -- pulumi ARGS",
+		Use:   "run [--rules FILE]... [--moves FILE] [--protect] -- pulumi ARGS",
 		Short: "Put the shim in front of released provider binaries, for one command",
 		Long: `Run a Pulumi command with the shim in front of every provider, for providers that do not
 link it. Missing plugins are installed first. Rule files apply to the versions that
@@ -29,13 +30,20 @@ A resource that the provider's own upgraders change is read from the cloud once.
 With --moves, the program's resources get their old names as aliases, so the renames
 are part of the preview and the update. No state is edited.
 
-If rules or moves cannot be applied, the run stops with exit status 1. Otherwise the
-terminal and the exit status are the command's.`,
+With --protect, any replacement or delete stops the run before it reaches a provider.
+Earlier creates and updates stay. A preview shows no provider its deletes, so gate
+previews with "stateshim upgrade --dry-run".
+
+If --protect stops something, or rules or moves cannot be applied, the run ends with exit
+status 1. Otherwise the terminal and the exit status are the command's.`,
 		Example: `  # Rescue an upgrade
   stateshim run --rules fix.yaml -- pulumi up
 
   # See renames before anything is written
-  stateshim run --moves moves.yaml -- pulumi preview`,
+  stateshim run --moves moves.yaml -- pulumi preview
+
+  # Deploy unattended, and destroy nothing
+  stateshim run --protect -- pulumi up --yes`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("run needs a command, as in `stateshim run -- pulumi preview`")
@@ -50,13 +58,16 @@ terminal and the exit status are the command's.`,
 	cmd.Flags().SetInterspersed(false) // the command's own flags are not ours
 	cmd.Flags().StringArrayVar(&o.rules, "rules", nil, "a rule `FILE`; may be repeated")
 	cmd.Flags().StringVar(&o.moves, "moves", "", "a move `FILE`, to apply as aliases")
+	cmd.Flags().BoolVar(&o.protect, "protect", false, "stop at any replacement or delete")
 	cobra.CheckErr(errors.Join(
 		cmd.MarkFlagFilename("rules", "yaml", "yml", "json"), cmd.MarkFlagFilename("moves", "yaml", "yml", "json")))
 	return cmd
 }
 
 func (o *options) run(cmd *cobra.Command, args []string) error {
-	c := host.Command{Args: args, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr()}
+	c := host.Command{
+		Args: args, Protect: o.protect, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
+	}
 	var err error
 	if c.Rules, c.Moves, err = command.ReadRulesAndMoves(cmd, o.rules, o.moves); err != nil {
 		return err

@@ -13,6 +13,9 @@ const Variable = "STATESHIM_RUN"
 // RestartVariable, if it holds that token too, makes a provider's stub outlive a crash; see [Restart].
 const RestartVariable = "STATESHIM_RESTART"
 
+// CallVariable names the Pulumi command that a plugin belongs to, where the run needs to know.
+const CallVariable = "STATESHIM_CALL"
+
 // A Plugin is a real binary.
 type Plugin struct {
 	Kind, Name string
@@ -35,6 +38,9 @@ type Report struct {
 	Restarts bool
 	// Engine is the address of the engine that started the plugin. It identifies one Pulumi operation.
 	Engine string
+	// Call is the value of [CallVariable], and Parent the ID of the process that started the plugin.
+	Call   string
+	Parent int
 	// Environment is a digest that is equal for providers with equal credentials.
 	Environment string
 	// LegacyDiff is the value of PULUMI_ENABLE_LEGACY_DIFF, which a script may have set.

@@ -89,6 +89,7 @@ func runPlugin() (int, error) {
 func report(target Plugin, port int) *Report {
 	r := &Report{Plugin: target, Port: port, Environment: environmentDigest(os.Environ())}
 	r.LegacyDiff = os.Getenv("PULUMI_ENABLE_LEGACY_DIFF")
+	r.Call, r.Parent = os.Getenv(CallVariable), os.Getppid()
 	if len(os.Args) > 1 {
 		r.Engine = os.Args[len(os.Args)-1]
 	}

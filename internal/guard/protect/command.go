@@ -1,0 +1,117 @@
+package protect
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// A Command is one call of the Pulumi CLI. It may run several operations, such as a preview and then an update.
+type Command struct {
+	Run *Run
+	// PreviewsFirst means that its first operation is a preview, and an update follows. PreviewOnly means that
+	// none does.
+	PreviewsFirst, PreviewOnly bool
+	// Updates means that it deletes what the program no longer has, and Destroys all that it includes.
+	Updates, Destroys bool
+	// Replace, Target and Exclude hold the values of those flags.
+	Replace, Target, Exclude []string
+	// ReadState returns the state of the stack that a URN is in, under the URNs that the run's moves give.
+	// It is called once at most, and the URN may be empty. An error means that the command cannot be protected.
+	ReadState func(resource.URN) ([]apitype.ResourceV3, error)
+
+	loading sync.Once
+	refusal error
+	stored  []apitype.ResourceV3
+	// byURN leaves out the old copies of replaced resources, which awaitsDeletion names.
+	byURN          map[resource.URN]apitype.ResourceV3
+	awaitsDeletion map[resource.URN]bool
+	tainted        []apitype.ResourceV3
+
+	mu         sync.Mutex
+	operations map[string]*Operation
+	// first is the first operation to check a resource.
+	first *Operation
+}
+
+// Admit reads the state, if that has not been done, and returns an error if the command must not go on.
+// A destroy is stopped here, since the engine drops from state what needs no Delete before it comes to what does.
+func (c *Command) Admit(urn resource.URN) error {
+	c.loading.Do(func() {
+		var err error
+		if c.stored, err = c.ReadState(urn); err != nil {
+			c.refusal = c.Run.Refuse(err)
+			return
+		}
+		c.byURN, c.awaitsDeletion = map[resource.URN]apitype.ResourceV3{}, map[resource.URN]bool{}
+		var doomed []finding
+		for _, r := range c.stored {
+			if r.Delete {
+				c.awaitsDeletion[r.URN] = true
+			} else {
+				c.byURN[r.URN] = r
+			}
+			if r.Taint && !matches(c.Exclude, r.URN) {
+				c.tainted = append(c.tainted, r)
+			}
+			if c.Destroys && !c.PreviewOnly && needsDelete(r) && !r.Protect && c.includes(r.URN) {
+				doomed = append(doomed, c.deletion(r.URN))
+			}
+		}
+		c.refusal = c.Run.stop(doomed...)
+	})
+	return c.refusal
+}
+
+// Operation returns the one that the engine at an address runs.
+func (c *Command) Operation(engine string) *Operation {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.operations == nil {
+		c.operations = map[string]*Operation{}
+	}
+	if c.operations[engine] == nil {
+		c.operations[engine] = &Operation{command: c, records: map[resource.URN]record{}, ids: map[string]bool{}}
+	}
+	return c.operations[engine]
+}
+
+// hasLastWord reports whether no later operation of the command will judge the resources again.
+func (c *Command) hasLastWord(o *Operation) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.first == nil {
+		c.first = o
+	}
+	return !c.PreviewsFirst || c.first != o
+}
+
+func (c *Command) includes(urn resource.URN) bool {
+	return (len(c.Target) == 0 || matches(c.Target, urn)) && !matches(c.Exclude, urn)
+}
+
+// matches follows the CLI: `**` stands for any text, and `*` for any without a colon.
+func matches(patterns []string, urn resource.URN) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		if !strings.Contains(pattern, "*") {
+			return pattern == string(urn)
+		}
+		expression := strings.NewReplacer(`\*\*`, `.*`, `\*`, `[^:]*`).Replace(regexp.QuoteMeta(pattern))
+		matched, _ := regexp.MatchString("^"+expression+"$", string(urn)) // text that is no UTF-8 matches no URN
+		return matched
+	})
+}
+
+// hasObject is false for components, providers and Pulumi's own types.
+func hasObject(r apitype.ResourceV3) bool {
+	return r.Custom && r.ViewOf == "" && !strings.HasPrefix(string(r.Type), "pulumi:")
+}
+
+// needsDelete reports whether removing an entry calls its provider, whatever else is removed.
+func needsDelete(r apitype.ResourceV3) bool {
+	return hasObject(r) && !r.External && !r.RetainOnDelete && !r.PendingReplacement && r.DeletedWith == ""
+}

@@ -43,7 +43,8 @@ func TestCloudsAgree(t *testing.T) {
 			shared.record(0, sharedSteps)
 			wanted := branch(t, shared.Stack, h, control).record(sharedSteps, len(h.steps))
 			for _, m := range compared {
-				if m.onlyUpgrades && h.upgradeStep() < 0 {
+				leftOut := isSample() && m.inSample != nil && !slices.Contains(m.inSample, seed)
+				if leftOut || m.onlyUpgrades && h.upgradeStep() < 0 {
 					continue
 				}
 				t.Run(m.name, func(t *testing.T) { branch(t, shared.Stack, h, m).compare(wanted) })
@@ -56,12 +57,15 @@ func TestCloudsAgree(t *testing.T) {
 func (s stack) record(first, end int) map[int]outcome {
 	outcomes := map[int]outcome{}
 	for i := first; i < end; i++ {
+		deleted := s.watchDeletes()
 		result := s.take(s.history.steps[i])
 		if result.Failed {
 			s.t.Fatalf("%s\nThe history is at fault, since the bare provider fails:\n%s",
 				s.history.title(s.mode, i), s.history.failure(result, i))
 		}
-		outcomes[i] = s.outcome(result)
+		o := s.outcome(result)
+		o.deleted = deleted()
+		outcomes[i] = o
 		s.keepAdopted(outcomes[i])
 	}
 	return outcomes
@@ -72,6 +76,7 @@ func (s stack) record(first, end int) map[int]outcome {
 func (s stack) compare(wanted map[int]outcome) {
 	h, diverged := s.history, map[int]bool{}
 	for i := sharedSteps; i < len(h.steps); i++ {
+		s.index, s.wanted = i, wanted[i]
 		result := s.take(h.steps[i])
 		if result.Failed {
 			s.t.Fatalf("%s\nThe update fails, where the control succeeds:\n%s",

@@ -15,6 +15,8 @@ type mode struct {
 	unguarded bool
 	// onlyUpgrades means that a history with no upgrade would only repeat the control.
 	onlyUpgrades bool
+	// inSample, if set, lists the only seeds of the sample that it runs on, since it is slow.
+	inSample []uint64
 	// up carries out a step, whose program is written already.
 	up func(stack, step) engine.Result
 }
@@ -27,4 +29,5 @@ var modes = []mode{
 	{name: "linked", linked: true, up: stack.up},
 	{name: "run", up: func(s stack, next step) engine.Result { return s.through("run").up(next) }},
 	{name: "upgrade", unguarded: true, onlyUpgrades: true, up: stack.upgradeAndUp},
+	{name: "protect", inSample: []uint64{1, 8}, up: stack.protectedUp},
 }

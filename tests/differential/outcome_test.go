@@ -22,6 +22,8 @@ type address struct{ kind, key string }
 type outcome struct {
 	objects map[address]cloud.Object
 	writes  map[address][]cloud.Op
+	// deleted, for the control, lists the keys of its Deletes, also those that keepAdopted has undone.
+	deleted []string
 }
 
 func (s stack) objects() map[address]cloud.Object {
@@ -37,13 +39,29 @@ func (s stack) objects() map[address]cloud.Object {
 }
 
 func (s stack) outcome(result engine.Result) outcome {
-	o := outcome{s.objects(), map[address][]cloud.Op{}}
+	o := outcome{objects: s.objects(), writes: map[address][]cloud.Op{}}
 	for _, call := range result.Calls {
 		if at := (address{call.Kind, call.Key}); call.Op != cloud.Read {
 			o.writes[at] = append(o.writes[at], call.Op)
 		}
 	}
 	return o
+}
+
+// watchDeletes returns a function that lists the keys of the provider's Deletes from now on. The cloud's own log
+// also has a delete for an Update that changes a key.
+func (s stack) watchDeletes() func() []string {
+	log := habits.Tombstones(s.Cloud)
+	mark, err := log.Mark()
+	require.NoError(s.t, err)
+	return func() (keys []string) {
+		tombstones, err := log.Since(mark)
+		require.NoError(s.t, err)
+		for _, tombstone := range tombstones {
+			keys = append(keys, tombstone.Key)
+		}
+		return keys
+	}
 }
 
 // keepAdopted undoes the one harm that the delete guard is there to prevent: an object that one resource

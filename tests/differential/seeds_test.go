@@ -20,11 +20,13 @@ var (
 // histories, so add new draws after the existing ones, or choose the seeds again.
 var sample = []uint64{1, 8, 19, 21, 23, 27, 29, 31}
 
+func isSample() bool { return *onlySeed == 0 && *seedCount == 0 }
+
 func seeds() []uint64 {
 	if *onlySeed > 0 {
 		return []uint64{*onlySeed}
 	}
-	if *seedCount == 0 {
+	if isSample() {
 		return sample
 	}
 	var all []uint64

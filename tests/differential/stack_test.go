@@ -21,6 +21,9 @@ type stack struct {
 	mode    mode
 	// ruleFlags give a stateshim command the provider's rules, if it has any.
 	ruleFlags []string
+	// index is that of the step under way, and wanted what the control made of it.
+	index  int
+	wanted outcome
 }
 
 // branch copies a stack and its cloud, and installs the history's provider as the mode wants it.

@@ -202,7 +202,7 @@ func TestProtectChangesNothingElse(t *testing.T) {
 				assert.Equal(t, want.Changes(), got.Changes())
 				assert.ElementsMatch(t, want.Writes(), got.Writes())
 				assert.Equal(t, bare.entries(), s.entries())
-				assert.NotContains(t, got.Output, "warning")
+				assert.Equal(t, strings.Contains(want.Output, "warning"), strings.Contains(got.Output, "warning"), got.Output)
 			})
 		}
 	})

@@ -39,7 +39,8 @@ func (l *Layer) warnOfOtherType(ctx context.Context, doomed operation.Resource) 
 		sameName := slices.IndexFunc(created, func(urn resource.URN) bool { return urn.Name() == doomed.URN.Name() })
 		heir, advice := created[max(sameName, 0)], ""
 		if record := o.Record(doomed.URN); record.Live == nil && !record.AwaitsDiff { // else the program still has it
-			advice = " In a stack that has not had this update, rename it with the move `" + move(doomed.URN, heir) + "`."
+			advice = " In a stack that has not had this update, rename it with the move `" +
+				move(doomed.URN, heir) + "`."
 		}
 		l.process.Emit(ctx, doomed.URN, operation.Warning(
 			"%s has the ID %q, and %s has just been created with that ID. Their types differ, so they are taken for "+

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
@@ -93,17 +92,17 @@ func (p *protection) newCommand(c call, state *export.Export) *protect.Command {
 		Run: &p.Run, Replace: c.replace, Target: c.target, Exclude: c.exclude, Destroys: c.command == "destroy",
 		Updates: c.command == "up" || c.command == "watch", PreviewOnly: previewOnly,
 		PreviewsFirst: c.command == "up" && !c.skipPreview && !previewOnly,
-		ReadState: func(urn resource.URN) (_ []apitype.ResourceV3, err error) {
+		ReadState: func(urn resource.URN) (read protect.State, err error) {
 			// A command that no stub announced has not been checked yet.
 			if outside := routesOutsideHome(c); len(outside) > 0 {
-				return nil, cannotProtect(outside[0].cause, outside[0].fix)
+				return read, cannotProtect(outside[0].cause, outside[0].fix)
 			}
 			if state == nil {
 				if state, err = stateOf(c, urn); err != nil {
-					return nil, fmt.Errorf("--protect cannot read the stack, to tell creates from replacements: %w", err)
+					return read, fmt.Errorf("--protect cannot read the stack: %w", err)
 				}
 			}
-			return p.headers(state)
+			return p.decode(state, c.runsProgram())
 		},
 	}
 }
@@ -125,26 +124,23 @@ func stateOf(c call, urn resource.URN) (state *export.Export, err error) {
 	return nil, err
 }
 
-func (p *protection) headers(state *export.Export) ([]apitype.ResourceV3, error) {
-	var moved map[resource.URN]resource.URN
-	if p.moves != nil {
+func (p *protection) decode(state *export.Export, runsProgram bool) (read protect.State, err error) {
+	if p.moves != nil && runsProgram {
 		if plan, err := moves.NewPlan(state, *p.moves); err == nil { // else no program gets to run
-			moved = plan.URNs()
+			read.Moved = plan.URNs()
 		}
 	}
-	var headers []apitype.ResourceV3
 	for _, r := range state.Resources {
 		if providers.IsProviderType(r.Type()) && isDynamic(string(providers.GetProviderPackage(r.Type()))) {
-			return nil, errDynamic
+			return read, errDynamic
 		}
 		header, err := r.Header()
 		if err != nil {
-			return nil, err
+			return read, err
 		}
-		header.URN = cmp.Or(moved[header.URN], header.URN)
-		headers = append(headers, header)
+		read.Resources = append(read.Resources, header)
 	}
-	return headers, nil
+	return read, nil
 }
 
 // commandOf finds the command that has started a plugin. One that was called by its path has no variable of its own,
@@ -162,8 +158,8 @@ func (p *protection) commandOf(plugin stub.Report) *protect.Command {
 	}
 	command := p.newCommand(parent, nil)
 	if err != nil {
-		command.ReadState = func(resource.URN) ([]apitype.ResourceV3, error) {
-			return nil, errors.New("--protect cannot tell which Pulumi command this is. Call `pulumi` by that name")
+		command.ReadState = func(resource.URN) (protect.State, error) {
+			return protect.State{}, errors.New("--protect cannot read this command's flags. Call `pulumi` from PATH")
 		}
 	}
 	p.calls[id] = protectedCall{parent.Args, command}

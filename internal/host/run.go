@@ -99,7 +99,8 @@ func (c Command) Run() (code int, err error) {
 	defer signal.Stop(signals)
 
 	options := homeOptions{
-		cli: c.cli(), languages: c.Moves != nil || c.Planner != nil, privateSchemas: keepsNames(c.Rules) && c.Planner == nil,
+		cli: c.cli(), languages: c.Moves != nil || c.Planner != nil,
+		privateSchemas: keepsNames(c.Rules) && c.Planner == nil,
 	}
 	if c.Protect {
 		s.protection = newProtection(c.Moves)

@@ -110,10 +110,12 @@ func TestProtectStopsEveryReplacementAndDelete(t *testing.T) {
 		}{
 			"an input": {
 				program: base.WithInput("abroad", "name", "other"),
-				cause: "ticket \"abroad\" would be replaced.\n    name is a string in state and a string with another " +
-					"value in the inputs; the program changed it\n    Undo that change.",
+				cause: "ticket \"abroad\" would be replaced.\n    name is a string in state and a string " +
+					"with another value in the inputs; the program changed it\n    Undo that change.",
 			},
-			"delete before replace": {program: base.WithInput("network", "region", "west"), cause: "region is a string"},
+			"delete before replace": {
+				program: base.WithInput("network", "region", "west"), cause: "region is a string",
+			},
 			"replaceOnChanges": {
 				program: base.WithInput("www", "value", "2").WithOption("replaceOnChanges", []string{"value"}, "www").
 					WithOption("deleteBeforeReplace", true, "www"),
@@ -127,9 +129,12 @@ func TestProtectStopsEveryReplacementAndDelete(t *testing.T) {
 			"replace, alias": {program: renamed, flags: []string{"--replace", "**::overseas"}, cause: "alias"},
 			"provider config": {
 				program: base.WithInput("explicit", "assumeRole", engine.Map{"roleArn": "two"}),
-				cause:   `provider "explicit" would be replaced, and all its resources with it: its config changes in assumeRole`,
+				cause: `provider "explicit" would be replaced, and all its resources with it: ` +
+					"its config changes in assumeRole",
 			},
-			"a delete":    {program: without(base, "www"), cause: `"www" would be deleted: the program no longer has it`},
+			"a delete": {
+				program: without(base, "www"), cause: `"www" would be deleted: the program no longer has it`,
+			},
 			"deletedWith": {program: without(base, "network", "subnet"), cause: `network "network" would be deleted`},
 			"continue-on-error": {
 				program: without(base, "www").WithInput("abroad", "name", "other"),
@@ -185,7 +190,8 @@ func TestProtectChangesNothingElse(t *testing.T) {
 			With("www", record("www", "1")).With("lost", record("lost", "1")).With("aliased", record("aliased", "1")).
 			With("retained", record("retained", "1")).WithOption("retainOnDelete", true, "retained")
 		after := without(before, "retained", "aliased").WithInput("www", "value", "2").With("new", record("new", "1")).
-			With("renamed", before.Resources["aliased"]).WithOption("aliases", []string{before.URN("aliased")}, "renamed")
+			With("renamed", before.Resources["aliased"]).
+			WithOption("aliases", []string{before.URN("aliased")}, "renamed")
 		deployed := deployOn(t, cli, acme.SDKv2, before).write(after)
 		// After a refresh this one is a plain create, although state had it.
 		require.NoError(t, deployed.Cloud.Delete("dns_record", "lost"))
@@ -202,7 +208,8 @@ func TestProtectChangesNothingElse(t *testing.T) {
 				assert.Equal(t, want.Changes(), got.Changes())
 				assert.ElementsMatch(t, want.Writes(), got.Writes())
 				assert.Equal(t, bare.entries(), s.entries())
-				assert.Equal(t, strings.Contains(want.Output, "warning"), strings.Contains(got.Output, "warning"), got.Output)
+				warns := strings.Contains(want.Output, "warning")
+				assert.Equal(t, warns, strings.Contains(got.Output, "warning"), got.Output)
 			})
 		}
 	})
@@ -220,6 +227,23 @@ func TestProtectWaitsForUnknownValues(t *testing.T) {
 	require.Contains(t, planned["named"], "replace")
 	require.Contains(t, planned["triggered"], "replace")
 	assert.Equal(t, []string{"update note a"}, s.through("--protect").succeeds("up").Writes())
+}
+
+// What it follows has no object, so that replacement is not stopped first.
+func TestProtectStopsAReplaceWith(t *testing.T) {
+	onBothCLIs(t, func(t *testing.T, cli engine.CLI) {
+		p := engine.Program{Release: acme.New}.
+			With("leader", engine.Resource{Type: engine.ProviderType}).
+			WithOption("replacementTrigger", "one", "leader").
+			With("follower", ticket("follower")).WithOption("replaceWith", []string{"${leader}"}, "follower").
+			WithOption("dependsOn", []string{"${leader}"}, "follower")
+		s := deployOn(t, cli, acme.SDKv2, p).write(p.WithOption("replacementTrigger", "two", "leader"))
+		require.True(t, deletes(s.clone().succeeds("up", "--skip-preview")), "plain Pulumi")
+		result, words := s.through("--protect").stopped("up")
+		assert.Contains(t, words, `ticket "follower" would be replaced: a resource in its replaceWith is replaced`)
+		assert.Empty(t, result.Writes())
+		s.succeeds("up", "--skip-preview")
+	})
 }
 
 func TestProtectStopsADeleteThatIsLeftOver(t *testing.T) {
@@ -258,7 +282,8 @@ func TestProtectWithRulesAndMoves(t *testing.T) {
 	moved := func(label string) engine.Program {
 		return notes(native.New, "memo").WithInput("memo", "labels", engine.Map{"fn::secret": []string{label}})
 	}
-	rules, moves := []string{"--rules", file(t, native.Rules)}, []string{"--moves", file(t, "version: 1\nmoves: [{from: note, to: memo}]")}
+	rules := []string{"--rules", file(t, native.Rules)}
+	moves := []string{"--moves", file(t, "version: 1\nmoves: [{from: note, to: memo}]")}
 	all := s.through(slices.Concat(rules, moves, []string{"--protect"})...)
 
 	result, words := all.write(moved(acme.SecretPrefix+"blue")).stopped("up", "--skip-preview")
@@ -340,7 +365,8 @@ func TestProtectAllowsNoDownloadInMidRun(t *testing.T) {
 	require.NoError(t, s.InstallBinary("web", string(acme.New), self, siteVariable+"=1"))
 	server := s.servePlugins()
 	s.uninstall(acme.New)
-	s.write(records(acme.Old, "").With("site", engine.Resource{Type: siteType, Options: engine.Map{"version": acme.New}}))
+	site := engine.Resource{Type: siteType, Options: engine.Map{"version": acme.New}}
+	s.write(records(acme.Old, "").With("site", site))
 	up := s.through("--protect").run("up")
 	require.True(t, up.Failed, up.Output)
 	assert.Contains(t, up.Output, "no resource plugin 'pulumi-resource-acme'")

@@ -93,7 +93,9 @@ func (w *watcher) explainChange(ctx context.Context, urn resource.URN, c *change
 	sides.Inputs, _ = rpc.Decode(c.req.GetOldInputs())
 	sides.Outputs, _ = rpc.Decode(c.req.GetOlds())
 	if judge := w.process.Judge(); judge != nil {
-		stored := operation.Resource{URN: urn, ID: c.req.GetId(), Inputs: c.req.GetOldInputs(), Outputs: c.req.GetOlds()}
+		stored := operation.Resource{
+			URN: urn, ID: c.req.GetId(), Inputs: c.req.GetOldInputs(), Outputs: c.req.GetOlds(),
+		}
 		sides.Inputs, sides.Outputs = judge.Migrated(ctx, stored)
 	}
 

@@ -1,6 +1,7 @@
 package protect
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,13 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
+
+// A State is a stack's resources, without their inputs and outputs.
+type State struct {
+	Resources []apitype.ResourceV3
+	// Moved gives the new URN of each one that the run moves.
+	Moved map[resource.URN]resource.URN
+}
 
 // A Command is one call of the Pulumi CLI. It may run several operations, such as a preview and then an update.
 type Command struct {
@@ -20,13 +28,15 @@ type Command struct {
 	Updates, Destroys bool
 	// Replace, Target and Exclude hold the values of those flags.
 	Replace, Target, Exclude []string
-	// ReadState returns the state of the stack that a URN is in, under the URNs that the run's moves give.
-	// It is called once at most, and the URN may be empty. An error means that the command cannot be protected.
-	ReadState func(resource.URN) ([]apitype.ResourceV3, error)
+	// ReadState returns the state of the stack that a URN is in. It is called once at most, and the URN may be
+	// empty. An error means that the command cannot be protected.
+	ReadState func(resource.URN) (State, error)
 
 	loading sync.Once
 	refusal error
-	stored  []apitype.ResourceV3
+	// stored has the resources under their new URNs.
+	stored []apitype.ResourceV3
+	moved  map[resource.URN]resource.URN
 	// byURN leaves out the old copies of replaced resources, which awaitsDeletion names.
 	byURN          map[resource.URN]apitype.ResourceV3
 	awaitsDeletion map[resource.URN]bool
@@ -42,14 +52,17 @@ type Command struct {
 // A destroy is stopped here, since the engine drops from state what needs no Delete before it comes to what does.
 func (c *Command) Admit(urn resource.URN) error {
 	c.loading.Do(func() {
-		var err error
-		if c.stored, err = c.ReadState(urn); err != nil {
+		state, err := c.ReadState(urn)
+		if err != nil {
 			c.refusal = c.Run.Refuse(err)
 			return
 		}
 		c.byURN, c.awaitsDeletion = map[resource.URN]apitype.ResourceV3{}, map[resource.URN]bool{}
 		var doomed []finding
-		for _, r := range c.stored {
+		c.moved = state.Moved
+		for _, r := range state.Resources {
+			r.URN = cmp.Or(c.moved[r.URN], r.URN)
+			c.stored = append(c.stored, r)
 			if r.Delete {
 				c.awaitsDeletion[r.URN] = true
 			} else {

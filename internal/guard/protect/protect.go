@@ -92,6 +92,6 @@ func report(findings map[resource.URN]finding) error {
 	if len(urns) > most {
 		fmt.Fprintf(&text, "\n  And %d more.", len(urns)-most)
 	}
-	return fmt.Errorf("%s.%s\nNothing was replaced or deleted, and earlier creates and updates stay. "+
+	return fmt.Errorf("%s.%s\nNothing was replaced or deleted, and earlier creates and updates stay.\n"+
 		"If this is meant, run the command without --protect.", headline, text.String())
 }

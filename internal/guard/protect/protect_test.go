@@ -22,6 +22,8 @@ import (
 const (
 	disk  = "urn:pulumi:dev::app::acme:index:Disk::disk"
 	other = "urn:pulumi:dev::app::acme:index:Disk::other"
+	// former is moved to disk.
+	former = "urn:pulumi:dev::app::acme:index:Disk::former"
 )
 
 type state = []apitype.ResourceV3
@@ -57,13 +59,17 @@ var exchanges = map[string]exchange{
 	"same":     diff(zone("a")),
 	"replaces": diff(zone("b"), "zone"),
 	"unknown":  diff(zone(plugin.UnknownStringValue), "zone"),
-	"gone":     {&pulumirpc.ReadRequest{Urn: disk}, &pulumirpc.ReadResponse{}},
+	"gone":     {&pulumirpc.ReadRequest{Urn: disk, Id: "disk"}, &pulumirpc.ReadResponse{}},
+	"copyGone": {&pulumirpc.ReadRequest{Urn: disk, Id: "copy"}, &pulumirpc.ReadResponse{}},
+	"oldGone":  {&pulumirpc.ReadRequest{Urn: former, Id: "former"}, &pulumirpc.ReadResponse{}},
 	"plan":     {&pulumirpc.CreateRequest{Urn: disk, Preview: true}, &pulumirpc.CreateResponse{}},
 	"create":   {&pulumirpc.CreateRequest{Urn: disk}, &pulumirpc.CreateResponse{Id: "disk"}},
 }
 
 func start(c *protect.Command, s state) *protect.Command {
-	c.Run, c.ReadState = &protect.Run{}, func(resource.URN) (state, error) { return s, nil }
+	c.Run, c.ReadState = &protect.Run{}, func(resource.URN) (protect.State, error) {
+		return protect.State{Resources: s, Moved: map[resource.URN]resource.URN{former: disk}}, nil
+	}
 	return c
 }
 
@@ -92,8 +98,10 @@ func TestWhichCallsAreAReplacement(t *testing.T) {
 		// With a cause, the last call is to be stopped.
 		calls, cause string
 	}{
-		"a new resource":                  {calls: "asNew create"},
-		"a Diff that replaces":            {state: plain, calls: "check replaces asNew", cause: "the program changed it"},
+		"a new resource": {calls: "asNew create"},
+		"a Diff that replaces": {
+			state: plain, calls: "check replaces asNew", cause: "the program changed it",
+		},
 		"the same under an alias":         {calls: "check replaces asNew", cause: "zone is a string"},
 		"no stored inputs, and no change": {state: plain, calls: "asNew same"},
 		"no stored inputs, and a change":  {state: plain, calls: "asNew replaces asNew", cause: "zone is"},
@@ -101,13 +109,20 @@ func TestWhichCallsAreAReplacement(t *testing.T) {
 		"replaceWith makes no Diff":       {state: follower, calls: "check asNew", cause: "its replaceWith"},
 		"a dependent that is made anew":   {state: plain, calls: "asNew create", cause: "that it depends on"},
 		"a refresh has dropped it":        {state: stored(disk, tainted), calls: "gone asNew create"},
+		"also before a move":              {state: stored(former, nil), calls: "oldGone asNew create"},
+		"only its old copy is gone":       {state: plain, calls: "copyGone asNew create", cause: "replaced"},
+		"a taint that moves":              {state: stored(former, tainted), calls: "asNew", cause: "it is tainted"},
 		"a taint":                         {state: stored(disk, tainted), calls: "asNew", cause: "it is tainted"},
 		"a taint under an alias":          {state: stored(other, tainted), calls: "asNew create", cause: "alias"},
-		"a wildcard that matches":         {state: plain, replace: []string{"**::d*"}, calls: "asNew", cause: "--replace"},
-		"one star ends at a colon":        {state: stored(other, nil), replace: []string{"*"}, calls: "asNew create"},
-		"a preview that is certain":       {state: plain, preview: true, calls: "check replaces asNew", cause: "zone"},
-		"a preview in doubt":              {state: plain, preview: true, calls: "check unknown asNew plan"},
-		"and the Create after all":        {state: plain, preview: true, calls: "check asNew create", cause: "replaced"},
+		"a wildcard that matches": {
+			state: plain, replace: []string{"**::d*"}, calls: "asNew", cause: "--replace",
+		},
+		"one star ends at a colon":  {state: stored(other, nil), replace: []string{"*"}, calls: "asNew create"},
+		"a preview that is certain": {state: plain, preview: true, calls: "check replaces asNew", cause: "zone"},
+		"a preview in doubt":        {state: plain, preview: true, calls: "check unknown asNew plan"},
+		"and the Create after all": {
+			state: plain, preview: true, calls: "check asNew create", cause: "replaced",
+		},
 	} {
 		command := start(&protect.Command{Replace: c.replace, PreviewsFirst: c.preview}, c.state)
 		var calls []exchange
@@ -132,7 +147,8 @@ func TestKeysOfASecretAreNotShown(t *testing.T) {
 		require.NoError(t, err)
 		command := start(&protect.Command{}, nil)
 		configure := exchange{&pulumirpc.ConfigureRequest{}, &pulumirpc.ConfigureResponse{AcceptSecrets: marks}}
-		send(t, command.Operation("engine"), configure, exchanges["check"], diff(news, "tags.hunter2"), exchanges["asNew"])
+		send(t, command.Operation("engine"), configure,
+			exchanges["check"], diff(news, "tags.hunter2"), exchanges["asNew"])
 		require.ErrorContains(t, command.Run.Err(), "tags is absent in state and an object")
 		require.NotContains(t, command.Run.Err().Error(), "hunter2")
 	}
@@ -149,8 +165,10 @@ func TestWhichDestroysAreStopped(t *testing.T) {
 		"only a preview": {&protect.Command{PreviewOnly: true}, plain, false},
 		"not a target":   {&protect.Command{Target: []string{other}}, plain, false},
 		"excluded":       {&protect.Command{Exclude: []string{disk}}, plain, false},
-		"retained":       {&protect.Command{}, stored(disk, func(r *apitype.ResourceV3) { r.RetainOnDelete = true }), false},
-		"a component":    {&protect.Command{}, stored(disk, func(r *apitype.ResourceV3) { r.Custom = false }), false},
+		"retained": {
+			&protect.Command{}, stored(disk, func(r *apitype.ResourceV3) { r.RetainOnDelete = true }), false,
+		},
+		"a component": {&protect.Command{}, stored(disk, func(r *apitype.ResourceV3) { r.Custom = false }), false},
 	} {
 		c.command.Destroys = true
 		require.Equal(t, c.stopped, start(c.command, c.state).Admit(disk) != nil, why)
@@ -173,7 +191,7 @@ func TestDeletedWithStopsOnlyIfItsDeleteWouldBe(t *testing.T) {
 
 func TestStateThatCannotBeReadStopsEverything(t *testing.T) {
 	command := &protect.Command{Run: &protect.Run{}}
-	command.ReadState = func(resource.URN) (state, error) { return nil, errors.New("no backend") }
+	command.ReadState = func(resource.URN) (protect.State, error) { return protect.State{}, errors.New("no backend") }
 	require.Zero(t, send(t, command.Operation("engine"), exchanges["create"]))
 	require.ErrorContains(t, command.Run.Err(), "no backend")
 }

@@ -1,6 +1,7 @@
 package protect
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -150,7 +151,9 @@ func (w *watcher) after(method string, req, resp any) error {
 	case *pulumirpc.ConfigureResponse:
 		w.seesSecrets.Store(w.seesSecrets.Load() || resp.GetAcceptSecrets())
 	case *pulumirpc.ReadResponse:
-		w.edit(resource.URN(req.(*pulumirpc.ReadRequest).GetUrn()), func(r *record) { r.gone = resp.GetId() == "" })
+		if resp.GetId() == "" {
+			w.foundNothing(req.(*pulumirpc.ReadRequest))
+		}
 	case *pulumirpc.CreateResponse:
 		w.edit(resource.URN(req.(*pulumirpc.CreateRequest).GetUrn()), func(r *record) {
 			r.program, w.ids[resp.GetId()] = nil, true
@@ -163,6 +166,16 @@ func (w *watcher) after(method string, req, resp any) error {
 		w.diffed(diff, resp)
 	}
 	return nil
+}
+
+// foundNothing notes an object that is gone. A refresh reads a moved resource under its old URN, and an old copy
+// that awaits deletion under that of its replacement.
+func (w *watcher) foundNothing(req *pulumirpc.ReadRequest) {
+	urn := resource.URN(req.GetUrn())
+	urn = cmp.Or(w.command.moved[urn], urn)
+	if string(w.command.byURN[urn].ID) == req.GetId() {
+		w.edit(urn, func(r *record) { r.gone = true })
+	}
 }
 
 func (w *watcher) diffed(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) {

@@ -23,6 +23,9 @@ func TestMvExitCodesAndStreams(t *testing.T) {
 		{"logs x --in - --dry-run --json", 0, `"applied": false`, ""},
 		{"logs x --in - --aliases python", 0, `pulumi.Alias(name="logs")`, ""},
 		{"--file ../stack/moves/testdata/moves.yaml --in - --dry-run", 0, "C::audit-logs", `moves.yaml:7: "web-(.*)" matches nothing`},
+		{"--to-stack prod --in - --aliases go", 0, "pulumi.URN(", "fit only this stack"},
+		{"logs x --in - --out absent/out.json --dry-run", 1, "1 to move", "cannot write absent/out.json"},
+		{"logs x --in - --out testdata --dry-run", 1, "1 to move", "it is a folder"},
 		{"lgs x --in - --dry-run", 1, "", "C::logs"},
 		{"logs --in - --dry-run", 2, "", "changes nothing"},
 		{"logs x --in -", 2, "", "needs --out"},
@@ -83,17 +86,21 @@ func TestMvImportsOnlyWhenSafe(t *testing.T) {
 		{"unasked", "logs x", mvState, mvState, "no terminal", 1, 0},
 		{"pending", "logs x --yes", pending, pending, "pending operations", 1, 0},
 		{"other stack", "--to-stack prod --yes", mvState, mvState, "pulumi stack rename", 1, 0},
+		{"a dry run", "logs x --dry-run", mvState, mvState, "", 0, 0},
+		{"pending, in a dry run", "logs x --dry-run", pending, pending, "pending operations", 1, 0},
+		{"other stack, in a dry run", "--to-stack prod --dry-run", mvState, mvState, "pulumi stack rename", 1, 0},
+		{"no backup folder, in a dry run", "logs x --dry-run --backup-dir absent", mvState, mvState, "--backup-dir", 1, 0},
 		{"changed meanwhile", "logs x --yes", mvState, pending, "the stack changed", 1, 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			imported, dir := fakePulumi(t, c.first, c.later), t.TempDir()
-			code, _, stderr := run("", append(strings.Fields("mv --stack dev "+c.args), "--backup-dir", dir)...)
+			code, _, stderr := run("", append([]string{"mv", "--backup-dir", dir}, strings.Fields("--stack dev "+c.args)...)...)
 			assert.Equal(t, c.code, code)
 			assert.Contains(t, stderr, c.says)
 			backups, err := os.ReadDir(dir)
 			require.NoError(t, err)
 			assert.Len(t, backups, c.backups)
-			if c.code != 0 {
+			if c.backups == 0 || c.code != 0 {
 				assert.NoFileExists(t, imported)
 				return
 			}
@@ -101,5 +108,21 @@ func TestMvImportsOnlyWhenSafe(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, strings.Replace(mvState, "::logs", "::x", 1), string(text))
 		})
+	}
+}
+
+func TestMvWarnsOfATypeInAnotherPackage(t *testing.T) {
+	custom := strings.Replace(mvState, `"type"`, `"custom": true, "id": "i", "type"`, 1)
+	for _, c := range []struct {
+		why, state, token string
+		warns             bool
+	}{
+		{"another package", custom, "z:b:C", true},
+		{"the same package", custom, "a:b:D", false},
+		{"a component is never read", mvState, "z:b:C", false},
+	} {
+		code, _, stderr := run(c.state, "mv", "logs", "--type", c.token, "--in", "-", "--dry-run", "--json")
+		assert.Equal(t, 0, code, c.why)
+		assert.Equal(t, c.warns, strings.Contains(stderr, "`pulumi refresh` fails"), c.why)
 	}
 }

@@ -59,7 +59,7 @@ saves a backup and checks that the stack has not changed.`,
 	flags.StringVar(&o.out, "out", "", "the `EXPORT` to write, or - for stdout; may be the same as --in")
 	flags.StringVar(&o.backupDir, "backup-dir", ".", "the `FOLDER` for the stack's backup")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "apply without asking")
-	flags.BoolVar(&o.dryRun, "dry-run", false, "only show the plan")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "only show the plan, and what would refuse it")
 	flags.BoolVar(&o.json, "json", false, "print the result as JSON")
 	flags.StringVar(&o.aliases,
 		"aliases", "", "only print equivalent aliases in `LANGUAGE`: typescript, python, go, csharp, java or yaml")

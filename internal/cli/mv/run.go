@@ -24,11 +24,7 @@ type mvResult struct {
 
 func (o *options) run(cmd *cobra.Command) error {
 	if o.suggesting {
-		digest, err := o.live(cmd).Preview(cmd.Context())
-		if err != nil {
-			return err
-		}
-		return o.printSuggestion(cmd, moves.Suggest(digest.DeletesAndCreates()))
+		return o.suggest(cmd)
 	}
 	set, err := o.loadMoves(cmd)
 	if err != nil {
@@ -42,7 +38,7 @@ func (o *options) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	for _, entry := range plan.Unmatched {
+	for _, entry := range plan.Warnings() {
 		cmd.PrintErrln(entry)
 	}
 	result := mvResult{Plan: plan}
@@ -55,11 +51,14 @@ func (o *options) run(cmd *cobra.Command) error {
 	if err := o.printPlan(cmd, result); err != nil {
 		return err
 	}
+	if err := o.checkWrite(state, plan); err != nil {
+		return err
+	}
 	switch {
 	case o.dryRun:
 	case o.stack == "":
 		err = o.writeExport(cmd, state, &result)
-	case len(plan.Changes) > 0:
+	case !plan.IsEmpty():
 		err = o.writeStack(cmd, original, state, &result)
 	}
 	if err != nil || !o.json {
@@ -101,8 +100,34 @@ func (o *options) loadState(cmd *cobra.Command) (original []byte, state *export.
 	return original, state, err
 }
 
+// checkWrite has all the reasons not to write a valid plan, so that a dry run gives them too.
+func (o *options) checkWrite(state *export.Export, plan *moves.Plan) error {
+	switch {
+	case o.out != "" && o.out != command.Stdout:
+		return export.CheckWritable(o.out)
+	case o.stack == "" || plan.IsEmpty():
+		return nil
+	case len(state.Pending) > 0:
+		return errors.New("the stack has pending operations, which `pulumi stack import` would discard; " +
+			"wait for the running update, or settle them with `pulumi refresh`")
+	}
+	for _, c := range plan.Changes {
+		if c.From != "" && c.From.Stack() != c.To.Stack() {
+			return errors.New("a stack cannot hold another stack's URNs; use `pulumi stack rename`, or --in and --out")
+		}
+	}
+	if err := export.CheckFolder(o.backupDir); err != nil {
+		return noBackup(err)
+	}
+	return nil
+}
+
+func noBackup(err error) error {
+	return fmt.Errorf("cannot save a backup, so nothing was written: %w; choose a folder with --backup-dir", err)
+}
+
 func (o *options) writeExport(cmd *cobra.Command, state *export.Export, result *mvResult) error {
-	result.Applied = len(result.Changes) > 0
+	result.Applied = !result.IsEmpty()
 	if result.Applied {
 		if err := o.confirm(cmd); err != nil {
 			return err
@@ -115,21 +140,12 @@ func (o *options) writeExport(cmd *cobra.Command, state *export.Export, result *
 }
 
 func (o *options) writeStack(cmd *cobra.Command, original []byte, state *export.Export, result *mvResult) (err error) {
-	if len(state.Pending) > 0 {
-		return errors.New("the stack has pending operations, which `pulumi stack import` would discard; " +
-			"wait for the running update, or settle them with `pulumi refresh`")
-	}
-	for _, c := range result.Changes {
-		if c.From != "" && c.From.Stack() != c.To.Stack() {
-			return errors.New("a stack cannot hold another stack's URNs; use `pulumi stack rename`, or --in and --out")
-		}
-	}
 	if err := o.confirm(cmd); err != nil {
 		return err
 	}
 	stack := o.live(cmd)
 	if result.Backup, err = stack.Backup(o.backupDir, original); err != nil {
-		return fmt.Errorf("cannot save a backup, so nothing was written: %w; choose a folder with --backup-dir", err)
+		return noBackup(err)
 	}
 	cmd.PrintErrf("Saved a backup in %s\n", moves.Printable(result.Backup))
 	result.Undo = stack.RestoreCommand(result.Backup)

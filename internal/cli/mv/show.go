@@ -13,6 +13,8 @@ import (
 
 // printPlan uses stderr when stdout is taken, so that nobody is asked about a plan they have not seen.
 func (o *options) printPlan(cmd *cobra.Command, result mvResult) error {
+	defer warn(cmd, "These get a type of another package, and keep their old provider for now. "+
+		"`pulumi refresh` fails on them until the next `pulumi up`:", result.InAnotherPackage())
 	w := cmd.OutOrStdout()
 	if o.json && (o.yes || o.dryRun) {
 		return nil
@@ -40,6 +42,13 @@ func (o *options) printAliases(cmd *cobra.Command, plan *moves.Plan) error {
 	if err != nil {
 		return err
 	}
+	var oneStack []resource.URN
+	for _, alias := range aliases {
+		if alias.OneStack {
+			oneStack = append(oneStack, alias.URN)
+		}
+	}
+	warn(cmd, "The aliases of these hold a URN, and fit only this stack. Any other stack would replace them:", oneStack)
 	if o.json {
 		return command.WriteJSON(cmd.OutOrStdout(), aliases)
 	}
@@ -54,20 +63,12 @@ func (o *options) printAliases(cmd *cobra.Command, plan *moves.Plan) error {
 	return err
 }
 
-func (o *options) printSuggestion(cmd *cobra.Command, s moves.Suggestion) error {
-	if o.json {
-		return command.WriteJSON(cmd.OutOrStdout(), s)
+// warn says nothing if there is no resource to name.
+func warn(cmd *cobra.Command, text string, urns []resource.URN) {
+	if len(urns) > 0 {
+		cmd.PrintErrln(text)
 	}
-	show := func(op string, urns []resource.URN) {
-		for _, urn := range urns {
-			cmd.PrintErrf("  %s %s\n", op, moves.Printable(urn))
-		}
+	for _, urn := range urns {
+		cmd.PrintErrf("  %s\n", moves.Printable(urn))
 	}
-	for _, a := range s.Ambiguous {
-		cmd.PrintErrln("Ambiguous, and left alone:")
-		show("delete", a.Deletes)
-		show("create", a.Creates)
-	}
-	cmd.PrintErrf("%d to move.\n", len(s.Moves))
-	return s.WriteYAML(cmd.OutOrStdout())
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/secrets"
+	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 )
 
@@ -24,6 +25,8 @@ type subject struct {
 	urn resource.URN
 	// stored is its entry in the export, without inputs and outputs.
 	stored apitype.ResourceV3
+	// declared is set if any of its steps shows that the program has it.
+	declared bool
 }
 
 // A judge gives each resource its verdict: it migrates, is left for `pulumi up`, or blocks.
@@ -32,7 +35,11 @@ type judge struct {
 	allowed allowance
 	report  *StackReport
 
+	stored   []apitype.ResourceV3
 	subjects []*subject
+	renames  renames
+	// leavers has the resources that the move file forgets.
+	leavers map[resource.URN]moves.Leaver
 	// movedIDs has the resources whose ID changes, by their old one.
 	movedIDs map[string][]*subject
 	// blockedBy leads from a blocked resource to its finding, or to that of its cause.
@@ -45,7 +52,7 @@ type judge struct {
 
 func newJudge(p *preview, stored []apitype.ResourceV3, allowed allowance, report *StackReport) *judge {
 	j := &judge{
-		preview: p, allowed: allowed, report: report, hidden: secrets.Set{},
+		preview: p, allowed: allowed, report: report, stored: stored, hidden: secrets.Set{},
 		movedIDs: map[string][]*subject{}, blockedBy: map[resource.URN]*Finding{}, expected: map[resource.URN]bool{},
 	}
 	headers, byURN := map[resource.URN]apitype.ResourceV3{}, map[resource.URN]*subject{}
@@ -64,7 +71,7 @@ func newJudge(p *preview, stored []apitype.ResourceV3, allowed allowance, report
 		if severity(step.Op) > severity(s.Op) {
 			s.Step = step
 		}
-		s.stored = headers[s.OldState.URN]
+		s.stored, s.declared = headers[s.OldState.URN], s.declared || step.NewState.URN != ""
 	}
 	// A preview that fails ends before it shows all that was judged.
 	for _, urn := range slices.Sorted(maps.Keys(p.outcomes)) {
@@ -97,7 +104,12 @@ func (s *subject) isComponent() bool { return s.NewState.URN != "" && !s.NewStat
 
 func (j *judge) judgeAll() {
 	j.judgeConfigs()
+	j.findRenames()
+	forgotten := j.judgeForgotten()
 	for _, s := range j.subjects {
+		if forgotten[s] || j.judgeRename(s) {
+			continue
+		}
 		j.judge(s)
 		s.markSecretOutputs()
 	}

@@ -62,7 +62,8 @@ func (e *editor) edit(outputs *preview) (changedOutputs []string, err error) {
 	return changedOutputs, moves.Settle(e.state)
 }
 
-// moveResources gives each resource the URN that the program has for it, by an alias or a move.
+// moveResources gives each resource the URN that the program has for it, by an alias or a move, and removes
+// those that are forgotten.
 func (e *editor) moveResources() error {
 	var pairs []moves.Pair
 	var created []apitype.ResourceV3
@@ -73,7 +74,7 @@ func (e *editor) moveResources() error {
 			pairs = append(pairs, moves.Pair{Old: s.stored, New: s.NewState})
 		}
 	}
-	set, err := moves.ForPairs(pairs, created)
+	set, err := moves.ForPairs(pairs, created, slices.Sorted(maps.Keys(e.judge.leavers)))
 	if err != nil {
 		return err
 	}

@@ -88,6 +88,9 @@ func (u *upgrade) makePlan() error {
 	}
 	j := newJudge(p, stored, allowed, &u.report)
 	u.hidden = j.hidden
+	if err := j.planForgetting(u.planned, u.moves); err != nil {
+		return err
+	}
 	j.judgeAll()
 	if u.expected = j.expected; len(u.report.Blocked) > 0 {
 		u.report.Status = Blocked

@@ -17,8 +17,7 @@ import (
 	"github.com/stateshim/stateshim/internal/textfile/limit"
 )
 
-// An Export is a stack's state. Its resources may be edited, reordered and, if there are any, added to.
-// All but one may be removed.
+// An Export is a stack's state. Its resources may be edited, reordered, removed and, if it had any, added to.
 type Export struct {
 	Resources []*Resource
 	// Pending holds the resource of each operation that was interrupted.
@@ -142,6 +141,9 @@ func (e *Export) Write(w io.Writer) error {
 	done := 0
 	for _, s := range e.slots {
 		if s.index >= len(*s.list) {
+			if s.index == 0 {
+				_, _ = out.WriteString(e.text[done:s.start])
+			}
 			done = s.end // with the comma before it
 			continue
 		}

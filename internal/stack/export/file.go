@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,39 @@ func (e *Export) WriteFile(path string) error {
 	return nil
 }
 
+// CheckWritable returns the error that [Export.WriteFile] would meet in making its file, and leaves nothing behind.
+func CheckWritable(path string) error {
+	var err error
+	switch info, statErr := os.Stat(path); {
+	case statErr == nil && info.IsDir():
+		err = errors.New("it is a folder")
+	case statErr != nil || info.Mode().IsRegular(): // opening a pipe would wait for its reader
+		err = CheckFolder(filepath.Dir(followLink(path)))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// CheckFolder reports whether a new file can be made in dir.
+func CheckFolder(dir string) error {
+	file, err := os.CreateTemp(cmp.Or(dir, "."), temporaryName)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
+}
+
+const temporaryName = ".stateshim-*"
+
+func followLink(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
 func (e *Export) writeFile(path string) error {
 	// A pipe or device must be written to, not replaced.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
@@ -25,10 +59,8 @@ func (e *Export) writeFile(path string) error {
 		}
 		return errors.Join(e.Write(file), file.Close())
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".stateshim-*")
+	path = followLink(path)
+	file, err := os.CreateTemp(filepath.Dir(path), temporaryName)
 	if err != nil {
 		return err
 	}

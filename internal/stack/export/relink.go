@@ -52,6 +52,16 @@ func (r *Resource) SetParent(parent resource.URN) {
 	}
 }
 
+// SnippetReferences returns the resources that the stack's snippets refer to.
+func (e *Export) SnippetReferences() (urns []resource.URN) {
+	for _, references := range e.snippets {
+		for _, m := range (span{text: references.text}).appendMembers(nil) {
+			urns = append(urns, resource.URN(gjson.Parse(m.value.text).Str))
+		}
+	}
+	return urns
+}
+
 func (e *Export) indexSnippets(snippets gjson.Result) {
 	if !snippets.IsArray() {
 		return

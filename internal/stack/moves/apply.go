@@ -15,7 +15,7 @@ import (
 // returns the number of encrypted values, in which references cannot follow. Call it once, and after
 // an error discard the export.
 func (p *Plan) Apply() (encrypted int, err error) {
-	if len(p.Changes) == 0 {
+	if p.IsEmpty() {
 		return 0, nil
 	}
 	if err := verify(p.stored); err != nil {
@@ -31,6 +31,9 @@ func (p *Plan) Apply() (encrypted int, err error) {
 			_, parent := n.newParent.urns()
 			r.SetParent(parent)
 		}
+	}
+	if err := p.forget(); err != nil {
+		return 0, err
 	}
 	if err := p.addComponents(); err != nil {
 		return 0, err

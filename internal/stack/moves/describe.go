@@ -22,14 +22,20 @@ func (p *Plan) Describe() string {
 			fmt.Fprintf(&text, "  under %s\n", Printable(c.Parent.Name()))
 		}
 	}
-	switch {
-	case len(p.Changes) == 0:
-		text.WriteString("Nothing to move.\n")
-	case added > 0:
-		fmt.Fprintf(&text, "%d to move, %d to add.\n", len(p.Changes)-added, added)
-	default:
-		fmt.Fprintf(&text, "%d to move.\n", len(p.Changes))
+	for _, urn := range p.Forgotten {
+		fmt.Fprintf(&text, "- %s\n  leaves state; its object stays\n", Printable(urn))
 	}
+	if p.IsEmpty() {
+		return "Nothing to move.\n"
+	}
+	fmt.Fprintf(&text, "%d to move", len(p.Changes)-added)
+	if added > 0 {
+		fmt.Fprintf(&text, ", %d to add", added)
+	}
+	if len(p.Forgotten) > 0 {
+		fmt.Fprintf(&text, ", %d to forget", len(p.Forgotten))
+	}
+	text.WriteString(".\n")
 	return text.String()
 }
 

@@ -1,12 +1,6 @@
 package moves
 
 import (
-	"errors"
-	"io"
-
-	"gopkg.in/yaml.v3"
-
-	"github.com/stateshim/stateshim/internal/textfile"
 	"github.com/stateshim/stateshim/internal/textfile/yamlfile"
 )
 
@@ -44,21 +38,19 @@ func Parse(name string, data []byte) (Set, error) {
 }
 
 func parseMove(item yamlfile.Node) Move {
-	f := item.Fields("from", "regex", "to", "parent", "type", "when")
-	when := f.Get("when").Fields("type", "parentType", "id", "not")
+	f := item.Fields("from", "regex", "to", "parent", "type", "forget", "when")
+	when := f.Get("when").Fields("type", "parentType", "parent", "id", "not")
 	m := Move{
-		From: required(f, "from"), Regex: f.Get("regex").Bool(),
+		From: required(f, "from"), Regex: f.Get("regex").Bool(), Forget: f.Get("forget").Bool(),
 		To: optional(f, "to"), Parent: optional(f, "parent"), Type: optional(f, "type"),
-		when: condition{
-			typ: optional(when, "type"), parentType: optional(when, "parentType"), id: optional(when, "id"),
+		When: Condition{
+			Type: optional(when, "type"), ParentType: optional(when, "parentType"), Parent: optional(when, "parent"),
+			ID: optional(when, "id"), Not: optional(when, "not"),
 		},
 		where: item.Where(),
 	}
-	var err error
-	if not := optional(when, "not"); not != "" {
-		m.when.not, err = textfile.WholePattern("(?s)", not)
-		report(when.Get("not"), err)
-	}
+	_, err := compilePattern(m.When.Not)
+	report(when.Get("not"), err)
 	_, err = m.compile()
 	report(item, err)
 	return m
@@ -82,14 +74,4 @@ func report(n yamlfile.Node, err error) {
 	if err != nil {
 		n.Fail("%w", err)
 	}
-}
-
-// WriteYAML writes the suggested moves as a move file.
-func (s Suggestion) WriteYAML(w io.Writer) error {
-	encoder := yaml.NewEncoder(w)
-	encoder.SetIndent(2)
-	return errors.Join(encoder.Encode(struct {
-		Version int `yaml:"version"`
-		Set     `yaml:",inline"`
-	}{fileVersion, s.Set}), encoder.Close())
 }

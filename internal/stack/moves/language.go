@@ -11,9 +11,11 @@ import (
 // A Language is how one Pulumi SDK spells an alias.
 type Language struct {
 	comment string
-	// urn and parts are formats for the whole option. Without parts, or noParent, the URN is used.
-	urn, parts                     string
-	name, typ, noParent, separator string
+	// urn and parts are formats for the whole option.
+	urn, parts                              string
+	name, typ, project, noParent, separator string
+	// onlyNoParent is the whole option, in a language that cannot join noParent to other parts.
+	onlyNoParent string
 	// interpolates is set where `${` and `$$` mean something inside a string.
 	interpolates bool
 }
@@ -21,11 +23,13 @@ type Language struct {
 var languages = map[string]Language{
 	"typescript": {
 		comment: "//", urn: "aliases: [%s]", parts: "aliases: [{ %s }]",
-		name: "name: %s", typ: "type: %s", noParent: "parent: pulumi.rootStackResource", separator: ", ",
+		name: "name: %s", typ: "type: %s", project: "project: %s",
+		noParent: "parent: pulumi.rootStackResource", separator: ", ",
 	},
 	"python": {
 		comment: "#", urn: "aliases=[%s]", parts: "aliases=[pulumi.Alias(%s)]",
-		name: "name=%s", typ: "type_=%s", noParent: "parent=pulumi.ROOT_STACK_RESOURCE", separator: ", ",
+		name: "name=%s", typ: "type_=%s", project: "project=%s",
+		noParent: "parent=pulumi.ROOT_STACK_RESOURCE", separator: ", ",
 	},
 	"go": {
 		comment:   "//",
@@ -33,18 +37,22 @@ var languages = map[string]Language{
 		parts:     "pulumi.Aliases([]pulumi.Alias{{%s}})",
 		name:      "Name: pulumi.String(%s)",
 		typ:       "Type: pulumi.String(%s)",
+		project:   "Project: pulumi.String(%s)",
 		noParent:  "NoParent: pulumi.Bool(true)",
 		separator: ", ",
 	},
 	"csharp": {
 		comment: "//", urn: "Aliases = { new Alias { Urn = %s } }", parts: "Aliases = { new Alias { %s } }",
-		name: "Name = %s", typ: "Type = %s", noParent: "NoParent = true", separator: ", ",
+		name: "Name = %s", typ: "Type = %s", project: "Project = %s", noParent: "NoParent = true", separator: ", ",
 	},
 	"java": {
 		comment: "//", urn: ".aliases(Alias.withUrn(%s))", parts: ".aliases(Alias.builder()%s.build())",
-		name: ".name(%s)", typ: ".type(%s)",
+		name: ".name(%s)", typ: ".type(%s)", project: ".project(%s)", onlyNoParent: ".aliases(Alias.noParent())",
 	},
-	"yaml": {comment: "#", urn: "aliases: [%s]", interpolates: true},
+	"yaml": {
+		comment: "#", urn: "aliases: [%s]", parts: "aliases: [{ %s }]", interpolates: true,
+		name: `"name": %s`, typ: `"type": %s`, project: `"project": %s`, noParent: `"noParent": true`, separator: ", ",
+	},
 }
 
 var otherNames = map[string]string{"c#": "csharp", "dotnet": "csharp", "nodejs": "typescript", "ts": "typescript"}

@@ -3,8 +3,6 @@ package moves
 import (
 	"fmt"
 	"maps"
-	"regexp"
-	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -29,21 +27,12 @@ func (t *tree) match(moves []Move) (unmatched []string, err error) {
 }
 
 func (t *tree) matchOne(m *Move) (bool, error) {
-	pattern, err := m.compile()
+	compiled, err := m.compile()
 	if err != nil {
 		return false, err
 	}
-	candidates := t.nodes
-	if pattern == nil {
-		candidates = t.find(m.From)
-	}
-	var found []*node
-	for _, n := range candidates {
-		if (pattern == nil || pattern.MatchString(n.urn.Name()) && !engineNamed(n.urn)) && m.when.holds(n) {
-			found = append(found, n)
-		}
-	}
-	if pattern == nil && len(found) > 1 {
+	found := compiled.find(t)
+	if !m.Regex && len(found) > 1 {
 		return false, fmt.Errorf("%q is ambiguous; give one of these URNs, or in a move file `when: {type: …}`:%s",
 			m.From, list(found...))
 	}
@@ -55,31 +44,12 @@ func (t *tree) matchOne(m *Move) (bool, error) {
 			return false, fmt.Errorf("%q is also moved by %s; merge the two entries, or narrow one with `when`",
 				n.urn, n.move.where)
 		}
-		n.move, n.name, n.parentName = m, expand(pattern, m.To, n), expand(pattern, m.Parent, n)
+		n.move, n.name, n.parentName = m, compiled.newName(n), compiled.expand(m.Parent, n)
 		if n.name == "" && m.To != "" || n.parentName == "" && m.Parent != "" {
 			return false, fmt.Errorf("the pattern gives %q an empty name or parent; make it narrower", n.urn)
 		}
 	}
 	return len(found) > 0, nil
-}
-
-func expand(pattern *regexp.Regexp, template string, n *node) string {
-	if pattern == nil {
-		return template
-	}
-	name := n.urn.Name()
-	return string(pattern.ExpandString(nil, template, name, pattern.FindStringSubmatchIndex(name)))
-}
-
-func (c condition) holds(n *node) bool {
-	parentType := resource.RootStackType
-	if n.parent != nil {
-		parentType = n.parent.urn.Type()
-	}
-	return (c.typ == "" || c.typ == string(n.urn.Type())) &&
-		(c.parentType == "" || c.parentType == string(parentType)) &&
-		(c.id == "" || slices.Contains(n.ids, resource.ID(c.id))) &&
-		(c.not == nil || !c.not.MatchString(n.urn.Name()))
 }
 
 // nearest ends a message with the resources that a name may have meant.

@@ -1,59 +1,65 @@
-// Package moves decides how resources are renamed and re-parented, and rewrites an export to match.
+// Package moves decides how resources are renamed, re-parented and forgotten, and rewrites an export to match.
 // All moves of a [Set] are matched against the original state, and apply at once.
 package moves
 
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
-
-	"github.com/stateshim/stateshim/internal/textfile"
 )
 
 // A Set is a move file, or what one command line asks for.
 type Set struct {
 	// Project and Stack replace that part of every URN.
-	Project    string      `yaml:"project,omitempty" json:"project,omitempty"`
-	Stack      string      `yaml:"stack,omitempty" json:"stack,omitempty"`
-	Components []Component `yaml:"components,omitempty" json:"components,omitempty"`
-	Moves      []Move      `yaml:"moves" json:"moves"`
+	Project    string      `json:"project,omitempty"`
+	Stack      string      `json:"stack,omitempty"`
+	Components []Component `json:"components,omitempty"`
+	Moves      []Move      `json:"moves"`
 	// Once allows a file that would change its own result.
-	Once bool `yaml:"-" json:"-"`
+	Once bool `json:"-"`
 
 	fromFile bool
 }
 
 // A Component is added to the state if something moves into it and it is not there yet.
 type Component struct {
-	Name   string `yaml:"name" json:"name"`
-	Type   string `yaml:"type" json:"type"`
-	Parent string `yaml:"parent,omitempty" json:"parent,omitempty"`
+	Name   string `json:"name"`
+	Type   string `json:"type"`
+	Parent string `json:"parent,omitempty"`
 }
 
 // A Move gives the resources that it matches a new name, parent or type. An empty field changes nothing.
 type Move struct {
 	// From is a logical name or a URN. With Regex it is a pattern for whole names, and To and Parent
 	// may use its groups.
-	From   string `yaml:"from" json:"from"`
-	Regex  bool   `yaml:"regex,omitempty" json:"regex,omitempty"`
-	To     string `yaml:"to,omitempty" json:"to,omitempty"`
-	Parent string `yaml:"parent,omitempty" json:"parent,omitempty"`
-	Type   string `yaml:"type,omitempty" json:"type,omitempty"`
+	From   string `json:"from"`
+	Regex  bool   `json:"regex,omitempty"`
+	To     string `json:"to,omitempty"`
+	Parent string `json:"parent,omitempty"`
+	Type   string `json:"type,omitempty"`
+	// Forget takes the resources out of state instead, and leaves their objects.
+	Forget bool      `json:"forget,omitempty"`
+	When   Condition `json:"when,omitzero"`
 
-	when condition
 	// where is the file and line. A move that has none must match something.
 	where string
+	// cause is the deleted resource for which the move was suggested.
+	cause resource.URN
 }
 
-// A condition narrows a move by what the original state says.
-type condition struct {
-	typ, parentType, id string
-	not                 *regexp.Regexp
+// A Condition narrows a move by what the original state says. An empty field holds for every resource.
+type Condition struct {
+	Type       string `json:"type,omitempty"`
+	ParentType string `json:"parentType,omitempty"`
+	// Parent is the parent's name, or a pattern for it if the move has Regex.
+	Parent string `json:"parent,omitempty"`
+	ID     string `json:"id,omitempty"`
+	// Not is a pattern for names to skip.
+	Not string `json:"not,omitempty"`
 }
 
 // Validate reports the mistakes that show without a state.
@@ -91,25 +97,28 @@ func (c Component) check() error {
 	return checkType(c.Type)
 }
 
-// compile checks the move, and returns its pattern if it has one.
-func (m Move) compile() (*regexp.Regexp, error) {
+// check reports the mistakes of a move, other than those in its patterns.
+func (m Move) check() error {
+	changes := m.To != "" || m.Parent != "" || m.Type != ""
 	switch {
 	case m.From == "":
-		return nil, errors.New("the name to move is empty; give a logical name or a URN")
-	case m.To == "" && m.Parent == "" && m.Type == "":
-		return nil, fmt.Errorf("the move of %q changes nothing; give a new name, a parent or a type", m.From)
+		return errors.New("the name to move is empty; give a logical name or a URN")
+	case m.Forget && changes:
+		return fmt.Errorf("%q is both forgotten and moved; remove `forget`, or `to`, `parent` and `type`", m.From)
+	case m.Forget && m.When.Type == "" && m.When.ID == "":
+		return fmt.Errorf("forgetting %q needs `when.type` or `when.id`, "+
+			"so that it cannot match the resource that takes its place", m.From)
+	case !m.Forget && !changes:
+		return fmt.Errorf("the move of %q changes nothing; give a new name, a parent or a type", m.From)
 	case resource.URN(m.To).IsValid():
-		return nil, fmt.Errorf("the new name %q is a URN; give the logical name, and the parent or type apart", m.To)
-	case m.Type != "" && checkType(m.Type) != nil:
-		return nil, checkType(m.Type)
-	case !m.Regex:
-		return nil, nil
+		return fmt.Errorf("the new name %q is a URN; give the logical name, and the parent or type apart", m.To)
+	case resource.URN(m.When.Parent).IsValid():
+		return fmt.Errorf("`when.parent` is the URN %q; give the logical name, and the type as `when.parentType`",
+			m.When.Parent)
+	case m.Type != "":
+		return checkType(m.Type)
 	}
-	pattern, err := textfile.WholePattern("(?s)", m.From)
-	if err != nil {
-		return nil, err
-	}
-	return pattern, errors.Join(textfile.CheckGroups(pattern, m.To), textfile.CheckGroups(pattern, m.Parent))
+	return nil
 }
 
 func checkType(token string) error {

@@ -182,12 +182,17 @@ func TestRefusals(t *testing.T) {
 
 func TestFileMistakesHaveALine(t *testing.T) {
 	for move, says := range map[string]string{
-		"{form: a}":                            `did you mean "from"`,
-		"{from: a}":                            "changes nothing",
-		"{from: a, to: b, when: {id: ''}}":     "is empty",
-		"{from: 'a)|(b', regex: true, to: c}":  "Go's syntax",
-		"{from: '(a)', regex: true, to: $1_x}": "${1}",
-		"{from: a, type: 'a::b'}":              "cannot be a resource's type",
+		"{form: a}":                                                  `did you mean "from"`,
+		"{from: a}":                                                  "changes nothing",
+		"{from: a, to: b, when: {id: ''}}":                           "is empty",
+		"{from: 'a)|(b', regex: true, to: c}":                        "Go's syntax",
+		"{from: '(a)', regex: true, to: $1_x}":                       "${1}",
+		"{from: a, forget: true}":                                    "needs `when.type` or `when.id`",
+		"{from: a, forget: false}":                                   "changes nothing",
+		"{from: a, forget: true, to: b, when: {id: i}}":              "both forgotten and moved",
+		"{from: a, regex: true, to: b, when: {parent: (}}":           "Go's syntax",
+		"{from: a, to: b, when: {parent: '" + prefix + "a:b:C::p'}}": "give the logical name",
+		"{from: a, type: 'a::b'}":                                    "cannot be a resource's type",
 	} {
 		_, err := Parse("m.yaml", []byte("version: 1\nmoves:\n- "+move))
 		assert.ErrorContains(t, err, "m.yaml:3: ", move)
@@ -223,9 +228,11 @@ func TestAMoveAndItsInverseGiveTheOriginal(t *testing.T) {
 }
 
 func FuzzAcceptedFileAppliesOnce(f *testing.F) {
-	seed, err := os.ReadFile("testdata/moves.yaml")
-	require.NoError(f, err)
-	f.Add(seed)
+	for _, path := range []string{"testdata/moves.yaml", "testdata/split.yaml"} {
+		seed, err := os.ReadFile(path)
+		require.NoError(f, err)
+		f.Add(seed)
+	}
 	f.Add([]byte("version: 1\nproject: p\nmoves: [{from: web, to: a, type: 'x:y:Z'}, {from: b, parent: late}]"))
 	state := sample(f)
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -253,13 +260,13 @@ func TestAliasesKeepNamesAsText(t *testing.T) {
 		"go":         `pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String("${a}\"\n")}})`,
 		"C#":         `Aliases = { new Alias { Name = "${a}\"\n" } }`,
 		"java":       `.aliases(Alias.builder().name("${a}\"\n").build())`,
-		"yaml":       `aliases: ["` + prefix + `a:b:C::$${a}\"\n"]`,
+		"yaml":       `aliases: [{ "name": "$${a}\"\n" }]`,
 	} {
 		l, err := LanguageNamed(language)
 		require.NoError(t, err)
 		aliases, err := plan.Aliases(l)
 		require.NoError(t, err)
-		assert.Equal(t, []Alias{{prefix + "a:b:C::b", want}}, aliases, "the child inherits its alias")
+		assert.Equal(t, []Alias{{URN: prefix + "a:b:C::b", Code: want}}, aliases, "the child inherits its alias")
 	}
 }
 
@@ -279,10 +286,10 @@ func TestSuggestPairsOnlyWhatIsCertain(t *testing.T) {
 			with(root, "a:b:Alike", age+"-p", nil), with(root, "a:b:Alike", age+"-q", nil),
 		}
 	}
-	s := Suggest(side("old", "id"), side("new", plugin.UnknownStringValue))
+	s := Suggest(append(side("old", "id"), root), side("old", "id"), side("new", plugin.UnknownStringValue))
 	require.Len(t, s.Moves, 4)
 	for _, m := range s.Moves {
-		assert.Equal(t, strings.Replace(resource.URN(m.From).Name(), "old", "new", 1), m.To)
+		assert.Equal(t, strings.Replace(m.From, "old", "new", 1), m.To)
 	}
 	require.Len(t, s.Ambiguous, 1)
 	assert.Equal(t, []resource.URN{prefix + "a:b:Alike::old-p", prefix + "a:b:Alike::old-q"}, s.Ambiguous[0].Deletes)

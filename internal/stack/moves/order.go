@@ -2,7 +2,6 @@ package moves
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -59,8 +58,7 @@ func prerequisites(resources []apitype.ResourceV3) [][]int {
 	}
 	needs := make([][]int, len(resources))
 	for i, r := range resources {
-		urns := slices.Concat(r.Dependencies, r.ReplaceWith, []resource.URN{r.DeletedWith, r.ViewOf})
-		for _, urn := range slices.Concat(append(slices.Collect(maps.Values(r.PropertyDependencies)), urns)...) {
+		for _, urn := range append(dependenciesOf(r), r.ViewOf) {
 			if j, found := earlier[urn]; found {
 				needs[i] = append(needs[i], j)
 			}

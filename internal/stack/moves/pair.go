@@ -11,7 +11,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 )
 
 // A side is a resource that a preview deletes or creates.
@@ -54,70 +53,120 @@ type clue func(*side) string
 
 func noClue(*side) string { return "any" }
 
-// pair matches until nothing more follows, since each pair is a clue to its relatives.
+func byName(s *side) string { return s.URN.Name() }
+
+// pair matches until nothing more follows, since each pair is a clue to its relatives. Types may differ only
+// where a resource has no candidate of its own type.
 func (p *pairing) pair() {
-	clues := []clue{noClue, p.byChild, p.byPlace, func(s *side) string { return s.URN.Name() }}
-	for i := 0; i < len(clues); i++ {
-		groups, appearances := p.groups(clues[i])
-		found := false
-		for _, g := range groups {
-			if len(g.deletes) != 1 || len(g.creates) != 1 || appearances[g.deletes[0]] != 1 {
-				continue
-			}
-			// With every input unknown, the type alone is no evidence.
-			if c := g.creates[0]; i > 0 || len(c.inputs) > 0 || len(c.unknown) == 0 {
-				g.deletes[0].twin, c.twin, found = c, g.deletes[0], true
-			}
-		}
-		if found {
-			i = -1
+	for p.pairWithinTypes() || p.pairAcrossTypes() {
+	}
+}
+
+// pairWithinTypes reports whether it found a pair.
+func (p *pairing) pairWithinTypes() bool {
+	for i, hint := range []clue{noClue, p.byChild, p.byPlace, byName} {
+		// With every input unknown, the type alone is no evidence.
+		enough := func(_, c *side) bool { return i > 0 || len(c.inputs) > 0 || len(c.unknown) == 0 }
+		if join(p.groups(p.sameType(), hint), enough) {
+			return true
 		}
 	}
+	return false
+}
+
+// undecided returns the groups that were left with both a delete and a create.
+func (p *pairing) undecided() []*group {
+	across := slices.DeleteFunc(p.groups(p.otherType(), noClue), func(g *group) bool { return !g.mayChangeType() })
+	return append(p.groups(p.sameType(), noClue), across...)
 }
 
 type group struct{ deletes, creates []*side }
 
-// groups gathers the unpaired resources that could be one another, and counts the groups of each
-// delete. An unknown input matches anything, so a delete is tried once for each set of unknowns.
-func (p *pairing) groups(hint clue) (groups []*group, appearances map[*side]int) {
-	byKey, masks := map[string]*group{}, map[tokens.Type]map[string][]string{}
+// join pairs each delete and create that have only each other, if there is enough evidence.
+func join(groups []*group, enough func(deleted, created *side) bool) (found bool) {
+	appearances := map[*side]int{}
+	for _, g := range groups {
+		for _, d := range g.deletes {
+			appearances[d]++
+		}
+	}
+	for _, g := range groups {
+		d, c := g.deletes[0], g.creates[0]
+		if len(g.deletes) == 1 && len(g.creates) == 1 && appearances[d] == 1 && enough(d, c) {
+			d.twin, c.twin, found = c, d, true
+		}
+	}
+	return found
+}
+
+// A likeness says which resources can be one another.
+type likeness struct {
+	// kind must be equal. It is empty for a resource that is out of the question.
+	kind func(*side) string
+	// inputs reports whether the inputs must be equal too.
+	inputs func(*side) bool
+}
+
+func (p *pairing) sameType() likeness {
+	return likeness{
+		kind:   func(s *side) string { return fmt.Sprintf("%q %t %q", s.Type, s.Custom, p.provider(s)) },
+		inputs: func(*side) bool { return true },
+	}
+}
+
+// groups gathers the unpaired deletes and creates that could be one another. An unknown input matches anything,
+// so a delete is tried once for each set of unknowns.
+func (p *pairing) groups(like likeness, hint clue) (groups []*group) {
+	key := func(s *side, mask []string) string {
+		if !like.inputs(s) {
+			return fmt.Sprintf("%q %q", like.kind(s), hint(s))
+		}
+		inputs := maps.Clone(s.inputs)
+		for _, name := range mask {
+			delete(inputs, name)
+		}
+		return fmt.Sprintf("%q %q %q %q", like.kind(s), hint(s), mask, inputs)
+	}
+	byKey, masks := map[string]*group{}, map[string]map[string][]string{}
 	for _, c := range p.creates {
-		if c.twin != nil || hint(c) == "" {
+		kind := like.kind(c)
+		if c.twin != nil || kind == "" || hint(c) == "" {
 			continue
 		}
-		key := p.key(c, c.unknown, hint)
-		if byKey[key] == nil {
-			byKey[key] = &group{}
-			groups = append(groups, byKey[key])
+		var mask []string
+		if like.inputs(c) {
+			mask = c.unknown
 		}
-		byKey[key].creates = append(byKey[key].creates, c)
-		if masks[c.Type] == nil {
-			masks[c.Type] = map[string][]string{}
+		k := key(c, mask)
+		if byKey[k] == nil {
+			byKey[k] = &group{}
+			groups = append(groups, byKey[k])
 		}
-		masks[c.Type][fmt.Sprintf("%q", c.unknown)] = c.unknown
+		byKey[k].creates = append(byKey[k].creates, c)
+		if masks[kind] == nil {
+			masks[kind] = map[string][]string{}
+		}
+		masks[kind][fmt.Sprintf("%q", mask)] = mask
 	}
-	appearances = map[*side]int{}
 	for _, d := range p.deletes {
-		for _, mask := range masks[d.Type] {
-			if g := byKey[p.key(d, mask, hint)]; g != nil && d.twin == nil {
+		if d.twin != nil {
+			continue
+		}
+		for _, mask := range masks[like.kind(d)] {
+			if g := byKey[key(d, mask)]; g != nil {
 				g.deletes = append(g.deletes, d)
-				appearances[d]++
 			}
 		}
 	}
-	return groups, appearances
+	return slices.DeleteFunc(groups, func(g *group) bool { return len(g.deletes) == 0 })
 }
 
-func (p *pairing) key(s *side, mask []string, hint clue) string {
-	inputs := maps.Clone(s.inputs)
-	for _, key := range mask {
-		delete(inputs, key)
-	}
-	var provider resource.URN
+// provider is empty for a default provider, whose name has its version.
+func (p *pairing) provider(s *side) resource.URN {
 	if ref, err := providers.ParseReference(s.Provider); err == nil && !engineNamed(ref.URN()) {
-		provider = p.current(ref.URN())
+		return p.current(ref.URN())
 	}
-	return fmt.Sprintf("%q %t %q %q %q %q", s.Type, s.Custom, provider, mask, inputs, hint(s))
+	return ""
 }
 
 // current is the URN that the program uses for a resource, as far as is known.

@@ -12,13 +12,19 @@ import (
 // A Pair is one resource as state has it, and as the program declares it.
 type Pair struct{ Old, New apitype.ResourceV3 }
 
-// ForPairs returns the moves that give each resource the program's URN. created is what the program adds.
-func ForPairs(pairs []Pair, created []apitype.ResourceV3) (Set, error) {
+// ForPairs returns the moves that give each resource the program's URN. created is what the program adds, and
+// forgotten what is to leave state.
+func ForPairs(pairs []Pair, created []apitype.ResourceV3, forgotten []resource.URN) (Set, error) {
 	p := &pairing{byURN: map[resource.URN]*side{}}
 	p.add(created, false)
 	moved := map[resource.URN]bool{}
 	for _, pair := range pairs {
 		moved[pair.Old.URN] = pair.Old.URN != pair.New.URN
+	}
+	var set Set
+	for _, urn := range forgotten {
+		moved[urn] = true
+		set.Moves = append(set.Moves, Move{From: string(urn), Forget: true, When: Condition{Type: string(urn.Type())}})
 	}
 	for _, pair := range pairs {
 		// A child would follow its parent's new name unless it is told to keep its own.
@@ -28,14 +34,10 @@ func ForPairs(pairs []Pair, created []apitype.ResourceV3) (Set, error) {
 			p.byURN[now.URN], p.byURN[old.URN], p.deletes = now, old, append(p.deletes, old)
 		}
 	}
-	var set Set
 	w := suggester{pairing: p, set: &set, declared: map[string]*side{}}
 	for _, old := range p.deletes {
 		if !w.move(old) {
 			return set, fmt.Errorf("cannot move %s: its new parent does not exist yet; create that first", old.twin.URN)
-		}
-		if m := &set.Moves[len(set.Moves)-1]; old.URN.Type() != old.twin.URN.Type() {
-			m.Type = string(old.twin.URN.Type())
 		}
 	}
 	return set, nil

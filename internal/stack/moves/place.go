@@ -25,7 +25,10 @@ func (t *tree) decide(set Set) ([]string, error) {
 		if err := n.place(set, nil); err != nil {
 			return nil, err
 		}
-		if other := taken[n.newURN]; other != nil {
+		if other := taken[n.newURN]; other != nil && (other.forgotten() || n.forgotten()) {
+			return nil, fmt.Errorf("%q is forgotten, and another resource is to take its URN; use two files:%s",
+				n.newURN, list(other, n))
+		} else if other != nil {
 			return nil, fmt.Errorf("two resources would collide at %q; give one another name:%s",
 				n.newURN, list(other, n))
 		}
@@ -60,7 +63,7 @@ func (n *node) place(set Set, below []*node) error {
 	if from, to := n.newParent.urns(); n.newParent != n.parent || qualifier(from) != qualifier(to) {
 		above = qualifier(to)
 	}
-	n.newURN = set.rehome(resource.NewURN(n.urn.Stack(), n.urn.Project(), above, typ, n.newName()))
+	n.newURN = set.rehome(resource.NewURN(n.urn.Stack(), n.urn.Project(), above, typ, cmp.Or(n.name, n.inheritedName())))
 	if engineNamed(n.newURN) && !engineNamed(n.urn) {
 		return fmt.Errorf("%q cannot become %q: Pulumi would take it for a default provider; choose another name",
 			n.urn, n.newURN)
@@ -68,15 +71,15 @@ func (n *node) place(set Set, below []*node) error {
 	return nil
 }
 
-// newName lets a child that stays with its parent follow a rename, as it does with aliases.
-func (n *node) newName() string {
+// inheritedName lets a child that stays with its parent follow a rename, as it does with aliases.
+func (n *node) inheritedName() string {
 	name := n.urn.Name()
-	if n.name == "" && n.parent != nil && n.parent == n.newParent && !isRoot(n.parent.urn) {
+	if n.parent != nil && n.parent == n.newParent && !isRoot(n.parent.urn) {
 		if rest, follows := strings.CutPrefix(name, n.parent.urn.Name()); follows {
 			return n.parent.newURN.Name() + rest
 		}
 	}
-	return cmp.Or(n.name, name)
+	return name
 }
 
 // rehome applies the set's project and stack, which also make up the root's name.

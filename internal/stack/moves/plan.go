@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -15,6 +16,8 @@ import (
 type Plan struct {
 	// Changes are sorted by their old URN.
 	Changes []Change `json:"changes"`
+	// Forgotten has the resources that leave state, sorted.
+	Forgotten []resource.URN `json:"forgotten,omitempty"`
 	// Unmatched describes each entry of a move file that matches nothing.
 	Unmatched []string `json:"unmatched,omitempty"`
 
@@ -36,18 +39,40 @@ type Change struct {
 
 // NewPlan decides every move, and leaves state as it is.
 func NewPlan(state *export.Export, set Set) (*Plan, error) {
-	p := &Plan{set: set, state: state, urns: map[resource.URN]resource.URN{}}
+	stored, err := headers(state.Resources)
+	if err != nil {
+		return nil, err
+	}
+	pending, err := headers(state.Pending)
+	if err != nil {
+		return nil, err
+	}
+	p, err := decide(stored, pending, set)
+	if err != nil {
+		return nil, err
+	}
+	p.state = state
+	if err := p.checkForgotten(); err != nil {
+		return nil, err
+	}
+	if set.fromFile && !set.Once && !p.IsEmpty() {
+		if err := p.checkSettled(); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// decide returns a plan that has no export to apply to.
+func decide(stored, pending []apitype.ResourceV3, set Set) (*Plan, error) {
 	err := set.Validate()
 	if err != nil {
 		return nil, err
 	}
-	if p.stored, err = headers(state.Resources); err != nil {
-		return nil, err
+	p := &Plan{
+		set: set, stored: stored, pending: pending, tree: newTree(stored, pending),
+		urns: map[resource.URN]resource.URN{},
 	}
-	if p.pending, err = headers(state.Pending); err != nil {
-		return nil, err
-	}
-	p.tree = newTree(p.stored, p.pending)
 	if p.Unmatched, err = p.tree.decide(set); err != nil {
 		return nil, err
 	}
@@ -57,12 +82,43 @@ func NewPlan(state *export.Export, set Set) (*Plan, error) {
 			p.urns[c.From] = c.To
 		}
 	}
-	if set.fromFile && !set.Once && len(p.Changes) > 0 {
-		if err := p.checkSettled(); err != nil {
-			return nil, err
+	for _, n := range p.tree.nodes {
+		if n.forgotten() {
+			p.Forgotten = append(p.Forgotten, n.urn)
 		}
 	}
+	slices.Sort(p.Forgotten)
 	return p, nil
+}
+
+// IsEmpty reports whether the plan leaves state as it is.
+func (p *Plan) IsEmpty() bool { return len(p.Changes) == 0 && len(p.Forgotten) == 0 }
+
+// Warnings describes the entries that may not do what was meant.
+func (p *Plan) Warnings() []string {
+	warnings := slices.Clone(p.Unmatched)
+	for _, m := range p.set.Moves {
+		if m.where != "" && m.When.Parent == "" && len(m.splitAtParent()) > 1 {
+			warnings = append(warnings, fmt.Sprintf(
+				"%s: %s stays as it is written, because the entry has no `when.parent`", m.where, parentPlaceholder))
+		}
+	}
+	return warnings
+}
+
+// InAnotherPackage returns the new URN of each resource whose new type is not of its provider's package.
+func (p *Plan) InAnotherPackage() (urns []resource.URN) {
+	for _, n := range p.tree.nodes {
+		if n.custom && packageOf(n.urn) != packageOf(n.newURN) {
+			urns = append(urns, n.newURN)
+		}
+	}
+	return urns
+}
+
+func packageOf(urn resource.URN) string {
+	name, _, _ := strings.Cut(string(urn.Type()), ":")
+	return name
 }
 
 // URNs returns the new URN of every resource whose URN changes, descendants included.
@@ -71,7 +127,7 @@ func (p *Plan) URNs() map[resource.URN]resource.URN { return p.urns }
 func (t *tree) changes() []Change {
 	changes := []Change{}
 	for _, n := range t.nodes {
-		if !n.changed() {
+		if !n.changed() || n.forgotten() {
 			continue
 		}
 		c := Change{From: n.urn, To: n.newURN}
@@ -99,14 +155,19 @@ func (p *Plan) checkSettled() error {
 		"or apply the file one time with `stateshim mv --once`"
 	var stored, pending []apitype.ResourceV3
 	for _, n := range p.tree.nodes {
+		if n.forgotten() && len(n.ids) == 1 {
+			continue
+		}
 		h := apitype.ResourceV3{URN: n.newURN}
 		_, h.Parent = n.newParent.urns()
 		entries := &pending
 		if n.stored || n.added {
 			entries = &stored
 		}
+		h.Delete = !n.added
 		*entries = append(*entries, h)
 		for _, h.ID = range n.ids {
+			h.Delete = n.live == nil || n.live.ID != h.ID || n.forgotten()
 			*entries = append(*entries, h)
 		}
 	}
@@ -115,6 +176,9 @@ func (p *Plan) checkSettled() error {
 		return fmt.Errorf("these moves would fail when applied a second time: %w\n%s", err, fix)
 	}
 	for _, n := range again.nodes {
+		if n.forgotten() {
+			return n.move.locate(fmt.Errorf("applied a second time, this entry would forget %q.\n%s", n.urn, fix))
+		}
 		if n.move != nil && n.changed() {
 			return n.move.locate(fmt.Errorf("applied a second time, this entry would move %q again, to %q.\n%s",
 				n.urn, n.newURN, fix))

@@ -19,6 +19,8 @@ type node struct {
 	urn    resource.URN
 	parent *node
 	ids    []resource.ID
+	// live is the stored entry that does not await deletion, if there is one.
+	live *apitype.ResourceV3
 	// stored is false for a resource that only a pending operation knows.
 	stored, custom bool
 	// added marks a component that the plan creates.
@@ -76,6 +78,9 @@ func newTree(stored, pending []apitype.ResourceV3) *tree {
 			parents[n] = h.Parent
 		} else if i < len(stored) && !h.Delete {
 			parents[n] = h.Parent
+		}
+		if i < len(stored) && !h.Delete {
+			n.live = &stored[i]
 		}
 		n.ids = append(n.ids, h.ID)
 		if t.root == nil && isRoot(h.URN) {

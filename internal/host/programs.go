@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -22,18 +23,25 @@ import (
 
 // programs applies a move file to each program that a language host runs.
 type programs struct {
-	set moves.Set
-	cli string
-	say func(text string)
+	set  moves.Set
+	home *home
+	say  func(text string)
+	// forgets is false where a planner judges what the file forgets.
+	forgets bool
 
 	mu sync.Mutex
-	// engines holds the operations whose program has its aliases, and previewed the stacks that passed a preview.
-	engines, previewed map[string]bool
-	stops              []func()
+	// engines holds the operations whose program has its aliases.
+	engines map[string]*forgetting
+	// previewed holds the stacks that passed a preview.
+	previewed map[string]bool
+	stops     []func()
 }
 
-func newPrograms(set moves.Set, cli string, say func(string)) *programs {
-	return &programs{set: set, cli: cli, say: say, engines: map[string]bool{}, previewed: map[string]bool{}}
+func newPrograms(s *invocation) *programs {
+	return &programs{
+		set: *s.Moves, home: s.home, say: s.say, forgets: s.Planner == nil && s.Moves.Forgets(),
+		engines: map[string]*forgetting{}, previewed: map[string]bool{},
+	}
 }
 
 // plan decides the moves in a state, and lists them after the entries that match nothing.
@@ -46,7 +54,7 @@ func (p *programs) plan(state *export.Export) (*moves.Plan, error) {
 		return nil, fmt.Errorf("cannot apply the moves: %w", err)
 	}
 	var text strings.Builder
-	for _, entry := range plan.Unmatched {
+	for _, entry := range plan.Warnings() {
 		fmt.Fprintln(&text, warningPrefix+entry)
 	}
 	p.say(text.String() + plan.Describe())
@@ -98,7 +106,7 @@ func (p *programs) start(
 	ctx context.Context, host stub.Report, req *pulumirpc.RunRequest,
 ) (verdict func() error, err error) {
 	stack := pulumicli.Stack{
-		Name: req.GetStack(), CLI: p.cli, Dir: req.GetInfo().GetRootDirectory(),
+		Name: req.GetStack(), CLI: p.home.cli, Dir: req.GetInfo().GetRootDirectory(),
 		Env: slices.Concat(host.Variables, helperVariables),
 	}
 	if req.GetOrganization() != "" {
@@ -117,29 +125,46 @@ func (p *programs) start(
 	if err != nil {
 		return nil, err
 	}
+	forgotten := &forgetting{}
+	if p.forgets {
+		program := call{Call: stub.Call{Dir: stack.Dir, Env: host.Variables}}
+		if err := p.home.checkForgettable(plan, state, program); err != nil {
+			return nil, err
+		}
+		forgotten = newForgetting(plan)
+	}
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	strays := &strayWatch{undeclared: plan.Strays(), early: !req.GetDryRun() && !p.previewed[stack.Name]}
-	transform.watch = strays.see
-	if len(plan.URNs()) > 0 || len(plan.Strays()) > 0 {
+	transform.watch = func(urn resource.URN, req *pulumirpc.TransformRequest) error {
+		return errors.Join(strays.see(urn, req), forgotten.see(urn, req))
+	}
+	mayDelete := func() error {
+		if err := strays.verdict(); err != nil {
+			return err
+		}
+		return forgotten.end()
+	}
+	watches := len(plan.Strays()) > 0 || len(forgotten.leavers) > 0
+	if len(plan.URNs()) > 0 || watches {
 		stop, err := transform.register(ctx, req.GetMonitorAddress())
 		if err != nil {
 			return nil, fmt.Errorf("cannot apply the moves: %w", err)
 		}
 		p.stops = append(p.stops, stop)
 	}
-	if len(plan.Strays()) > 0 {
-		monitor, err := holdShutdown(req.GetMonitorAddress(), strays.verdict)
+	if watches {
+		monitor, err := holdShutdown(req.GetMonitorAddress(), mayDelete)
 		if err != nil {
 			return nil, err
 		}
 		req.MonitorAddress = monitor.Address()
 		p.stops = append(p.stops, monitor.Close)
 	}
-	p.engines[host.Engine] = true
+	p.engines[host.Engine] = forgotten
 	return func() error {
-		err := strays.verdict()
+		err := mayDelete()
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.previewed[stack.Name] = err == nil
@@ -171,7 +196,7 @@ func (p *programs) requireAliases(handlers map[string]relay.Handler, engine stri
 	check := handlers[method]
 	handlers[method] = func(stream grpc.ServerStream) error {
 		p.mu.Lock()
-		aliased := p.engines[engine]
+		_, aliased := p.engines[engine]
 		p.mu.Unlock()
 		if !aliased {
 			return errors.New("stateshim cannot apply the moves: the program does not run in a language host " +

@@ -125,9 +125,10 @@ func stateOf(c call, urn resource.URN) (state *export.Export, err error) {
 }
 
 func (p *protection) decode(state *export.Export, runsProgram bool) (read protect.State, err error) {
+	var forgotten []resource.URN
 	if p.moves != nil && runsProgram {
 		if plan, err := moves.NewPlan(state, *p.moves); err == nil { // else no program gets to run
-			read.Moved = plan.URNs()
+			read.Moved, forgotten = plan.URNs(), plan.Forgotten
 		}
 	}
 	for _, r := range state.Resources {
@@ -137,6 +138,9 @@ func (p *protection) decode(state *export.Export, runsProgram bool) (read protec
 		header, err := r.Header()
 		if err != nil {
 			return read, err
+		}
+		if _, leaves := slices.BinarySearch(forgotten, header.URN); leaves && !header.Delete {
+			header.RetainOnDelete = true // its entry goes with no Delete
 		}
 		read.Resources = append(read.Resources, header)
 	}

@@ -86,6 +86,9 @@ func (s *invocation) providerHandlers(
 		}
 		p.intercept = p.protected.InFrontOf(p.intercept, p.process)
 	}
+	if s.programs != nil && s.programs.forgets {
+		p.intercept = s.programs.forgetInFrontOf(p.intercept, plugin.Engine)
+	}
 	if handlers, err = p.handlers(); err != nil {
 		return nil, nil, err
 	}

@@ -112,7 +112,7 @@ func (c Command) Run() (code int, err error) {
 	}
 	defer func() { err = errors.Join(err, s.home.close()) }()
 	if c.Moves != nil {
-		s.programs = newPrograms(*c.Moves, options.cli, s.say)
+		s.programs = newPrograms(s)
 		defer s.programs.close()
 	}
 	if c.Planner != nil {

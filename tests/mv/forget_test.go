@@ -59,6 +59,16 @@ func TestASplitResourceIsForgotten(t *testing.T) {
 			require.Equal(t, before, s.state())
 			keeps(s, s.through("--moves", moves).succeeds("up"))
 		})
+		old.each("run --protect, with a refresh", func(_ *testing.T, s stack) {
+			keeps(s, s.through("--protect", "--moves", moves).succeeds("up", "--refresh", "--skip-preview"))
+		})
+		old.each("a destroy that runs no program", func(t *testing.T, s stack) {
+			destroy := s.through("--moves", moves).pulumi("destroy", "--skip-preview")
+			assert.True(t, destroy.Failed)
+			assert.Contains(t, destroy.Output, "this command runs no program")
+			assert.NotEmpty(t, s.state().Resource("settings").URN)
+			assert.NotContains(t, destroy.Writes(), "delete setting z1")
+		})
 	})
 }
 
@@ -109,5 +119,35 @@ func TestWhatCannotBeForgotten(t *testing.T) {
 	old.each("the program reads it", func(_ *testing.T, s stack) {
 		s.write(p.With("logs", engine.Resource{Type: acme.Token("bucket"), Get: engine.Map{"id": "vault"}}))
 		inRunAndUpgrade(s, "logs", "the program still has it")
+	})
+}
+
+func TestWhatOnlyARunCannotForget(t *testing.T) {
+	t.Parallel()
+	bucket := func(name string) engine.Resource { return programs.Resource("bucket", engine.Map{"name": name}) }
+	kept := engine.Program{Release: acme.Old}.With("source", bucket("source"))
+	with := kept.With("logs", bucket("logs"))
+	up := func(s stack) engine.Result {
+		return s.through("--moves", s.forgetting("logs", "bucket")).pulumi("up", "--skip-preview")
+	}
+	t.Run("another resource is deleted with it", func(t *testing.T) {
+		t.Parallel()
+		s := newStack(t).up(with.With("index", bucket("index")).WithOption("deletedWith", "${logs}", "index"))
+		s.write(kept)
+		s.stops(up(s), `would take "index" for deleted`, "logs")
+	})
+	t.Run("a delete-before-replace needs its Delete", func(t *testing.T) {
+		t.Parallel()
+		s := newStack(t).up(with.WithInput("logs", "name", "${source.name}-logs"))
+		s.write(kept.WithInput("source", "name", "other").WithOption("deleteBeforeReplace", true, "source"))
+		s.stops(up(s), "a delete-before-replace needs to delete it", "logs")
+	})
+	t.Run("its provider has no stub", func(t *testing.T) {
+		t.Parallel()
+		s := newStack(t).up(with)
+		s.write(kept)
+		script := s.through("--moves", s.forgetting("logs", "bucket"))
+		script.Wrapper = append(script.Wrapper, "sh", "-c", `PULUMI_HOME=$HOME exec "$@"`, "sh")
+		s.stops(script.pulumi("up", "--skip-preview"), "does not go through the shim", "logs")
 	})
 }

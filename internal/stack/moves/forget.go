@@ -17,6 +17,18 @@ func (s Set) Forgets() bool {
 	return slices.ContainsFunc(s.Moves, func(m Move) bool { return m.Forget })
 }
 
+// MayForget finds an entry that would forget a resource if its parent fits, for callers that have no state.
+func (s Set) MayForget(urn resource.URN, id resource.ID) (where string, may bool) {
+	alone := newTree([]apitype.ResourceV3{{URN: urn, ID: id, Custom: true}}, nil)
+	for _, m := range s.Moves {
+		m.When.Parent, m.When.ParentType = "", ""
+		if c, err := m.compile(); m.Forget && err == nil && len(c.find(alone)) > 0 {
+			return m.where, true
+		}
+	}
+	return "", false
+}
+
 // forgotten reports whether the node's live entry leaves state. Copies that await deletion stay.
 func (n *node) forgotten() bool { return n != nil && n.move != nil && n.move.Forget }
 
@@ -126,6 +138,8 @@ type Leaver struct {
 	apitype.ResourceV3
 	// Inherited is the URN that a program would have for it, after the moves of its ancestors.
 	Inherited resource.URN
+	// OldCopies has the IDs that await deletion under its URN.
+	OldCopies []resource.ID
 	// Where is the file and line that forgets it.
 	Where string
 }
@@ -135,7 +149,8 @@ func (p *Plan) Leavers() []Leaver {
 	leavers := make([]Leaver, len(p.Forgotten))
 	for i, urn := range p.Forgotten {
 		n := p.tree.byURN[urn]
-		leavers[i] = Leaver{ResourceV3: *n.live, Inherited: n.newURN, Where: n.move.where}
+		copies := slices.DeleteFunc(slices.Clone(n.ids), func(id resource.ID) bool { return id == n.live.ID })
+		leavers[i] = Leaver{ResourceV3: *n.live, Inherited: n.newURN, OldCopies: copies, Where: n.move.where}
 	}
 	return leavers
 }

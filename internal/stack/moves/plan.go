@@ -91,6 +91,9 @@ func decide(stored, pending []apitype.ResourceV3, set Set) (*Plan, error) {
 	return p, nil
 }
 
+// Stored returns the resources that the plan was made for, without inputs and outputs.
+func (p *Plan) Stored() []apitype.ResourceV3 { return p.stored }
+
 // IsEmpty reports whether the plan leaves state as it is.
 func (p *Plan) IsEmpty() bool { return len(p.Changes) == 0 && len(p.Forgotten) == 0 }
 

@@ -132,7 +132,8 @@ func TestWhatOnlyARunCannotForget(t *testing.T) {
 	}
 	t.Run("another resource is deleted with it", func(t *testing.T) {
 		t.Parallel()
-		s := newStack(t).up(with.With("index", bucket("index")).WithOption("deletedWith", "${logs}", "index"))
+		s := newStack(t).up(with.With("index", bucket("index")).WithOption("deletedWith", "${logs}", "index").
+			WithOption("dependsOn", []string{"${logs}"}, "index")) // YAML does not order by deletedWith
 		s.write(kept)
 		s.stops(up(s), `would take "index" for deleted`, "logs")
 	})

@@ -64,7 +64,12 @@ func (s stack) exec(program string, args ...string) (stdout, stderr string, err 
 
 func (s stack) mv(args ...string) string {
 	s.t.Helper()
-	stdout, stderr, err := s.exec(stateshim, append([]string{"mv", "--stack", "dev", "--yes"}, args...)...)
+	return s.mvIn("dev", args...)
+}
+
+func (s stack) mvIn(name string, args ...string) string {
+	s.t.Helper()
+	stdout, stderr, err := s.exec(stateshim, append([]string{"mv", "--stack", name, "--yes"}, args...)...)
 	require.NoError(s.t, err, stderr)
 	return stdout
 }

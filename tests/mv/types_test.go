@@ -148,9 +148,9 @@ func TestOneStacksSuggestionsAndAliasesServeAnother(t *testing.T) {
 		}
 		assert.Empty(t, prod.write(aliased).succeeds("preview").Changes())
 
-		prod.write(after).mv("--file", file, "--stack", "prod")
+		prod.write(after).mvIn("prod", "--file", file)
 		prod.assertSettled()
-		assert.Contains(t, prod.mv("--file", file, "--stack", "prod"), "Nothing to move")
+		assert.Contains(t, prod.mvIn("prod", "--file", file), "Nothing to move")
 
 		broken := after.WithInput("home", "name", "${nowhere.id}")
 		_, stderr, err := s.write(broken).exec(stateshim, "mv", "--suggest", "--stack", "dev")

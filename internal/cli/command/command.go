@@ -5,11 +5,13 @@ import (
 	"bufio"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 )
 
@@ -34,6 +36,26 @@ func Work(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command
 		}
 		return nil
 	}
+}
+
+// Once makes a second, different value of these flags wrong usage. It would drop the first in silence.
+func Once(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		flag := cmd.Flag(name)
+		flag.Value = once{flag.Value, flag}
+	}
+}
+
+type once struct {
+	pflag.Value
+	flag *pflag.Flag
+}
+
+func (o once) Set(value string) error {
+	if o.flag.Changed && value != o.String() {
+		return fmt.Errorf("it is already %q, and takes only one value", o.String())
+	}
+	return o.Value.Set(value)
 }
 
 // WriteJSON prints a result for --json.

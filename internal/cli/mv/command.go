@@ -64,6 +64,7 @@ saves a backup and checks that the stack has not changed.`,
 	flags.StringVar(&o.aliases,
 		"aliases", "", "only print equivalent aliases in `LANGUAGE`: typescript, python, go, csharp, java or yaml")
 	flags.BoolVar(&o.suggesting, "suggest", false, "run a preview, and print the move file that it implies")
+	command.Once(cmd, "file", "stack", "in")
 	cobra.CheckErr(errors.Join(
 		cmd.MarkFlagFilename("file", "yaml", "yml", "json"), cmd.MarkFlagFilename("in", "json"),
 		cmd.MarkFlagFilename("out", "json"), cmd.MarkFlagDirname("backup-dir"),

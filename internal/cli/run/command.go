@@ -59,6 +59,7 @@ status 1. Otherwise the terminal and the exit status are the command's.`,
 	cmd.Flags().StringArrayVar(&o.rules, "rules", nil, "a rule `FILE`; may be repeated")
 	cmd.Flags().StringVar(&o.moves, "moves", "", "a move `FILE`, to apply as aliases")
 	cmd.Flags().BoolVar(&o.protect, "protect", false, "stop at any replacement or delete")
+	command.Once(cmd, "moves")
 	cobra.CheckErr(errors.Join(
 		cmd.MarkFlagFilename("rules", "yaml", "yml", "json"), cmd.MarkFlagFilename("moves", "yaml", "yml", "json")))
 	return cmd

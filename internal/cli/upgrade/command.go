@@ -73,6 +73,7 @@ Of several stacks, one that is blocked or fails stops no other.`,
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "yes")
 	cmd.MarkFlagsMutuallyExclusive("stack", "all")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
+	command.Once(cmd, "moves")
 	cobra.CheckErr(errors.Join(
 		cmd.MarkFlagFilename("rules", "yaml", "yml", "json"), cmd.MarkFlagFilename("moves", "yaml", "yml", "json"),
 		cmd.MarkFlagDirname("backup-dir"),

@@ -1,9 +1,11 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -11,6 +13,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/stateshim/stateshim/internal/rpc/relay"
 	"github.com/stateshim/stateshim/internal/stack/moves"
@@ -23,14 +26,26 @@ type aliases struct {
 	stack   tokens.QName
 	project tokens.PackageName
 	oldURNs map[resource.URN]resource.URN
-	// watch, if not nil, sees each registration. An error from it fails the registration.
-	watch func(resource.URN, *pulumirpc.TransformRequest) error
+	claims  *claims
+	// watch sees each registration, maybe several times, and the stored resource that it is. An error from it fails
+	// the registration.
+	watch func(urn, stored resource.URN) error
+
+	monitor pulumirpc.ResourceMonitorClient
+	address string
 }
 
-func newAliases(run *pulumirpc.RunRequest, plan *moves.Plan) (*aliases, error) {
+// The transform's tokens. With the second it only watches.
+const (
+	aliasingToken = "stateshim-aliases"
+	watchingToken = "stateshim-watch"
+)
+
+func newAliases(run *pulumirpc.RunRequest, plan *moves.Plan, remainder moves.Remainder) (*aliases, error) {
 	oldURNs, err := oldURNsOf(plan)
+	maps.Copy(oldURNs, remainder.OldURNs)
 	stack, project := tokens.QName(run.GetStack()), tokens.PackageName(run.GetProject())
-	return &aliases{stack: stack, project: project, oldURNs: oldURNs}, err
+	return &aliases{stack: stack, project: project, oldURNs: oldURNs, claims: newClaims(plan.Stored())}, err
 }
 
 // oldURNsOf returns the old URN of each new one, or the moves that no alias can make.
@@ -54,20 +69,47 @@ func (a *aliases) register(ctx context.Context, monitor string) (stop func(), er
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Close()
 	listener, err := relay.Listen()
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, conn.Close())
 	}
 	server := grpc.NewServer(grpc.MaxRecvMsgSize(math.MaxInt32))
 	pulumirpc.RegisterCallbacksServer(server, a)
 	go func() { _ = server.Serve(listener) }() // it returns when stopped
-	callback := &pulumirpc.Callback{Target: listener.Addr().String(), Token: "stateshim-aliases"}
-	if _, err := pulumirpc.NewResourceMonitorClient(conn).RegisterStackTransform(ctx, callback); err != nil {
+	stop = func() {
 		server.Stop()
+		_ = conn.Close()
+	}
+	a.monitor, a.address = pulumirpc.NewResourceMonitorClient(conn), listener.Addr().String()
+	if err := a.addTransform(ctx, aliasingToken); err != nil {
+		stop()
 		return nil, fmt.Errorf("the engine takes no stack transform: %w; upgrade Pulumi, or use `stateshim mv`", err)
 	}
-	return server.Stop, nil
+	return stop, nil
+}
+
+func (a *aliases) addTransform(ctx context.Context, token string) error {
+	_, err := a.monitor.RegisterStackTransform(ctx, &pulumirpc.Callback{Target: a.address, Token: token})
+	return err
+}
+
+// watchLast has handlers for a relayed monitor. A program's own stack transform may add aliases, so the watch
+// follows each one.
+func (a *aliases) watchLast(monitor *relay.Relay) map[string]relay.Handler {
+	register := func(stream grpc.ServerStream) error {
+		req, resp := &pulumirpc.Callback{}, &emptypb.Empty{}
+		if err := stream.RecvMsg(req); err != nil {
+			return err
+		}
+		if _, err := monitor.Call(stream.Context(), req, resp); err != nil {
+			return err
+		}
+		if err := a.addTransform(stream.Context(), watchingToken); err != nil {
+			return err
+		}
+		return stream.SendMsg(resp)
+	}
+	return map[string]relay.Handler{pulumirpc.ResourceMonitor_RegisterStackTransform_FullMethodName: register}
 }
 
 // Invoke transforms one registration. What its answer leaves out stays as it is.
@@ -78,22 +120,16 @@ func (a *aliases) Invoke(
 	if err := proto.Unmarshal(call.GetRequest(), req); err != nil {
 		return nil, err
 	}
-	var parentType tokens.Type
-	if parent := resource.URN(req.GetParent()); parent.IsValid() && parent.QualifiedType() != resource.RootStackType {
-		parentType = parent.QualifiedType()
-	}
-	urn := resource.NewURN(a.stack, a.project, parentType, tokens.Type(req.GetType()), req.GetName())
-	if a.watch != nil {
-		if err := a.watch(urn, req); err != nil {
-			return nil, err
-		}
-	}
+	parent, options := resource.URN(req.GetParent()), req.GetOptions()
+	urn := childURN(a.stack, a.project, parent, tokens.Type(req.GetType()), req.GetName())
 	resp := &pulumirpc.TransformResponse{}
-	if old, moved := a.oldURNs[urn]; moved {
-		resp.Options = &pulumirpc.TransformResourceOptions{}
-		proto.Merge(resp.Options, req.GetOptions())
-		alias := &pulumirpc.Alias{Alias: &pulumirpc.Alias_Urn{Urn: string(old)}}
-		resp.Options.Aliases = append(resp.Options.Aliases, alias)
+	if old, moved := a.oldURNs[urn]; moved && call.GetToken() == aliasingToken {
+		options = cmp.Or(options, &pulumirpc.TransformResourceOptions{})
+		options.Aliases = append(options.Aliases, &pulumirpc.Alias{Alias: &pulumirpc.Alias_Urn{Urn: string(old)}})
+		resp.Options = options
+	}
+	if err := a.watch(urn, a.claims.of(urn, parent, options.GetAliases())); err != nil {
+		return nil, err
 	}
 	answer, err := proto.Marshal(resp)
 	return &pulumirpc.CallbackInvokeResponse{Response: answer}, err

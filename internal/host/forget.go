@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/stateshim/stateshim/internal/guard/protect"
 	"github.com/stateshim/stateshim/internal/host/stub"
 	"github.com/stateshim/stateshim/internal/stack/export"
 	"github.com/stateshim/stateshim/internal/stack/moves"
@@ -25,19 +26,24 @@ import (
 // A forgetting takes resources out of state in one operation. The engine deletes what the program no longer has, and
 // those Deletes are kept from the provider.
 type forgetting struct {
-	// leavers is by stored URN, and by the URN that a program would have.
-	leavers map[resource.URN]moves.Leaver
+	// leavers is by stored URN, and inherited by the URN that a program would have.
+	leavers, inherited map[resource.URN]moves.Leaver
 
 	mu sync.Mutex
 	// ended means that the program has registered everything, and none of the leavers.
 	ended   bool
 	stopped error
+	// skipped has the leavers whose Delete has come.
+	skipped map[resource.URN]bool
 }
 
 func newForgetting(plan *moves.Plan) *forgetting {
-	f := &forgetting{leavers: map[resource.URN]moves.Leaver{}}
+	f := &forgetting{
+		leavers: map[resource.URN]moves.Leaver{}, inherited: map[resource.URN]moves.Leaver{},
+		skipped: map[resource.URN]bool{},
+	}
 	for _, l := range plan.Leavers() {
-		f.leavers[l.URN], f.leavers[l.Inherited] = l, l
+		f.leavers[l.URN], f.inherited[l.Inherited] = l, l
 	}
 	return f
 }
@@ -60,16 +66,12 @@ func (f *forgetting) stopAtDeclared(l moves.Leaver) error {
 }
 
 // see refuses the registration of a leaver, under any name.
-func (f *forgetting) see(urn resource.URN, req *pulumirpc.TransformRequest) error {
-	if l, leaves := f.leavers[urn]; leaves {
+func (f *forgetting) see(urn, stored resource.URN) error {
+	if l, leaves := f.leavers[stored]; leaves {
 		return f.stopAtDeclared(l)
 	}
-	for _, alias := range req.GetOptions().GetAliases() {
-		for _, l := range f.leavers {
-			if isAliasOf(alias, urn, l.URN) {
-				return f.stopAtDeclared(l)
-			}
-		}
+	if l, leaves := f.inherited[urn]; leaves {
+		return f.stopAtDeclared(l)
 	}
 	return nil
 }
@@ -85,10 +87,8 @@ func (f *forgetting) end() error {
 // read refuses a leaver that the program looks up, which is no registration. A refresh reads before the program
 // starts, or after it has ended.
 func (f *forgetting) read(req *pulumirpc.ReadRequest) error {
-	if l, leaves := f.leavers[resource.URN(req.GetUrn())]; leaves {
-		return f.stopAtDeclared(l)
-	}
-	return nil
+	urn := resource.URN(req.GetUrn())
+	return f.see(urn, urn)
 }
 
 // skips reports whether a Delete is that of a leaver's object.
@@ -105,7 +105,25 @@ func (f *forgetting) skips(req *pulumirpc.DeleteRequest) (bool, error) {
 	case id != l.ID && len(l.OldCopies) > 0:
 		return false, cannotForget(l.URN, l.Where, "a refresh has changed its ID or that of an older copy"+forgetWithMv)
 	}
+	f.skipped[l.URN] = true
 	return true, nil
+}
+
+// unforgotten lists the leavers whose Delete no update came to, as with --target or in a refresh.
+func (p *programs) unforgotten() (urns []resource.URN) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, f := range p.lastUpdates {
+		f.mu.Lock()
+		for urn, l := range f.leavers {
+			if f.stopped == nil && protect.NeedsDelete(l.ResourceV3) && !f.skipped[urn] {
+				urns = append(urns, urn)
+			}
+		}
+		f.mu.Unlock()
+	}
+	slices.Sort(urns)
+	return urns
 }
 
 // forgetInFrontOf returns an interceptor that applies `forget` to one engine's calls, and passes the rest on.
@@ -142,7 +160,9 @@ func (h *home) checkForgettable(plan *moves.Plan, state *export.Export, program 
 	var err error
 	for _, l := range plan.Leavers() {
 		leavers[l.URN] = l
-		if l.Custom && !providers.IsProviderType(l.Type) && !h.standsInFor(l.Provider, state, program) {
+		if l.ViewOf != "" { // only its owner's provider can remove it
+			err = errors.Join(err, cannotForget(l.URN, l.Where, "it is a view"+forgetWithMv))
+		} else if l.Custom && !providers.IsProviderType(l.Type) && !h.standsInFor(l.Provider, state, program) {
 			err = errors.Join(err, cannotForget(l.URN, l.Where, "its provider does not go through the shim"+forgetWithMv))
 		}
 	}

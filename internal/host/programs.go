@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -34,13 +35,15 @@ type programs struct {
 	engines map[string]*forgetting
 	// previewed holds the stacks that passed a preview.
 	previewed map[string]bool
-	stops     []func()
+	// lastUpdates has what the latest update of each stack was to forget.
+	lastUpdates map[string]*forgetting
+	stops       []func()
 }
 
 func newPrograms(s *invocation) *programs {
 	return &programs{
 		set: *s.Moves, home: s.home, say: s.say, forgets: s.Planner == nil && s.Moves.Forgets(),
-		engines: map[string]*forgetting{}, previewed: map[string]bool{},
+		engines: map[string]*forgetting{}, previewed: map[string]bool{}, lastUpdates: map[string]*forgetting{},
 	}
 }
 
@@ -121,7 +124,8 @@ func (p *programs) start(
 	if err != nil {
 		return nil, err
 	}
-	transform, err := newAliases(req, plan)
+	remainder := plan.Remainder()
+	transform, err := newAliases(req, plan, remainder)
 	if err != nil {
 		return nil, err
 	}
@@ -136,9 +140,13 @@ func (p *programs) start(
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	strays := &strayWatch{undeclared: plan.Strays(), early: !req.GetDryRun() && !p.previewed[stack.Name]}
-	transform.watch = func(urn resource.URN, req *pulumirpc.TransformRequest) error {
-		return errors.Join(strays.see(urn, req), forgotten.see(urn, req))
+	if p.forgets && !req.GetDryRun() {
+		p.lastUpdates[stack.Name] = forgotten
+	}
+	missed := slices.Concat(plan.Strays(), remainder.Unforgotten)
+	strays := &strayWatch{undeclared: missed, early: !req.GetDryRun() && !p.previewed[stack.Name]}
+	transform.watch = func(urn, stored resource.URN) error {
+		return errors.Join(strays.see(urn, stored), forgotten.see(urn, stored))
 	}
 	mayDelete := func() error {
 		if err := strays.verdict(); err != nil {
@@ -146,8 +154,8 @@ func (p *programs) start(
 		}
 		return forgotten.end()
 	}
-	watches := len(plan.Strays()) > 0 || len(forgotten.leavers) > 0
-	if len(plan.URNs()) > 0 || watches {
+	watches := len(missed) > 0 || len(forgotten.leavers) > 0
+	if len(transform.oldURNs) > 0 || watches {
 		stop, err := transform.register(ctx, req.GetMonitorAddress())
 		if err != nil {
 			return nil, fmt.Errorf("cannot apply the moves: %w", err)
@@ -155,7 +163,7 @@ func (p *programs) start(
 		p.stops = append(p.stops, stop)
 	}
 	if watches {
-		monitor, err := holdShutdown(req.GetMonitorAddress(), mayDelete)
+		monitor, err := holdShutdown(req.GetMonitorAddress(), mayDelete, transform.watchLast)
 		if err != nil {
 			return nil, err
 		}
@@ -173,8 +181,10 @@ func (p *programs) start(
 }
 
 // holdShutdown relays a resource monitor. Newer programs tell it that they are done before they exit, and
-// the engine then starts to delete. That message is passed on only if verdict allows it.
-func holdShutdown(address string, verdict func() error) (*relay.Relay, error) {
+// the engine then starts to delete. That message is passed on only if verdict allows it. more may be nil.
+func holdShutdown(
+	address string, verdict func() error, more func(*relay.Relay) map[string]relay.Handler,
+) (*relay.Relay, error) {
 	monitor, err := relay.New(address)
 	if err != nil {
 		return nil, err
@@ -185,7 +195,11 @@ func holdShutdown(address string, verdict func() error) (*relay.Relay, error) {
 		}
 		return stream.SendMsg(&emptypb.Empty{}) // the program exits, and the answer to Run gives the reason
 	}
-	monitor.Serve(map[string]relay.Handler{pulumirpc.ResourceMonitor_SignalAndWaitForShutdown_FullMethodName: shutdown})
+	handlers := map[string]relay.Handler{pulumirpc.ResourceMonitor_SignalAndWaitForShutdown_FullMethodName: shutdown}
+	if more != nil {
+		maps.Copy(handlers, more(monitor))
+	}
+	monitor.Serve(handlers)
 	return monitor, nil
 }
 

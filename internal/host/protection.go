@@ -193,7 +193,7 @@ func (p *protection) holdDeletes(
 		return earlier, err
 	}
 	update := command.Operation(host.Engine)
-	monitor, err := holdShutdown(req.GetMonitorAddress(), update.MayDelete)
+	monitor, err := holdShutdown(req.GetMonitorAddress(), update.MayDelete, nil)
 	if err != nil {
 		return nil, err
 	}

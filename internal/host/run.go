@@ -140,6 +140,11 @@ func (c Command) Run() (code int, err error) {
 		return code, err
 	}
 	err = errors.Join(err, s.checkBypasses(lateProviders(late)))
+	if s.programs != nil {
+		for _, urn := range s.programs.unforgotten() {
+			s.warn("%q was not forgotten in this run. While it is in state, an update without --moves deletes it", urn)
+		}
+	}
 	if code == 0 {
 		err = errors.Join(err, s.checkReached())
 	}
@@ -147,7 +152,9 @@ func (c Command) Run() (code int, err error) {
 }
 
 // needsEveryProvider means that no provider may be downloaded behind the shim's back.
-func (c Command) needsEveryProvider() bool { return len(c.Rules) > 0 || c.Planner != nil || c.Protect }
+func (c Command) needsEveryProvider() bool {
+	return len(c.Rules) > 0 || c.Planner != nil || c.Protect || c.Moves != nil && c.Moves.Forgets()
+}
 
 // cli is the absolute path of Pulumi: the command itself if it is Pulumi, or else the one on PATH. It is empty if
 // there is none.

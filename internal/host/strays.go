@@ -1,20 +1,17 @@
 package host
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/stack/moves"
 )
 
-// A strayWatch keeps a program from deleting a resource whose move was written for another stack.
+// A strayWatch keeps a program from deleting a resource that an entry has only just missed.
 type strayWatch struct {
 	// early stops the program as soon as it registers the new name. It is set when no preview has shown that the
 	// program still declares the old name too.
@@ -26,14 +23,10 @@ type strayWatch struct {
 	stopped    error
 }
 
-func (w *strayWatch) see(urn resource.URN, req *pulumirpc.TransformRequest) error {
+func (w *strayWatch) see(urn, stored resource.URN) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.undeclared = slices.DeleteFunc(w.undeclared, func(stray moves.Stray) bool {
-		return stray.URN == urn || slices.ContainsFunc(req.GetOptions().GetAliases(), func(a *pulumirpc.Alias) bool {
-			return isAliasOf(a, urn, stray.URN)
-		})
-	})
+	w.undeclared = slices.DeleteFunc(w.undeclared, func(stray moves.Stray) bool { return stray.URN == stored })
 	for _, stray := range w.undeclared {
 		if w.early && stray.Name == urn.Name() && stray.Type == urn.Type() {
 			w.stopped = strayError(stray)
@@ -41,16 +34,6 @@ func (w *strayWatch) see(urn resource.URN, req *pulumirpc.TransformRequest) erro
 		}
 	}
 	return nil
-}
-
-// isAliasOf reports whether the program itself gives a resource the old name and type.
-func isAliasOf(alias *pulumirpc.Alias, owner, old resource.URN) bool {
-	spec := alias.GetSpec()
-	if spec == nil {
-		return alias.GetUrn() == string(old)
-	}
-	return cmp.Or(spec.GetName(), owner.Name()) == old.Name() &&
-		cmp.Or(tokens.Type(spec.GetType()), owner.Type()) == old.Type()
 }
 
 // verdict is asked when the program has registered everything, which is before the engine deletes.
@@ -68,6 +51,11 @@ func (w *strayWatch) verdict() error {
 }
 
 func strayError(stray moves.Stray) error {
+	if stray.Stack == "" {
+		return fmt.Errorf("stateshim stopped the run: %s forgets %q only as it was before its parent moved, "+
+			"so it would be deleted. Match it by `when.id`, or remove the entry if it is meant to go",
+			stray.Where, stray.URN.Name())
+	}
 	return fmt.Errorf("stateshim stopped the run: %s moves %q in stack %s only, so here it would be deleted. "+
 		"Write its logical name in `from`, or remove the entry if it is meant to go",
 		stray.Where, stray.URN.Name(), stray.Stack)

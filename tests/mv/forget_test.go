@@ -98,7 +98,9 @@ func TestWhatCannotBeForgotten(t *testing.T) {
 		s.t.Helper()
 		moves := s.forgetting(name, "bucket")
 		s.stops(s.upgrade("--moves", moves, "--allow", name), says, name)
-		s.stops(s.through("--moves", moves).pulumi("up", "--skip-preview"), says, name)
+		up := s.through("--moves", moves).pulumi("up", "--skip-preview")
+		s.stops(up, says, name)
+		assert.NotContains(s.t, up.Output, "an update without --moves deletes it")
 	}
 	for name, says := range map[string]string{"vault": "it is protected", "parent": "its child"} {
 		old.each(says, func(t *testing.T, s stack) {

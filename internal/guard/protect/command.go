@@ -71,7 +71,7 @@ func (c *Command) Admit(urn resource.URN) error {
 			if r.Taint && !matches(c.Exclude, r.URN) {
 				c.tainted = append(c.tainted, r)
 			}
-			if c.Destroys && !c.PreviewOnly && needsDelete(r) && !r.Protect && c.includes(r.URN) {
+			if c.Destroys && !c.PreviewOnly && NeedsDelete(r) && !r.Protect && c.includes(r.URN) {
 				doomed = append(doomed, c.deletion(r.URN))
 			}
 		}
@@ -124,7 +124,7 @@ func hasObject(r apitype.ResourceV3) bool {
 	return r.Custom && r.ViewOf == "" && !strings.HasPrefix(string(r.Type), "pulumi:")
 }
 
-// needsDelete reports whether removing an entry calls its provider, whatever else is removed.
-func needsDelete(r apitype.ResourceV3) bool {
+// NeedsDelete reports whether removing an entry calls its provider, whatever else is removed.
+func NeedsDelete(r apitype.ResourceV3) bool {
 	return hasObject(r) && !r.External && !r.RetainOnDelete && !r.PendingReplacement && r.DeletedWith == ""
 }

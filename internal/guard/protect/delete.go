@@ -38,7 +38,7 @@ func (o *Operation) deletesAhead() (doomed []finding) {
 		case !hasObject(r) || !r.Delete && o.accountsFor(r):
 		case r.DeletedWith != "" && (c.includes(r.URN) || c.includes(r.DeletedWith)):
 			dropsOne = true
-		case needsDelete(r) && c.includes(r.URN):
+		case NeedsDelete(r) && c.includes(r.URN):
 			doomed = append(doomed, c.deletion(r.URN))
 		}
 	}

@@ -7,13 +7,13 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 )
 
-// A Stray is an entry whose URN would match a resource of this state, except that it names another stack. Neither
-// it nor any other entry moves that resource.
+// A Stray is an entry that would match a resource of this state, except that its URN names another stack, or that
+// the resource's parent has moved. Neither it nor any other entry moves that resource.
 type Stray struct {
-	// Where is the entry's file and line, and Stack the stack that it names.
+	// Where is the entry's file and line, and Stack the other stack, if it names one.
 	Where string
 	Stack tokens.QName
-	// URN is the resource's URN once the other moves are applied.
+	// URN is the resource's, as stored.
 	URN resource.URN
 	// Name and Type are what the entry would have given it.
 	Name string
@@ -35,7 +35,7 @@ func (p *Plan) Strays() []Stray {
 		n := p.tree.byURN[resource.NewURN(stack, from.Project(), "", from.QualifiedType(), from.Name())]
 		if n != nil && n.move == nil {
 			strays = append(strays, Stray{
-				Where: m.where, Stack: from.Stack(), URN: n.newURN,
+				Where: m.where, Stack: from.Stack(), URN: n.urn,
 				Name: cmp.Or(m.To, from.Name()), Type: cmp.Or(tokens.Type(m.Type), from.Type()),
 			})
 		}

@@ -1,0 +1,83 @@
+package host
+
+import (
+	"context"
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/stateshim/stateshim/internal/host/stub"
+	"github.com/stateshim/stateshim/internal/rpc/relay"
+	"github.com/stateshim/stateshim/internal/stack/export"
+	"github.com/stateshim/stateshim/internal/stack/moves"
+)
+
+const logsURN = "urn:pulumi:dev::shop::a:b:C::logs"
+
+func forgetAll(t *testing.T, resources string) (*moves.Plan, *export.Export) {
+	state, err := export.Parse("state", []byte(`{"version": 3, "deployment": {"resources": [`+resources+`]}}`))
+	require.NoError(t, err)
+	all := moves.Move{From: ".*", Regex: true, Forget: true, When: moves.Condition{Type: "a:b:C"}}
+	plan, err := moves.NewPlan(state, moves.Set{Moves: []moves.Move{all}})
+	require.NoError(t, err)
+	return plan, state
+}
+
+// With no Delete, the view would stay in state and its owner would not.
+func TestARunCannotForgetAView(t *testing.T) {
+	plan, state := forgetAll(t, `{"urn": "`+logsURN+`", "type": "a:b:C"},
+		{"urn": "`+logsURN+`-view", "type": "a:b:C", "viewOf": "`+logsURN+`"}`)
+	assert.ErrorContains(t, (&home{}).checkForgettable(plan, state, call{Call: stub.Call{}}), "it is a view")
+}
+
+type transformList struct {
+	pulumirpc.UnimplementedResourceMonitorServer
+	added chan *pulumirpc.Callback
+}
+
+func (l transformList) RegisterStackTransform(_ context.Context, c *pulumirpc.Callback) (*emptypb.Empty, error) {
+	l.added <- c
+	return &emptypb.Empty{}, nil
+}
+
+func TestAnAliasFromTheProgramsOwnTransformIsSeen(t *testing.T) {
+	listener, err := relay.Listen()
+	require.NoError(t, err)
+	server, engine := grpc.NewServer(), transformList{added: make(chan *pulumirpc.Callback, 3)}
+	pulumirpc.RegisterResourceMonitorServer(server, engine)
+	go func() { _ = server.Serve(listener) }()
+	defer server.Stop()
+
+	plan, _ := forgetAll(t, `{"urn": "`+logsURN+`", "type": "a:b:C"}`)
+	transform, err := newAliases(&pulumirpc.RunRequest{Stack: "dev", Project: "shop"}, plan, moves.Remainder{})
+	require.NoError(t, err)
+	transform.watch = newForgetting(plan).see
+	stop, err := transform.register(t.Context(), listener.Addr().String())
+	require.NoError(t, err)
+	defer stop()
+	monitor, err := holdShutdown(listener.Addr().String(), func() error { return nil }, transform.watchLast)
+	require.NoError(t, err)
+	defer monitor.Close()
+
+	program, err := relay.Dial(monitor.Address())
+	require.NoError(t, err)
+	defer program.Close()
+	_, err = pulumirpc.NewResourceMonitorClient(program).RegisterStackTransform(t.Context(), &pulumirpc.Callback{Token: "own"})
+	require.NoError(t, err)
+	require.Len(t, engine.added, 3)
+	assert.Equal(t, []string{aliasingToken, "own"}, []string{(<-engine.added).GetToken(), (<-engine.added).GetToken()})
+
+	request, err := proto.Marshal(&pulumirpc.TransformRequest{
+		Name: "audit", Type: string(resource.URN(logsURN).Type()),
+		Options: &pulumirpc.TransformResourceOptions{Aliases: []*pulumirpc.Alias{{Alias: &pulumirpc.Alias_Urn{Urn: logsURN}}}},
+	})
+	require.NoError(t, err)
+	_, err = transform.Invoke(t.Context(), &pulumirpc.CallbackInvokeRequest{Token: (<-engine.added).GetToken(), Request: request})
+	assert.ErrorContains(t, err, "the program still has it")
+}

@@ -246,6 +246,31 @@ func TestProtectStopsAReplaceWith(t *testing.T) {
 	})
 }
 
+// The engine would store the other object, and keep the first for the next update to delete.
+func TestProtectStopsAnotherObjectFromTakingAResourcesPlace(t *testing.T) {
+	onBothCLIs(t, func(t *testing.T, cli engine.CLI) {
+		p := engine.Program{Release: acme.New}.With("www", record("www", "1")).With("other", record("other", "1"))
+		deployed := deployOn(t, cli, acme.SDKv2, p)
+		for name, taken := range map[string]engine.Program{
+			"import": p.With("www", record("other", "1")).WithOption("import", "other", "www"),
+			"get":    p.With("www", engine.Resource{Type: p.Resources["www"].Type, Get: engine.Map{"id": "other"}}),
+		} {
+			parallel(t, name, func(t *testing.T) {
+				const cause = "would be replaced: the program imports or reads another object in its place"
+				s := deployed.in(t).clone().write(taken)
+				before := s.entries()
+				for _, args := range [][]string{{"preview"}, {"up", "--skip-preview"}} {
+					_, words := s.through("--protect").stopped(args...)
+					assert.Contains(t, words, cause)
+				}
+				assert.Equal(t, before, s.entries())
+				report, _ := s.Tool(stateshim, "upgrade", "--dry-run").Output()
+				assert.Contains(t, string(report), cause)
+			})
+		}
+	})
+}
+
 func TestProtectStopsADeleteThatIsLeftOver(t *testing.T) {
 	t.Parallel()
 	p := engine.Program{Release: acme.New}.With("www", record("www", "1")).With("old", record("old", "1"))

@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -30,6 +31,8 @@ func (j *judge) explainReplacement(s *subject) Finding {
 		f.What += ": " + replacement.Tainted
 	case s.stored.PendingReplacement || s.Op == apitype.OpDeleteReplaced:
 		f.What += ": " + replacement.Begun
+	case s.takesAnotherObject():
+		f.What += ": " + replacement.AnotherObject
 	case !reflect.DeepEqual(s.OldState.ReplacementTrigger, s.NewState.ReplacementTrigger):
 		f.What += ": " + replacement.TriggerChanges
 	case s.outcome == nil:
@@ -54,6 +57,12 @@ func (j *judge) explainReplacement(s *subject) Finding {
 		}
 	}
 	return f
+}
+
+// takesAnotherObject follows the engine's test for a lookup or an import that replaces.
+func (s *subject) takesAnotherObject() bool {
+	imported := s.NewState.ImportID
+	return s.NewState.External || imported != "" && imported != cmp.Or(s.stored.ImportID, s.stored.ID)
 }
 
 // sourceOf explains an input that changes because an output of another resource does. It is empty if none does.

@@ -37,10 +37,10 @@ type Command struct {
 	// stored has the resources under their new URNs.
 	stored []apitype.ResourceV3
 	moved  map[resource.URN]resource.URN
-	// byURN leaves out the old copies of replaced resources, which awaitsDeletion names.
-	byURN          map[resource.URN]apitype.ResourceV3
-	awaitsDeletion map[resource.URN]bool
-	tainted        []apitype.ResourceV3
+	// byURN leaves out the old copies of replaced resources, whose IDs are in oldCopies.
+	byURN     map[resource.URN]apitype.ResourceV3
+	oldCopies map[resource.URN][]resource.ID
+	tainted   []apitype.ResourceV3
 
 	mu         sync.Mutex
 	operations map[string]*Operation
@@ -57,14 +57,14 @@ func (c *Command) Admit(urn resource.URN) error {
 			c.refusal = c.Run.Refuse(err)
 			return
 		}
-		c.byURN, c.awaitsDeletion = map[resource.URN]apitype.ResourceV3{}, map[resource.URN]bool{}
+		c.byURN, c.oldCopies = map[resource.URN]apitype.ResourceV3{}, map[resource.URN][]resource.ID{}
 		var doomed []finding
 		c.moved = state.Moved
 		for _, r := range state.Resources {
 			r.URN = cmp.Or(c.moved[r.URN], r.URN)
 			c.stored = append(c.stored, r)
 			if r.Delete {
-				c.awaitsDeletion[r.URN] = true
+				c.oldCopies[r.URN] = append(c.oldCopies[r.URN], r.ID)
 			} else {
 				c.byURN[r.URN] = r
 			}

@@ -61,7 +61,7 @@ func (c *Command) deletion(urn resource.URN) finding {
 	switch {
 	case c.Destroys:
 		f.what, f.fix = f.what+"the command destroys it", "To keep its object, give it the option retainOnDelete."
-	case c.awaitsDeletion[urn]:
+	case len(c.oldCopies[urn]) > 0:
 		f.what += "an earlier update replaced it, and left the old object"
 		f.fix = "Finish that update without --protect."
 	default:

@@ -88,6 +88,33 @@ func send(t *testing.T, o *protect.Operation, calls ...exchange) (reached int) {
 	return reached
 }
 
+func TestWhichReadsAreAReplacement(t *testing.T) {
+	read := func(urn, id, found string) exchange {
+		return exchange{&pulumirpc.ReadRequest{Urn: urn, Id: id}, &pulumirpc.ReadResponse{Id: found}}
+	}
+	plain := stored(disk, nil)
+	withCopy := append(stored(disk, func(r *apitype.ResourceV3) { r.ID, r.Delete = "copy", true }), plain...)
+	lookedUp := stored(disk, func(r *apitype.ResourceV3) { r.External = true })
+	for why, c := range map[string]struct {
+		state state
+		calls []exchange
+		stops bool
+	}{
+		"another object":           {plain, []exchange{read(disk, "x", "x")}, true},
+		"another form of its ID":   {plain, []exchange{read(disk, "x", "disk")}, false},
+		"the ID of a refresh":      {plain, []exchange{read(disk, "disk", "x"), read(disk, "x", "x")}, false},
+		"a refresh has dropped it": {plain, []exchange{read(disk, "disk", ""), read(disk, "x", "x")}, false},
+		"an old copy":              {withCopy, []exchange{read(disk, "copy", "copy")}, false},
+		"it was only read":         {lookedUp, []exchange{read(disk, "x", "x")}, false},
+		"a new resource":           {nil, []exchange{read(disk, "x", "x")}, false},
+		"a name that a move frees": {stored(former, nil), []exchange{read(former, "x", "x")}, false},
+	} {
+		command := start(&protect.Command{}, c.state)
+		send(t, command.Operation("engine"), c.calls...)
+		require.Equal(t, c.stops, command.Run.Err() != nil, why)
+	}
+}
+
 func TestWhichCallsAreAReplacement(t *testing.T) {
 	plain := stored(disk, nil)
 	follower := stored(disk, func(r *apitype.ResourceV3) { r.ReplaceWith = []resource.URN{other} })

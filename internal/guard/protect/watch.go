@@ -3,6 +3,7 @@ package protect
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -12,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/operation/replacement"
 	"github.com/stateshim/stateshim/internal/rpc"
 )
 
@@ -31,6 +33,8 @@ type record struct {
 	checked, existed bool
 	// gone means that a refresh has not found its object, so the engine has dropped it.
 	gone bool
+	// refreshedID is the ID that a refresh has given it.
+	refreshedID string
 	// diffed means that a Diff has followed its Check. change is set if that may have found one.
 	diffed bool
 	change *change
@@ -153,7 +157,9 @@ func (w *watcher) after(method string, req, resp any) error {
 	case *pulumirpc.ReadResponse:
 		if resp.GetId() == "" {
 			w.foundNothing(req.(*pulumirpc.ReadRequest))
+			return nil
 		}
+		return w.found(req.(*pulumirpc.ReadRequest), resp.GetId())
 	case *pulumirpc.CreateResponse:
 		w.edit(resource.URN(req.(*pulumirpc.CreateRequest).GetUrn()), func(r *record) {
 			r.program, w.ids[resp.GetId()] = nil, true
@@ -176,6 +182,24 @@ func (w *watcher) foundNothing(req *pulumirpc.ReadRequest) {
 	if string(w.command.byURN[urn].ID) == req.GetId() {
 		w.edit(urn, func(r *record) { r.gone = true })
 	}
+}
+
+// found stops an import or a lookup that would take the place of a stored object. The engine stores it at once,
+// with no Check before and no Create. Only a refresh sends stored inputs.
+func (w *watcher) found(req *pulumirpc.ReadRequest, id string) error {
+	urn := resource.URN(req.GetUrn())
+	urn = cmp.Or(w.command.moved[urn], urn)
+	stored, r := w.command.byURN[urn], w.record(urn)
+	isStored := func(id string) bool { return id == string(stored.ID) || id == r.refreshedID }
+	switch {
+	case isStored(req.GetId()):
+		w.edit(urn, func(r *record) { r.refreshedID = id })
+	case !hasObject(stored) || stored.External || r.gone || isStored(id) || len(req.GetInputs().GetFields()) > 0:
+	case string(urn) != req.GetUrn(): // the name that a move has freed
+	case !slices.Contains(w.command.oldCopies[urn], resource.ID(req.GetId())):
+		return w.command.Run.stop(replaced(urn, replacement.AnotherObject, undo))
+	}
+	return nil
 }
 
 func (w *watcher) diffed(req *pulumirpc.DiffRequest, resp *pulumirpc.DiffResponse) {

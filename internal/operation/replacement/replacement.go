@@ -17,6 +17,7 @@ const (
 	ProviderChanges = "its provider's config changes"
 	Tainted         = "it is tainted"
 	Begun           = "an earlier update began that"
+	AnotherObject   = "the program imports or reads another object in its place"
 	TriggerChanges  = "its replacement trigger changes"
 	OnChanges       = "it has replaceOnChanges"
 )

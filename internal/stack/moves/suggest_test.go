@@ -112,7 +112,7 @@ func TestASuggestionThatNeedsAURNSaysSo(t *testing.T) {
 func TestSuggestedNamesStayText(t *testing.T) {
 	for _, name := range []string{
 		"null", "~", "1e3", "true", "<<", " a ", "\n a\n", "a: b # c", "'\"\\", "[a]{b},", "$1${x}", "{parent}", "*a", "- a",
-		"\x7f\u0085\u2028\ufeff\U0001F600", strings.Repeat("a long name ", 30),
+		"\x7f\u0085\u2028\ufeff\U0001F600", "a\u00a0\u200b\u202e", strings.Repeat("a long name ", 30),
 	} {
 		plain, odd := []entry{holder(root, "a:b:C", "x", "1")}, []entry{holder(root, "a:b:C", name, "1")}
 		applySuggestion(t, suggestFor(plain, odd), "prod", plain, odd)

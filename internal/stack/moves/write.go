@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"gopkg.in/yaml.v3"
 )
@@ -60,5 +61,13 @@ func scalar(text string) *yaml.Node {
 
 func item(entry *yaml.Node) string {
 	text, _ := yaml.Marshal(entry) // it holds only strings that were decoded from JSON
-	return "- " + strings.TrimSuffix(string(text), "\n")
+	var line strings.Builder
+	for _, r := range strings.TrimSuffix(string(text), "\n") {
+		if unicode.IsPrint(r) {
+			line.WriteRune(r)
+		} else { // it is in double quotes, where YAML leaves some invisible characters as they are
+			fmt.Fprintf(&line, `\U%08X`, r)
+		}
+	}
+	return "- " + line.String()
 }

@@ -146,7 +146,8 @@ func (t *Trial) withoutShim(planned migrate.State) error {
 	}
 	req := rpc.Copy(t.req)
 	req.Id = string(planned.ID)
-	if err := (rpc.Fields{&req.Olds: planned.Outputs, &req.OldInputs: planned.Inputs, &req.News: news}).Encode(); err != nil {
+	fields := rpc.Fields{&req.Olds: planned.Outputs, &req.OldInputs: planned.Inputs, &req.News: news}
+	if err := fields.Encode(); err != nil {
 		return err
 	}
 	check := &pulumirpc.CheckRequest{

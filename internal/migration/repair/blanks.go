@@ -58,7 +58,8 @@ func (s *search) drops(slots []slot, matches func(resource.PropertyValue) bool) 
 func (s *search) fills(slots []slot) (repairs []Repair) {
 	for _, slot := range slots {
 		_, _, isBlock := pschema.Referenced(s.spec, slot.property.TypeSpec) // an empty block is not nothing
-		if zero := zeros[pschema.TypeOf(s.spec, slot.property.TypeSpec)]; zero != "" && !isBlock && value.IsNull(slot.value) {
+		zero := zeros[pschema.TypeOf(s.spec, slot.property.TypeSpec)]
+		if zero != "" && !isBlock && value.IsNull(slot.value) {
 			repairs = append(repairs, Repair{Rule: fmt.Sprintf("{default: {path: %s, value: %s}}", quoted(slot.path), zero)})
 		}
 	}

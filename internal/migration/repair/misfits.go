@@ -41,7 +41,8 @@ func (s *search) misfits(state migrate.State) (all []misfit) {
 	matter := func(found []pschema.Misfit) []pschema.Misfit {
 		return slices.DeleteFunc(found, func(m pschema.Misfit) bool {
 			root := rule.Root(m.Path)
-			return root == bridgestate.IDKey || strings.HasPrefix(string(root), "__") || m.Want == "" && value.IsBlank(m.Value)
+			return root == bridgestate.IDKey || strings.HasPrefix(string(root), "__") ||
+				m.Want == "" && value.IsBlank(m.Value)
 		})
 	}
 	outputs := matter(pschema.Misfits(s.spec, s.resource.Properties, state.Outputs, true))

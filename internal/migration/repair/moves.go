@@ -135,7 +135,8 @@ func (m *mover) options(f misfit) []option {
 	}
 	if text := ruletext.Reshape(value.PathString(f.Path), have, f.Want); text != "" {
 		// A string may hold several values, and an upgrader may convert a scalar in its own way.
-		add(f.Want == "list" && have == "object" && isListOfObjects(m, f) || have == "list" && (isNamed || f.Want != "object"),
+		add(f.Want == "list" && have == "object" && isListOfObjects(m, f) ||
+			have == "list" && (isNamed || f.Want != "object"),
 			"%s", text)
 	}
 	switch {

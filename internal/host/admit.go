@@ -131,7 +131,11 @@ func (s *invocation) prepare(ctx context.Context, c call, plain []string, outsid
 		return nil, err
 	}
 	if moving {
-		if _, err := s.programs.plan(state); err != nil {
+		plan, err := s.programs.plan(state)
+		if err != nil {
+			return nil, err
+		}
+		if err := c.checkTakesAliases(plan); err != nil {
 			return nil, err
 		}
 	}

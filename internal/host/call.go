@@ -4,6 +4,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
@@ -23,6 +24,8 @@ type call struct {
 	previewOnly, remote bool
 	// These hold URNs, which may have wildcards.
 	replace, target, exclude []string
+
+	refresh, targetDependents, excludeDependents bool
 }
 
 var commandAliases = map[string]string{"update": "up", "pre": "preview", "down": "destroy", "dn": "destroy"}
@@ -40,6 +43,10 @@ func parseCall(raw stub.Call) call {
 	flags.BoolVarP(&c.skipPreview, "skip-preview", "f", false, "")
 	flags.BoolVar(&c.previewOnly, "preview-only", false, "")
 	flags.BoolVar(&c.remote, "remote", false, "")
+	refresh := flags.StringP("refresh", "r", "", "")
+	flags.Lookup("refresh").NoOptDefVal = "true"
+	flags.BoolVar(&c.targetDependents, "target-dependents", false, "")
+	flags.BoolVar(&c.excludeDependents, "exclude-dependents", false, "")
 	var targetReplace []string
 	flags.StringArrayVar(&targetReplace, "target-replace", nil, "")
 	flags.StringArrayVar(&c.replace, "replace", nil, "")
@@ -79,6 +86,7 @@ func parseCall(raw stub.Call) call {
 	c.replace, c.target = append(c.replace, targetReplace...), append(c.target, targetReplace...)
 	c.remote = c.remote && c.isOperation() || c.command == "deployment" && flags.Arg(1) == "run"
 	c.inline = *client != ""
+	c.refresh, _ = strconv.ParseBool(*refresh) // empty is false
 	c.runProgram = c.runProgram || cmdutil.IsTruthy(c.getenv("PULUMI_RUN_PROGRAM"))
 	return c
 }

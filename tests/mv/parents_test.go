@@ -105,6 +105,35 @@ func TestARunTakesUpTheChildrenOfAParentThatHasMoved(t *testing.T) {
 	})
 }
 
+func TestARunRefusesWhatPulumiCannotDoWithAliases(t *testing.T) {
+	onBothCLIs(t, func(t *testing.T, old stack) {
+		old.installCharts().up(family("web", "logs").WithProvider("east").And(charts(chartV3)))
+		renamed := old.file("version: 1\nmoves: [{from: web, to: site}]\n")
+		old.write(family("site", "logs").WithProvider("east").And(charts(chartV3)))
+		for _, flag := range []string{"--target=**::site", "--exclude=**::logs"} {
+			old.stops(old.through("--moves", renamed).pulumi("up", "--skip-preview", flag), `leaves out "logs"`, "web")
+		}
+		for name, flags := range map[string][]string{
+			"both":           {"--target=**::site", "--target=**::logs"},
+			"its dependents": {"--target=**::site", "--target-dependents"},
+			"neither":        {"--target=**::certs"},
+		} {
+			old.each(name, func(t *testing.T, s stack) {
+				run := s.installCharts().through("--moves", renamed)
+				run.succeeds(append([]string{"up", "--skip-preview"}, flags...)...)
+				assert.Empty(t, run.succeeds("preview").Changes())
+			})
+		}
+		old.each("a refresh", func(_ *testing.T, s stack) {
+			for _, name := range []string{"certs", "east"} {
+				run := s.installCharts().through("--moves", s.file("version: 1\nmoves: [{from: "+name+", to: other}]\n"))
+				s.stops(run.pulumi("refresh", "--run-program"), "Leave out --run-program", name)
+				s.stops(run.pulumi("up", "--refresh", "--run-program"), "Leave out --run-program", name)
+			}
+		})
+	})
+}
+
 func TestARunSaysWhatItHasNotForgotten(t *testing.T) {
 	t.Parallel()
 	old := newStack(t).up(family("web", "logs")).write(family("web", ""))

@@ -31,7 +31,7 @@ func (c *Command) forced(urn resource.URN) (finding, bool) {
 	switch r, stored := c.byURN[urn]; {
 	case r.Taint:
 		return replaced(urn, replacement.Tainted, untaint), true
-	case stored && matches(c.Replace, urn):
+	case stored && Matches(c.Replace, urn):
 		return replaced(urn, named, unname), true
 	}
 	return finding{}, false
@@ -42,7 +42,7 @@ func (c *Command) forced(urn resource.URN) (finding, bool) {
 func (o *Operation) forcedUnderAlias(urn resource.URN) (finding, bool) {
 	c := o.command
 	candidates, cause, fix := c.tainted, "which is tainted", untaint
-	if matches(c.Replace, urn) {
+	if Matches(c.Replace, urn) {
 		candidates, cause, fix = c.stored, "and "+named, unname
 	}
 	for _, r := range candidates {

@@ -68,7 +68,7 @@ func (c *Command) Admit(urn resource.URN) error {
 			} else {
 				c.byURN[r.URN] = r
 			}
-			if r.Taint && !matches(c.Exclude, r.URN) {
+			if r.Taint && !Matches(c.Exclude, r.URN) {
 				c.tainted = append(c.tainted, r)
 			}
 			if c.Destroys && !c.PreviewOnly && NeedsDelete(r) && !r.Protect && c.includes(r.URN) {
@@ -104,11 +104,11 @@ func (c *Command) hasLastWord(o *Operation) bool {
 }
 
 func (c *Command) includes(urn resource.URN) bool {
-	return (len(c.Target) == 0 || matches(c.Target, urn)) && !matches(c.Exclude, urn)
+	return (len(c.Target) == 0 || Matches(c.Target, urn)) && !Matches(c.Exclude, urn)
 }
 
-// matches follows the CLI: `**` stands for any text, and `*` for any without a colon.
-func matches(patterns []string, urn resource.URN) bool {
+// Matches follows the CLI: `**` stands for any text, and `*` for any without a colon.
+func Matches(patterns []string, urn resource.URN) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		if !strings.Contains(pattern, "*") {
 			return pattern == string(urn)

@@ -113,7 +113,7 @@ func (p *Plan) forget() error {
 		if p.tree.byURN[h.URN].forgotten() && !h.Delete {
 			continue
 		}
-		if slices.ContainsFunc(dependenciesOf(h), wasGone) {
+		if slices.ContainsFunc(DependenciesOf(h), wasGone) {
 			if err := r.Unlink(isGone); err != nil {
 				return fmt.Errorf("resource %q: %w", h.URN, err)
 			}
@@ -126,8 +126,8 @@ func (p *Plan) forget() error {
 	return nil
 }
 
-// dependenciesOf lists what a resource comes after, other than its parent, provider and owner.
-func dependenciesOf(r apitype.ResourceV3) []resource.URN {
+// DependenciesOf lists what a resource comes after, other than its parent, provider and owner.
+func DependenciesOf(r apitype.ResourceV3) []resource.URN {
 	lists := slices.Collect(maps.Values(r.PropertyDependencies))
 	return slices.Concat(append(lists, r.Dependencies, r.ReplaceWith, []resource.URN{r.DeletedWith})...)
 }

@@ -58,7 +58,7 @@ func prerequisites(resources []apitype.ResourceV3) [][]int {
 	}
 	needs := make([][]int, len(resources))
 	for i, r := range resources {
-		for _, urn := range append(dependenciesOf(r), r.ViewOf) {
+		for _, urn := range append(DependenciesOf(r), r.ViewOf) {
 			if j, found := earlier[urn]; found {
 				needs[i] = append(needs[i], j)
 			}

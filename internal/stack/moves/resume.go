@@ -12,7 +12,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 )
 
-// A Remainder is what may be left of a set after an update that moved a parent, and failed or skipped its children.
+// A Remainder is what may be left of a set after an update that moved a parent, and ended before its children.
 // The entries for those children no longer match. State cannot tell that from a set that is done, but the program can.
 type Remainder struct {
 	// OldURNs leads from a URN that the program may have to the stored resource that it would be.

@@ -68,16 +68,19 @@ func TestAnAliasFromTheProgramsOwnTransformIsSeen(t *testing.T) {
 	program, err := relay.Dial(monitor.Address())
 	require.NoError(t, err)
 	defer program.Close()
-	_, err = pulumirpc.NewResourceMonitorClient(program).RegisterStackTransform(t.Context(), &pulumirpc.Callback{Token: "own"})
+	own := &pulumirpc.Callback{Token: "own"}
+	_, err = pulumirpc.NewResourceMonitorClient(program).RegisterStackTransform(t.Context(), own)
 	require.NoError(t, err)
 	require.Len(t, engine.added, 3)
 	assert.Equal(t, []string{aliasingToken, "own"}, []string{(<-engine.added).GetToken(), (<-engine.added).GetToken()})
 
+	alias := &pulumirpc.Alias{Alias: &pulumirpc.Alias_Urn{Urn: logsURN}}
 	request, err := proto.Marshal(&pulumirpc.TransformRequest{
 		Name: "audit", Type: string(resource.URN(logsURN).Type()),
-		Options: &pulumirpc.TransformResourceOptions{Aliases: []*pulumirpc.Alias{{Alias: &pulumirpc.Alias_Urn{Urn: logsURN}}}},
+		Options: &pulumirpc.TransformResourceOptions{Aliases: []*pulumirpc.Alias{alias}},
 	})
 	require.NoError(t, err)
-	_, err = transform.Invoke(t.Context(), &pulumirpc.CallbackInvokeRequest{Token: (<-engine.added).GetToken(), Request: request})
+	last := (<-engine.added).GetToken()
+	_, err = transform.Invoke(t.Context(), &pulumirpc.CallbackInvokeRequest{Token: last, Request: request})
 	assert.ErrorContains(t, err, "the program still has it")
 }

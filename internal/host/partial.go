@@ -27,8 +27,9 @@ func (c call) checkTakesAliases(plan *moves.Plan) error {
 		}
 		for _, needed := range append(moves.DependenciesOf(r), r.Parent) {
 			if now := moved[needed]; now != "" && c.mayInclude(needed, now) {
-				return fmt.Errorf("cannot apply the moves: the command moves %q and leaves out %q, which depends on it. "+
-					"Pulumi would store an invalid state. Include both, %s", needed.Name(), r.URN.Name(), fix)
+				return fmt.Errorf("cannot apply the moves: the command moves %q and leaves out %q, "+
+					"which depends on it. Pulumi would store an invalid state. Include both, %s",
+					needed.Name(), r.URN.Name(), fix)
 			}
 		}
 	}

@@ -35,15 +35,16 @@ func TestAReplacementUnderAnyAliasIsNotForgotten(t *testing.T) {
 			return family("web", "").With(name, programs.Resource("bucket", engine.Map{"name": "other"})).
 				WithOption("aliases", []engine.Map{alias}, name)
 		}
+		chain := acme.Token("network") + "$" + acme.Token("bucket")
 		for name, p := range map[string]engine.Program{
 			"inherited": family("site", "site-logs").WithInput("site-logs", "name", "other").
 				WithOption("aliases", []engine.Map{{"name": "web"}}, "site"),
-			"a chain of types": alone("web-logs", engine.Map{"type": acme.Token("network") + "$" + acme.Token("bucket")}),
+			"a chain of types": alone("web-logs", engine.Map{"type": chain}),
 		} {
 			old.each(name, func(_ *testing.T, s stack) {
-				s.write(p)
-				s.stops(s.upgrade("--moves", moves), "the program still has it", "web-logs")
-				s.stops(s.through("--moves", moves).pulumi("up", "--skip-preview"), "the program still has it", "web-logs")
+				const says = "the program still has it"
+				s.stops(s.write(p).upgrade("--moves", moves), says, "web-logs")
+				s.stops(s.through("--moves", moves).pulumi("up", "--skip-preview"), says, "web-logs")
 			})
 		}
 	})
@@ -97,7 +98,8 @@ func TestARunTakesUpTheChildrenOfAParentThatHasMoved(t *testing.T) {
 			})
 		}
 		old.each("forget", func(t *testing.T, s stack) {
-			moves := file(s, "{from: web-logs, forget: true, when: {parent: web, type: '"+string(acme.Token("bucket"))+"'}}")
+			bucket := string(acme.Token("bucket"))
+			moves := file(s, "{from: web-logs, forget: true, when: {parent: web, type: '"+bucket+"'}}")
 			assert.Contains(t, s.failsAfterTheParent(moves, family("site", "")).Output, "was not forgotten")
 			up := s.write(family("site", "")).through("--moves", moves).pulumi("up", "--skip-preview")
 			s.stops(up, "before its parent moved", "web-logs")

@@ -11,7 +11,8 @@ import (
 func TestTheRemainderAfterAParentHasMoved(t *testing.T) {
 	const chart = `{from: '.*', regex: true, type: 'a:b:New', when: {type: 'a:b:Old'}},
 		{from: '.*', regex: true, to: '{parent}:$0', when: {parent: '.*', parentType: 'a:b:Old'}}`
-	const byURN = "{from: site, type: 'a:b:New', when: {type: 'a:b:Old'}}, {from: '" + prefix + "a:b:Old$a:b:C::x', to: y}"
+	const byURN = "{from: site, type: 'a:b:New', when: {type: 'a:b:Old'}}, " +
+		"{from: '" + prefix + "a:b:Old$a:b:C::x', to: y}"
 	for _, c := range []struct{ moves, parent, child, want string }{
 		{"{from: web, to: site}", "site", "web-x", "site-x"},
 		{"{from: web, to: site}", "site", "site-x", ""},

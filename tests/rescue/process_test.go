@@ -125,6 +125,7 @@ func TestProvidersThatSlipPastAreNamedAndHomeIsKept(t *testing.T) {
 	late := filepath.Join(plugins, "resource-late-v3.0.0")
 	require.Equal(t, "binary\n", readFile(t, late, "pulumi-resource-late"))
 	require.NoError(t, os.RemoveAll(late))
+	require.NoError(t, os.Remove(late+".lock")) // Pulumi leaves one beside each plugin too
 	after := describeTree(t, cmd.Dir)
 	delete(before, plugins)
 	delete(after, plugins)

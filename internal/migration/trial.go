@@ -208,7 +208,8 @@ func (t *Trial) AsNew(ctx context.Context) resource.PropertyMap {
 	values, _ := rpc.Decode(checked.GetInputs()) // what cannot be read is no default
 	if values != nil && l.process.Previews.Load() {
 		created, _ := l.next().Create(ctx, &pulumirpc.CreateRequest{
-			Urn: check.GetUrn(), Name: check.GetName(), Type: check.GetType(), Properties: checked.GetInputs(), Preview: true,
+			Urn: check.GetUrn(), Name: check.GetName(), Type: check.GetType(),
+			Properties: checked.GetInputs(), Preview: true,
 		})
 		planned, _ := rpc.Decode(created.GetProperties())
 		maps.Copy(values, planned)

@@ -51,7 +51,8 @@ func (s *search) read() {
 	}
 	stillNeeded := func(m misfit) bool {
 		read, _ := bare.Read(s.ctx) // it has been made
-		return len(facts(bare.Program, m.Path))+len(facts(read.Outputs, m.Path)) > 0 && !slices.Contains(found, quoted(m.Path))
+		return len(facts(bare.Program, m.Path))+len(facts(read.Outputs, m.Path)) > 0 &&
+			!slices.Contains(found, quoted(m.Path))
 	}
 	if err != nil || len(found)+len(aside) == 0 || slices.ContainsFunc(lost, stillNeeded) {
 		return

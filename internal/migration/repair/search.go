@@ -67,7 +67,8 @@ func (s *search) isWorthwhile() bool {
 // run tries the kinds of candidate in the order of their evidence.
 func (s *search) run() {
 	s.best, s.notes = s.base, nil
-	for _, kind := range []func(){s.takeAsOld, s.takeAsCurrent, s.move, s.swapBlanks, s.read, s.swapBlanks, s.assumeDefaults} {
+	kinds := []func(){s.takeAsOld, s.takeAsCurrent, s.move, s.swapBlanks, s.read, s.swapBlanks, s.assumeDefaults}
+	for _, kind := range kinds {
 		kind()
 	}
 	// The first error is the one that a person can act on.

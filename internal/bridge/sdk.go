@@ -23,15 +23,54 @@ type sdkMember struct {
 	zeroByDefault bool
 }
 
-func (m sdkMember) upstream(name string, res tfshim.Resource, info *tfbridge.ResourceInfo) *upstream {
-	s := schemas{res.Schema(), info.Fields}
-	return &upstream{
-		framework:  &sdkResource{m, name, res, s},
-		info:       info,
-		version:    res.SchemaVersion(),
-		attributes: s.attributes,
-		shape:      s.root(),
+// SDKMembers returns upstream as a member; none if the bridge cannot give it raw state, as for SDKv1.
+func SDKMembers(upstream tfshim.Provider, info tfbridge.ProviderInfo) []Member {
+	if typed, is := upstream.(tfshim.ProviderWithRawStateSupport); is {
+		return []Member{sdkMember{typed, info.EnableZeroDefaultSchemaVersion}}
 	}
+	return nil
+}
+
+func (m sdkMember) Resource(name string, res tfshim.Resource, info *tfbridge.ResourceInfo) Resource {
+	return &sdkResource{m, name, res, schemas{res.Schema(), info.Fields}}
+}
+
+func (m sdkMember) CheckReach() error {
+	for _, res := range m.ResourcesMap().Range {
+		if res.SchemaVersion() > 0 && !stateUpgraders(res).IsValid() {
+			return OutOfReach("the old schema types of SDKv2 resources")
+		}
+	}
+	return nil
+}
+
+// stateUpgraders returns that list of upstream's resource, which the bridge has no accessor for. The result is
+// not valid unless each element has a Version and a Type.
+func stateUpgraders(res tfshim.Resource) reflect.Value {
+	for adapter := range Unwrapped(res) {
+		fields := reflect.Indirect(reflect.ValueOf(adapter))
+		if fields.Kind() != reflect.Struct {
+			continue
+		}
+		tf := fields.FieldByName("tf")
+		if tf.Kind() != reflect.Pointer || tf.IsNil() || tf.Type().Elem().Kind() != reflect.Struct {
+			continue
+		}
+		list := reflect.NewAt(tf.Type().Elem(), tf.UnsafePointer()).Elem().FieldByName("StateUpgraders")
+		if list.Kind() == reflect.Slice && hasField[int](list.Type().Elem(), "Version") &&
+			hasField[cty.Type](list.Type().Elem(), "Type") {
+			return list
+		}
+	}
+	return reflect.Value{}
+}
+
+func hasField[T any](in reflect.Type, name string) bool {
+	if in.Kind() != reflect.Struct {
+		return false
+	}
+	field, found := in.FieldByName(name)
+	return found && field.Type == reflect.TypeFor[T]()
 }
 
 type sdkResource struct {
@@ -41,8 +80,8 @@ type sdkResource struct {
 	schemas
 }
 
-// label treats state with neither __meta nor a delta as current, as the bridge does.
-func (r *sdkResource) label(state resource.PropertyMap, labelled int) (int, resource.PropertyMap, error) {
+// Label treats state with neither __meta nor a delta as current, as the bridge does.
+func (r *sdkResource) Label(state resource.PropertyMap, labelled int) (int, resource.PropertyMap, error) {
 	if _, hasDelta := state[bridgestate.DeltaKey]; !hasDelta && state[bridgestate.MetaKey].IsNull() &&
 		!r.provider.zeroByDefault {
 		return r.resource.SchemaVersion(), state, nil
@@ -50,31 +89,27 @@ func (r *sdkResource) label(state resource.PropertyMap, labelled int) (int, reso
 	return labelled, state, nil
 }
 
-// writtenType reads the Type of the resource's StateUpgrader for that version. The bridge has no
-// accessor for it, so this reaches for its unexported field; if that is gone, the type is unknown.
-func (r *sdkResource) writtenType(_ context.Context, version int) valueshim.Type {
-	if version == r.resource.SchemaVersion() {
+func (r *sdkResource) Version() int { return r.resource.SchemaVersion() }
+
+// WrittenType reads the Type of the resource's StateUpgrader for that version.
+func (r *sdkResource) WrittenType(_ context.Context, version int) valueshim.Type {
+	if version == r.Version() {
 		return r.resource.SchemaType()
 	}
-	adapter := reflect.Indirect(reflect.ValueOf(r.resource))
-	if adapter.Kind() != reflect.Struct {
+	upgraders := stateUpgraders(r.resource)
+	if !upgraders.IsValid() {
 		return nil
 	}
-	field := adapter.FieldByName("tf")
-	if field.Kind() != reflect.Pointer || field.IsNil() || field.Type().String() != "*schema.Resource" {
-		return nil
-	}
-	upgraders := reflect.NewAt(field.Type().Elem(), field.UnsafePointer()).Elem().FieldByName("StateUpgraders")
 	for _, upgrader := range upgraders.Seq2() {
-		written, ok := upgrader.FieldByName("Type").Interface().(cty.Type)
-		if ok && written != cty.NilType && upgrader.FieldByName("Version").Int() == int64(version) {
+		written := upgrader.FieldByName("Type").Interface().(cty.Type)
+		if written != cty.NilType && upgrader.FieldByName("Version").Int() == int64(version) {
 			return valueshim.FromHCtyType(written)
 		}
 	}
 	return nil
 }
 
-func (r *sdkResource) upgrade(ctx context.Context, raw json.RawMessage, version int) (upgraded, error) {
+func (r *sdkResource) Upgrade(ctx context.Context, raw json.RawMessage, version int) (Upgraded, error) {
 	state, err := r.provider.UpgradeState(ctx, r.name, rawstate.RawState(raw), map[string]any{
 		"schema_version": strconv.Itoa(version),
 	})
@@ -92,7 +127,7 @@ func (r *sdkResource) upgrade(ctx context.Context, raw json.RawMessage, version 
 	return sdkState{r, state, typed.Value()}, nil
 }
 
-func (r *sdkResource) id(_ context.Context, outputs resource.PropertyMap) resource.ID {
+func (r *sdkResource) ID(_ context.Context, outputs resource.PropertyMap) resource.ID {
 	id, _ := outputs[bridgestate.IDKey].V.(string)
 	return resource.ID(id)
 }
@@ -103,12 +138,12 @@ type sdkState struct {
 	typed valueshim.Value
 }
 
-func (s sdkState) value() valueshim.Value { return s.typed }
+func (s sdkState) Value() valueshim.Value { return s.typed }
 
-func (s sdkState) outputs(ctx context.Context, assets tfbridge.AssetTable) (resource.PropertyMap, error) {
+func (s sdkState) Outputs(ctx context.Context, assets tfbridge.AssetTable) (resource.PropertyMap, error) {
 	return tfbridge.MakeTerraformResult(ctx, s.provider, s.state, s.attributes, s.infos, assets, true)
 }
 
-func (s sdkState) addDelta(ctx context.Context, outputs resource.PropertyMap) error {
+func (s sdkState) AddDelta(ctx context.Context, outputs resource.PropertyMap) error {
 	return tfbridge.RawStateInjectDelta(ctx, s.attributes, s.infos, outputs, s.resource.SchemaType(), s.state)
 }

@@ -22,11 +22,48 @@ import (
 	"github.com/stateshim/stateshim/shim"
 )
 
+// A Provider is a bridged provider, ready to start.
+type Provider struct {
+	Version string
+	Info    tfbridge.ProviderInfo
+	// Schema is its Pulumi schema; empty if it makes that on demand.
+	Schema  []byte
+	Members []Member
+	Muxed   bool
+	// Build makes the bridge's own server. host may be nil.
+	Build func(context.Context, *provider.HostClient, *Upgrader) (pulumirpc.ResourceProviderServer, error)
+}
+
+// SDK prepares a provider that is written on terraform-plugin-sdk.
+func SDK(name, version string, info tfbridge.ProviderInfo, schema []byte) Provider {
+	return Provider{
+		Version: version, Info: info, Schema: schema, Members: SDKMembers(info.P, info),
+		Build: func(ctx context.Context, host *provider.HostClient, _ *Upgrader) (pulumirpc.ResourceProviderServer, error) {
+			return tfbridge.NewProvider(ctx, host, name, version, info.P, info, schema), nil
+		},
+	}
+}
+
+// NewServer builds the bridge's own server, and the upgrader that goes with it. host may be nil.
+func (p Provider) NewServer(
+	ctx context.Context, host *provider.HostClient,
+) (pulumirpc.ResourceProviderServer, *Upgrader, error) {
+	upgrader := &Upgrader{}
+	if err := upgrader.Use(p.Info, p.Members); err != nil {
+		return nil, nil, err
+	}
+	server, err := p.Build(ctx, host, upgrader)
+	return server, upgrader, err
+}
+
 // NewShimmedServer is [Provider.NewServer] behind the shim. It fails on rules that do not fit the provider.
 func (p Provider) NewShimmedServer(
 	ctx context.Context, host *provider.HostClient, opts ...shim.Option,
 ) (pulumirpc.ResourceProviderServer, error) {
-	upgrader, build := p.prepare(ctx, host)
+	upgrader := &Upgrader{}
+	if err := upgrader.Use(p.Info, p.Members); err != nil {
+		return nil, err
+	}
 	configured := sync.OnceValue(func() (s settings.Settings) {
 		for _, opt := range slices.Concat(p.ShimOptions(upgrader), opts) {
 			opt(&s)
@@ -36,10 +73,10 @@ func (p Provider) NewShimmedServer(
 	})
 	// The rules are read and checked while the bridge decodes its schema. Building a mux writes to the
 	// resource maps that the check reads, so that must come first.
-	if _, muxed := copyMux(p.Info.P); muxed == nil {
+	if !p.Muxed {
 		go configured()
 	}
-	server, err := build()
+	server, err := p.Build(ctx, host, upgrader)
 	if err != nil {
 		return nil, err
 	}
@@ -57,10 +94,10 @@ func (p Provider) ShimOptions(upgrader *Upgrader) []shim.Option {
 // verify checks rules against the Pulumi schema. Decoding a large one would slow every start, so that
 // is done only for what upstream's schema, which is in memory, cannot confirm.
 func (p Provider) verify(u *Upgrader, rules *ruleset.Index) error {
-	if len(p.Metadata.PackageSchema) == 0 || rules.IsEmpty() {
+	if len(p.Schema) == 0 || rules.IsEmpty() {
 		return nil
 	}
-	spec := sync.OnceValues(func() (*schema.PackageSpec, error) { return pschema.Parse(p.Metadata.PackageSchema) })
+	spec := sync.OnceValues(func() (*schema.PackageSpec, error) { return pschema.Parse(p.Schema) })
 	if !p.confirms(u, rules) {
 		parsed, err := spec()
 		if err != nil {

@@ -2,20 +2,21 @@
 // server.
 //
 // It does not import the bridge's SDKv2 adapter, which needs Pulumi's fork of the SDK and so a
-// `replace` line in go.mod.
+// `replace` line in go.mod. Nor does it import the Plugin Framework, which would double the size of a small provider.
 package bridge
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	tfshim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
-	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/valueshim"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
@@ -30,37 +31,19 @@ import (
 // An Upgrader is the migration.Upgrader that is linked with a bridged provider.
 type Upgrader struct {
 	migration.None
-	resources func() map[tokens.Type]func() *upstream
+	// index changes when the provider is parameterized.
+	index atomic.Pointer[func() map[tokens.Type]func() *upstream]
 }
 
 // upstream is one Terraform resource.
 type upstream struct {
-	framework
+	Resource
 	info       *tfbridge.ResourceInfo
 	version    int
 	attributes tfshim.SchemaMap
 	shape      *shape
 	// unlabelled keeps the warning about such state to one for the type.
 	unlabelled sync.Once
-}
-
-// A framework is what differs between SDKv2 and the Plugin Framework.
-type framework interface {
-	// label returns the schema version that the bridge would take state for, after its own hook.
-	label(state resource.PropertyMap, labelled int) (int, resource.PropertyMap, error)
-	// writtenType is the resource's type at a schema version; nil if upstream does not say.
-	writtenType(ctx context.Context, version int) valueshim.Type
-	// upgrade runs upstream's upgraders.
-	upgrade(ctx context.Context, raw json.RawMessage, version int) (upgraded, error)
-	// id is the ID that a Read would give for outputs; empty if they do not say.
-	id(ctx context.Context, outputs resource.PropertyMap) resource.ID
-}
-
-// upgraded is upstream state at the current version.
-type upgraded interface {
-	value() valueshim.Value
-	outputs(ctx context.Context, assets tfbridge.AssetTable) (resource.PropertyMap, error)
-	addDelta(ctx context.Context, outputs resource.PropertyMap) error
 }
 
 func (u *Upgrader) lookup(token tokens.Type) *upstream {
@@ -70,25 +53,42 @@ func (u *Upgrader) lookup(token tokens.Type) *upstream {
 	return nil
 }
 
-// newUpgrader defers all work: a provider may have thousands of resources, and a run uses few.
-func newUpgrader(info tfbridge.ProviderInfo, members []member) *Upgrader {
-	return &Upgrader{resources: sync.OnceValue(func() map[tokens.Type]func() *upstream {
+func (u *Upgrader) resources() map[tokens.Type]func() *upstream { return (*u.index.Load())() }
+
+// Use makes it the upgrader of a provider. It defers most work: there may be thousands of resources, and a run
+// uses few.
+func (u *Upgrader) Use(info tfbridge.ProviderInfo, members []Member) error {
+	index := sync.OnceValue(func() map[tokens.Type]func() *upstream {
 		resources := make(map[tokens.Type]func() *upstream, len(info.Resources))
 		for name, resourceInfo := range info.Resources {
-			if resourceInfo == nil {
-				continue
+			if resourceInfo != nil {
+				resources[resourceInfo.Tok] = sync.OnceValue(func() *upstream { return find(members, name, resourceInfo) })
 			}
-			resources[resourceInfo.Tok] = sync.OnceValue(func() *upstream {
-				for _, m := range members {
-					if res, found := m.ResourcesMap().GetOk(name); found {
-						return m.upstream(name, res, resourceInfo)
-					}
-				}
-				return nil
-			})
 		}
 		return resources
-	})}
+	})
+	u.index.Store(&index)
+	err := checkHookContext(hookContext)
+	for _, m := range members {
+		err = errors.Join(err, m.CheckReach())
+	}
+	return err
+}
+
+func find(members []Member, name string, info *tfbridge.ResourceInfo) *upstream {
+	for _, m := range members {
+		res, found := m.ResourcesMap().GetOk(name)
+		if !found {
+			continue
+		}
+		r := m.Resource(name, res, info)
+		if r == nil {
+			return nil
+		}
+		s := schemas{res.Schema(), info.Fields}
+		return &upstream{Resource: r, info: info, version: r.Version(), attributes: s.attributes, shape: s.root()}
+	}
+	return nil
 }
 
 // SchemaVersion implements migration.Upgrader.
@@ -145,7 +145,7 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 	if moved, err := u.move(ctx, res, stored.Outputs, state.Outputs); err != nil {
 		return migrate.State{}, err
 	} else if moved != nil {
-		return migrate.State{ID: cmp.Or(res.id(ctx, moved), state.ID), Outputs: moved}, nil
+		return migrate.State{ID: cmp.Or(res.ID(ctx, moved), state.ID), Outputs: moved}, nil
 	}
 	version, hooked, err := res.runHooks(ctx, state.Outputs)
 	if err != nil {
@@ -165,7 +165,7 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 		res.unlabelled.Do(func() { migration.Report(ctx, warning) })
 	}
 	if !ruled && !old && sameState(state.Outputs, hooked) && res.isCurrent(hooked) {
-		return migrate.State{ID: cmp.Or(res.id(ctx, hooked), state.ID)}, nil
+		return migrate.State{ID: cmp.Or(res.ID(ctx, hooked), state.ID)}, nil
 	}
 
 	outputs, err := res.rebuild(ctx, stored.Outputs, hooked, state.ID, version)
@@ -178,7 +178,7 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 		migration.Report(ctx, operation.HookResets{})
 		return migrate.State{ID: state.ID}, nil
 	}
-	id := cmp.Or(res.id(ctx, outputs), state.ID)
+	id := cmp.Or(res.ID(ctx, outputs), state.ID)
 	if labelled, _ := bridgestate.Version(state.Outputs); !ruled && !old && labelled <= res.version &&
 		len(value.NewsKeys(state.Outputs, outputs)) == 0 {
 		return migrate.State{ID: id}, nil
@@ -204,7 +204,7 @@ func (res *upstream) runHooks(ctx context.Context, state resource.PropertyMap) (
 	if err != nil {
 		return 0, nil, err
 	}
-	return res.label(state, labelled)
+	return res.Label(state, labelled)
 }
 
 // rebuild converts state to upstream's form, upgrades it and converts it back, as a real Update would. It changes
@@ -212,12 +212,12 @@ func (res *upstream) runHooks(ctx context.Context, state resource.PropertyMap) (
 func (res *upstream) rebuild(
 	ctx context.Context, stored, state resource.PropertyMap, id resource.ID, version int,
 ) (resource.PropertyMap, error) {
-	written := res.writtenType(ctx, version)
+	written := res.WrittenType(ctx, version)
 	raw, err := rawState(stored, state, res.shape, written, version < res.version)
 	if err != nil {
 		return nil, err
 	}
-	_, isSDK := res.framework.(*sdkResource)
+	_, isSDK := res.Resource.(*sdkResource)
 	if isSDK && raw[bridgestate.IDKey] == nil {
 		raw[bridgestate.IDKey], _ = json.Marshal(id) // a string
 	}
@@ -228,7 +228,7 @@ func (res *upstream) rebuild(
 	if err != nil {
 		return nil, err
 	}
-	result, err := res.upgrade(ctx, text, version)
+	result, err := res.Upgrade(ctx, text, version)
 	if err != nil {
 		return nil, res.explain(err, state, version)
 	}
@@ -237,18 +237,18 @@ func (res *upstream) rebuild(
 
 // present converts what upstream made of state into outputs.
 func (res *upstream) present(
-	ctx context.Context, state resource.PropertyMap, result upgraded,
+	ctx context.Context, state resource.PropertyMap, result Upgraded,
 ) (resource.PropertyMap, error) {
 	meta, err := bridgestate.ReadMeta(state)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkCounts(result.value(), res.shape, nil); err != nil {
+	if err := checkCounts(result.Value(), res.shape, nil); err != nil {
 		return nil, err
 	}
 	assets := tfbridge.AssetTable{}
 	res.shape.collectAssets(resource.NewProperty(state), assets)
-	outputs, err := result.outputs(ctx, assets)
+	outputs, err := result.Outputs(ctx, assets)
 	if err != nil {
 		return nil, err
 	}
@@ -261,7 +261,7 @@ func (res *upstream) present(
 			return nil, fmt.Errorf("TransformOutputs failed: %w", err)
 		}
 	}
-	if result.addDelta(ctx, outputs) != nil {
+	if result.AddDelta(ctx, outputs) != nil {
 		// The bridge's message would quote the whole state.
 		return nil, fmt.Errorf("the bridge cannot record %s for the upgraded outputs", bridgestate.DeltaKey)
 	}

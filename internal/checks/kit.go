@@ -17,7 +17,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/bridge"
+	"github.com/stateshim/stateshim/internal/bridge/framework"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/ruleset"
@@ -38,7 +38,7 @@ type Subject struct {
 func Bridged(info tfbridge.ProviderInfo, schema []byte, opts []shim.Option) Subject {
 	return Subject{start: func(ctx context.Context) (pulumirpc.ResourceProviderServer, []shim.Option, error) {
 		info.Version = cmp.Or(info.Version, "0.0.0") // a test binary is seldom stamped with one
-		p := bridge.Provider{Name: info.Name, Version: info.Version, Info: info, Metadata: pfbridge.ProviderMetadata{PackageSchema: schema}}
+		p := framework.Link(info.Name, info.Version, info, pfbridge.ProviderMetadata{PackageSchema: schema})
 		server, upgrader, err := p.NewServer(ctx, nil)
 		return server, slices.Concat(p.ShimOptions(upgrader), opts), err
 	}}

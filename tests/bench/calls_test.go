@@ -26,7 +26,7 @@ type object = map[string]any
 
 // start serves a release in process; with options, behind the shim.
 func start(b *testing.B, release acme.Release, c cloud.Cloud, opts ...shim.Option) pulumirpc.ResourceProviderServer {
-	p := bridge.Provider{Name: acme.Name, Version: string(release), Info: acme.Provider(release, c)}
+	p := bridge.SDK(acme.Name, string(release), acme.Provider(release, c), nil)
 	server, _, err := p.NewServer(b.Context(), nil)
 	if opts != nil {
 		server, err = p.NewShimmedServer(b.Context(), nil, opts...)
@@ -109,7 +109,7 @@ func (agreeable) Diff(context.Context, *pulumirpc.DiffRequest) (*pulumirpc.DiffR
 func BenchmarkScale(b *testing.B) {
 	fake := cloud.Cloud{Dir: b.TempDir()}
 	checking, diffing := create(b, start(b, acme.Old, fake), "service_principal", object{"name": "p"})
-	p := bridge.Provider{Name: acme.Name, Version: string(acme.New), Info: acme.Provider(acme.New, fake)}
+	p := bridge.SDK(acme.Name, string(acme.New), acme.Provider(acme.New, fake), nil)
 	bare, upgrader, err := p.NewServer(b.Context(), nil)
 	check(b, err)
 	held := map[int]float64{}

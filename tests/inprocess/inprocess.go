@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/bridge"
+	"github.com/stateshim/stateshim/internal/bridge/framework"
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/settings"
@@ -51,7 +52,7 @@ type Provider struct {
 
 func bridged(p info.Provider) bridge.Provider {
 	metadata := pfbridge.ProviderMetadata{PackageSchema: []byte("{}")} // the mux parses it
-	return bridge.Provider{Name: p.Name, Version: p.Version, Info: p, Metadata: metadata}
+	return framework.Link(p.Name, p.Version, p, metadata)
 }
 
 // Bare starts a provider without the shim.

@@ -1,4 +1,4 @@
-package bridge
+package framework
 
 import (
 	"context"
@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/convert"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/proto"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	tfshim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
 	shimschema "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/schema"
@@ -21,15 +22,16 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridge"
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
-// frameworkMember is a provider written on the Plugin Framework. The bridge is given it in place of
+// A member is a provider written on the Plugin Framework. The bridge is given it in place of
 // the original, so that upgraders run on the very server that the bridge configures.
-type frameworkMember struct {
+type member struct {
 	pf.ShimProvider
 	info *tfbridge.ProviderInfo
 
@@ -40,7 +42,7 @@ type frameworkMember struct {
 	constructors map[string]func() pfresource.Resource
 }
 
-func (m *frameworkMember) Server(ctx context.Context) (tfprotov6.ProviderServer, error) {
+func (m *member) Server(ctx context.Context) (tfprotov6.ProviderServer, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var err error
@@ -51,24 +53,42 @@ func (m *frameworkMember) Server(ctx context.Context) (tfprotov6.ProviderServer,
 }
 
 // ListResourcesMap passes on an optional method that the bridge looks for.
-func (m *frameworkMember) ListResourcesMap() tfshim.ResourceMap {
+func (m *member) ListResourcesMap() tfshim.ResourceMap {
 	if lister, ok := m.ShimProvider.(interface{ ListResourcesMap() tfshim.ResourceMap }); ok {
 		return lister.ListResourcesMap()
 	}
 	return shimschema.ResourceMap{}
 }
 
+// source returns upstream's provider. It is nil, and no error, if the provider is only a protocol server.
+func (m *member) source() (pfprovider.Provider, error) {
+	for p := range bridge.Unwrapped(m.ShimProvider) {
+		switch p := p.(type) {
+		case interface{ FrameworkProvider() pfprovider.Provider }:
+			return p.FrameworkProvider(), nil
+		case proto.Provider, *proto.Provider:
+			return nil, nil
+		}
+	}
+	return nil, bridge.OutOfReach("the old schema types of Plugin Framework resources")
+}
+
+func (m *member) CheckReach() error {
+	_, err := m.source()
+	return err
+}
+
 // implementation returns upstream's resource; nil if the provider is only a protocol server.
-func (m *frameworkMember) implementation(ctx context.Context, name string) pfresource.Resource {
+func (m *member) implementation(ctx context.Context, name string) pfresource.Resource {
 	m.listOnce.Do(func() {
-		source, ok := m.ShimProvider.(interface{ FrameworkProvider() pfprovider.Provider })
-		if !ok {
+		source, _ := m.source()
+		if source == nil {
 			return
 		}
 		var about pfprovider.MetadataResponse
-		source.FrameworkProvider().Metadata(ctx, pfprovider.MetadataRequest{}, &about)
+		source.Metadata(ctx, pfprovider.MetadataRequest{}, &about)
 		m.constructors = map[string]func() pfresource.Resource{}
-		for _, construct := range source.FrameworkProvider().Resources(ctx) {
+		for _, construct := range source.Resources(ctx) {
 			var named pfresource.MetadataResponse
 			construct().Metadata(ctx, pfresource.MetadataRequest{ProviderTypeName: about.TypeName}, &named)
 			m.constructors[named.TypeName] = construct
@@ -80,22 +100,22 @@ func (m *frameworkMember) implementation(ctx context.Context, name string) pfres
 	return nil
 }
 
-func (m *frameworkMember) upstream(name string, res tfshim.Resource, info *tfbridge.ResourceInfo) *upstream {
+func (m *member) Resource(name string, res tfshim.Resource, info *tfbridge.ResourceInfo) bridge.Resource {
 	ctx := context.Background()
 	resources, err := m.Resources(ctx)
 	if err != nil {
 		return nil
 	}
 	schema := callWithName(resources.Schema, name)
-	r := &frameworkResource{
+	r := &upstream{
 		provider: m, name: string(schema.TFName()), info: info, version: int(schema.ResourceSchemaVersion()),
-		schemas: schemas{res.Schema(), info.Fields},
+		attributes: res.Schema(),
 	}
 	r.objectType, _ = schema.Type(ctx).(tftypes.Object)
 	r.decoder = sync.OnceValues(func() (convert.Decoder, error) {
 		return convert.NewEncoding(m, m.info).NewResourceDecoder(name, r.objectType)
 	})
-	return &upstream{framework: r, info: info, version: r.version, attributes: r.attributes, shape: r.root()}
+	return r
 }
 
 // callWithName calls a function whose parameter has a string type that is internal to the bridge.
@@ -103,18 +123,21 @@ func callWithName[Name ~string, Result any](f func(Name) Result, name string) Re
 	return f(Name(name))
 }
 
-type frameworkResource struct {
-	provider   *frameworkMember
+// upstream is one resource of a [member].
+type upstream struct {
+	provider   *member
 	name       string
 	info       *tfbridge.ResourceInfo
 	version    int
 	objectType tftypes.Object
 	decoder    func() (convert.Decoder, error)
 	priorTypes sync.Map // by version
-	schemas
+	attributes tfshim.SchemaMap
 }
 
-func (r *frameworkResource) label(state resource.PropertyMap, labelled int) (int, resource.PropertyMap, error) {
+func (r *upstream) Version() int { return r.version }
+
+func (r *upstream) Label(state resource.PropertyMap, labelled int) (int, resource.PropertyMap, error) {
 	hook := r.info.PreStateUpgradeHook
 	if hook == nil {
 		return labelled, state, nil
@@ -135,7 +158,7 @@ func (r *frameworkResource) label(state resource.PropertyMap, labelled int) (int
 	return int(version), hooked, nil
 }
 
-func (r *frameworkResource) writtenType(ctx context.Context, version int) valueshim.Type {
+func (r *upstream) WrittenType(ctx context.Context, version int) valueshim.Type {
 	if version == r.version {
 		return valueshim.FromTType(r.objectType)
 	}
@@ -155,7 +178,7 @@ func (r *frameworkResource) writtenType(ctx context.Context, version int) values
 	return written
 }
 
-func (r *frameworkResource) upgrade(ctx context.Context, raw json.RawMessage, version int) (upgraded, error) {
+func (r *upstream) Upgrade(ctx context.Context, raw json.RawMessage, version int) (bridge.Upgraded, error) {
 	server, err := r.provider.Server(ctx)
 	if err != nil {
 		return nil, err
@@ -170,9 +193,9 @@ func (r *frameworkResource) upgrade(ctx context.Context, raw json.RawMessage, ve
 }
 
 // result reads upstream's answer to an upgrade or a move.
-func (r *frameworkResource) result(
+func (r *upstream) result(
 	ctx context.Context, answer *tfprotov6.DynamicValue, diagnostics []*tfprotov6.Diagnostic,
-) (upgraded, error) {
+) (bridge.Upgraded, error) {
 	var failures []error
 	for _, d := range diagnostics {
 		message := strings.TrimSuffix(d.Summary+": "+d.Detail, ": ")
@@ -189,10 +212,10 @@ func (r *frameworkResource) result(
 		return nil, errors.Join(failures...)
 	}
 	state, err := answer.Unmarshal(r.objectType)
-	return frameworkState{r, state}, err
+	return upgraded{r, state}, err
 }
 
-func (r *frameworkResource) id(ctx context.Context, outputs resource.PropertyMap) resource.ID {
+func (r *upstream) ID(ctx context.Context, outputs resource.PropertyMap) resource.ID {
 	if r.info.ComputeID == nil {
 		id, _ := outputs[bridgestate.IDKey].V.(string)
 		return resource.ID(id)
@@ -207,14 +230,14 @@ func (r *frameworkResource) id(ctx context.Context, outputs resource.PropertyMap
 	return id
 }
 
-type frameworkState struct {
-	*frameworkResource
+type upgraded struct {
+	*upstream
 	state tftypes.Value
 }
 
-func (s frameworkState) value() valueshim.Value { return valueshim.FromTValue(s.state) }
+func (s upgraded) Value() valueshim.Value { return valueshim.FromTValue(s.state) }
 
-func (s frameworkState) outputs(ctx context.Context, _ tfbridge.AssetTable) (resource.PropertyMap, error) {
+func (s upgraded) Outputs(ctx context.Context, _ tfbridge.AssetTable) (resource.PropertyMap, error) {
 	decoder, err := s.decoder()
 	if err != nil {
 		return nil, err
@@ -222,9 +245,9 @@ func (s frameworkState) outputs(ctx context.Context, _ tfbridge.AssetTable) (res
 	return convert.DecodePropertyMap(ctx, decoder, s.state)
 }
 
-func (s frameworkState) addDelta(ctx context.Context, outputs resource.PropertyMap) error {
+func (s upgraded) AddDelta(ctx context.Context, outputs resource.PropertyMap) error {
 	delta, err := tfbridge.RawStateComputeDelta(
-		ctx, s.attributes, s.infos, outputs, valueshim.FromTType(s.objectType), s.value())
+		ctx, s.attributes, s.info.Fields, outputs, valueshim.FromTType(s.objectType), s.Value())
 	if err == nil {
 		outputs[bridgestate.DeltaKey] = delta.Marshal()
 	}

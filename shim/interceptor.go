@@ -7,6 +7,8 @@ import (
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 )
 
@@ -24,6 +26,12 @@ func intercept(top pulumirpc.ResourceProviderServer, bottom *rest) grpc.UnarySer
 		switch method {
 		case "Handshake":
 			return top.Handshake(ctx, req.(*pulumirpc.ProviderHandshakeRequest))
+		case "Parameterize":
+			return top.Parameterize(ctx, req.(*pulumirpc.ParameterizeRequest))
+		case checkConfig2:
+			if _, hides := top.(olderProtocol); hides {
+				return nil, status.Error(codes.Unimplemented, "stateshim applies its config rules in CheckConfig")
+			}
 		case "Attach":
 			return top.Attach(ctx, req.(*pulumirpc.PluginAttach))
 		case "Cancel":
@@ -88,6 +96,12 @@ func (r *rest) Handshake(
 	ctx context.Context, req *pulumirpc.ProviderHandshakeRequest,
 ) (*pulumirpc.ProviderHandshakeResponse, error) {
 	return send(ctx, r, "Handshake", req, r.provider().Handshake)
+}
+
+func (r *rest) Parameterize(
+	ctx context.Context, req *pulumirpc.ParameterizeRequest,
+) (*pulumirpc.ParameterizeResponse, error) {
+	return send(ctx, r, "Parameterize", req, r.provider().Parameterize)
 }
 
 func (r *rest) Attach(ctx context.Context, req *pulumirpc.PluginAttach) (*emptypb.Empty, error) {

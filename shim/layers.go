@@ -5,15 +5,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/metadata"
-	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/stateshim/stateshim/internal/guard"
 	"github.com/stateshim/stateshim/internal/migration"
@@ -40,15 +38,14 @@ func buildLayers(provider pulumirpc.ResourceProviderServer, opts []Option) (pulu
 
 	process := s.Process
 	if process == nil { // only `stateshim run` supplies one
-		rules, err := s.Rules()
-		if err == nil {
-			err = checkRelabels(rules, options.Upgrader)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("stateshim: %w", err)
-		}
 		process = &operation.Process{Observe: s.Observe, Log: s.Log}
-		process.Rules.Store(rules)
+		if err := useRules(&s, process); err != nil {
+			return nil, err
+		}
+	}
+	hasConfigRules := migrating && slices.ContainsFunc(s.Sets, func(set migrate.Set) bool { return len(set.Config) > 0 })
+	if hasConfigRules {
+		provider = eitherCheckConfig{provider}
 	}
 
 	// top is the outermost layer so far. The guard also gets provider, to ask it about state that is
@@ -64,7 +61,23 @@ func buildLayers(provider pulumirpc.ResourceProviderServer, opts []Option) (pulu
 	if guarding {
 		top = guard.New(process, top, provider, migrator)
 	}
-	return front{ResourceProviderServer: top, process: process, linked: migrating && s.Process == nil}, nil
+	top = front{ResourceProviderServer: top, settings: &s, process: process, linked: migrating && s.Process == nil}
+	if hasConfigRules {
+		top = olderProtocol{knownCalls: top}
+	}
+	return top, nil
+}
+
+func useRules(s *settings.Settings, process *operation.Process) error {
+	rules, err := s.Rules()
+	if err == nil {
+		err = checkRelabels(rules, s.Upgraders())
+	}
+	if err != nil {
+		return fmt.Errorf("stateshim: %w", err)
+	}
+	process.Rules.Store(rules)
+	return nil
 }
 
 func enabledLayers() (migrating, guarding bool, err error) {
@@ -98,53 +111,4 @@ func checkRelabels(rules *ruleset.Index, upgrader migration.Upgrader) error {
 		}
 	}
 	return nil
-}
-
-// A front wraps the top layer. It tells the process when an engine attaches or cancels. Where the shim is linked, it
-// also tells a command in front of the provider what the protocol has no field for.
-type front struct {
-	pulumirpc.ResourceProviderServer
-	process *operation.Process
-	// linked means that the shim migrates from inside the provider. Configure says so in a header, so that
-	// `stateshim run` does not run the upgraders too.
-	linked bool
-}
-
-func (f front) Handshake(
-	ctx context.Context, req *pulumirpc.ProviderHandshakeRequest,
-) (*pulumirpc.ProviderHandshakeResponse, error) {
-	f.process.Attach(req.GetEngineAddress())
-	return f.ResourceProviderServer.Handshake(ctx, req)
-}
-
-func (f front) Attach(ctx context.Context, req *pulumirpc.PluginAttach) (*emptypb.Empty, error) {
-	f.process.Attach(req.GetAddress())
-	return f.ResourceProviderServer.Attach(ctx, req)
-}
-
-func (f front) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
-	if f.linked {
-		_ = grpc.SetHeader(ctx, metadata.Pairs(settings.LinkedHeader, "true")) // it fails if this is no gRPC call
-	}
-	return f.ResourceProviderServer.Configure(ctx, req)
-}
-
-func (f front) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
-	resp, err := f.ResourceProviderServer.Diff(ctx, req)
-	if !f.linked || err != nil {
-		return resp, err
-	}
-	step := f.process.Operation().Record(resource.URN(req.GetUrn())).Step
-	if step.StateOnly != nil {
-		_ = grpc.SetHeader(ctx, metadata.Pairs(settings.StateOnlyHeader, "true"))
-	}
-	if !step.RealChange && step.ID != "" && step.ID != req.GetId() {
-		_ = grpc.SetHeader(ctx, metadata.Pairs(settings.IDHeader, step.ID))
-	}
-	return resp, nil
-}
-
-func (f front) Cancel(ctx context.Context, req *emptypb.Empty) (*emptypb.Empty, error) {
-	f.process.Cancel()
-	return f.ResourceProviderServer.Cancel(ctx, req)
 }

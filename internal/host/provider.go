@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -18,7 +17,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/known/emptypb"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/guard/protect"
 	"github.com/stateshim/stateshim/internal/host/released"
@@ -195,28 +193,21 @@ func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, e
 }
 
 // checkConfig2 handles CheckConfig2, which newer engines try first, by passing it through the shim as a
-// CheckConfig. The SDK in go.mod does not know its request; its answer reads as CheckConfig's.
+// CheckConfig.
 func (p *provider) checkConfig2(stream grpc.ServerStream) error {
-	const urnField, oldInputsField, newInputsField = 1, 4, 5
 	raw := &emptypb.Empty{}
 	if err := stream.RecvMsg(raw); err != nil {
 		return err
 	}
-	req := &pulumirpc.CheckRequest{
-		Urn: string(rpc.Unknown(raw, urnField)), Olds: &structpb.Struct{}, News: &structpb.Struct{},
-	}
-	if err := errors.Join(
-		proto.Unmarshal(rpc.Unknown(raw, oldInputsField), req.GetOlds()),
-		proto.Unmarshal(rpc.Unknown(raw, newInputsField), req.GetNews()),
-	); err != nil {
+	req, err := rpc.AsCheckConfig(raw)
+	if err != nil {
 		return err
 	}
 	info := &grpc.UnaryServerInfo{Server: p.binary, FullMethod: pulumirpc.ResourceProvider_CheckConfig_FullMethodName}
 	ctx := withRequest(stream.Context(), req)
 	resp, err := p.intercept(ctx, req, info, func(ctx context.Context, migrated any) (any, error) {
 		if check := migrated.(*pulumirpc.CheckRequest); !proto.Equal(check, req) {
-			rpc.SetUnknown(raw, oldInputsField, check.GetOlds())
-			rpc.SetUnknown(raw, newInputsField, check.GetNews())
+			rpc.SetConfig(raw, check)
 		}
 		return p.forward(ctx, raw, &pulumirpc.CheckResponse{})
 	})

@@ -39,12 +39,28 @@ type Settings struct {
 	Observe func(resource.URN, operation.Event)
 	Log     func(severity diag.Severity, urn resource.URN, message string)
 
-	rules *ruleset.Index
+	// packageName and packageVersion are what the provider has been parameterized as.
+	packageName, packageVersion string
+	rules                       *ruleset.Index
+}
+
+// Parameterized returns the settings for a provider that has become another package. That package's version decides
+// which of its sets have ended. Verify is left out, since it knows only the provider's own schema.
+func (s Settings) Parameterized(name, version string) *Settings {
+	s.packageName, s.packageVersion, s.rules, s.Verify = name, version, nil, nil
+	return &s
+}
+
+func (s *Settings) hasEnded(set migrate.Set) bool {
+	if s.packageName != "" && set.Provider == s.packageName {
+		return ruleset.Ended(set, s.packageVersion)
+	}
+	return ruleset.Ended(set, s.Version)
 }
 
 // Rules validates and merges the rule sets, once.
 func (s *Settings) Rules() (*ruleset.Index, error) {
-	sets := slices.DeleteFunc(slices.Clone(s.Sets), func(set migrate.Set) bool { return ruleset.Ended(set, s.Version) })
+	sets := slices.DeleteFunc(slices.Clone(s.Sets), s.hasEnded)
 	switch {
 	case s.Err != nil || s.rules != nil:
 		return s.rules, s.Err

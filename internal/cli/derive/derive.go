@@ -13,6 +13,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/ruleset/pschema"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -98,8 +99,8 @@ func sideOf(spec *schema.PackageSpec, token string, side rule.Side) object {
 	case token == Config && side == rule.Inputs:
 		properties := map[string]schema.PropertySpec{}
 		maps.Copy(properties, spec.Config.Variables)
-		maps.Copy(properties, spec.Provider.InputProperties)
-		return object{properties, spec.Provider.RequiredInputs}
+		maps.Copy(properties, pschema.Provider(spec).InputProperties)
+		return object{properties, pschema.Provider(spec).RequiredInputs}
 	case side == rule.Inputs:
 		return object{res.InputProperties, res.RequiredInputs}
 	}

@@ -57,7 +57,7 @@ func lookup(spec *schema.PackageSpec, token tokens.Type, path rule.Path) (schema
 	props := properties{}
 	if token == ConfigType {
 		maps.Copy(props, spec.Config.Variables)
-		maps.Copy(props, spec.Provider.InputProperties)
+		maps.Copy(props, Provider(spec).InputProperties)
 	} else {
 		props[bridgestate.IDKey] = schema.PropertySpec{TypeSpec: schema.TypeSpec{Type: "string"}}
 		maps.Copy(props, spec.Resources[string(token)].InputProperties)

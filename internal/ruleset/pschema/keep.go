@@ -78,7 +78,8 @@ func AddKept(spec *schema.PackageSpec, rules *ruleset.Index) {
 	}
 	k := keeper{spec, rules.Config}
 	k.addAll(spec.Config.Variables, &spec.Config.Required, rule.Inputs)
-	k.addAll(spec.Provider.InputProperties, &spec.Provider.RequiredInputs, rule.Inputs)
+	provider := Provider(spec)
+	k.addAll(provider.InputProperties, &provider.RequiredInputs, rule.Inputs)
 }
 
 type keeper struct {

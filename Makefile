@@ -15,6 +15,8 @@ test: engine engine-oldest bin/actionlint
 	go test ./...
 	@if [ "$$(go env CGO_ENABLED)" = 1 ]; then go test -race ./shim ./internal/rpc/relay ./internal/guard ./internal/host; \
 	else echo "Skipping the race detector, which needs a C compiler."; fi
+	@echo "Running the libraries' tests on the newest Pulumi SDK."
+	cd tests/newest && packages=$$(go list -deps ./...) && go test . $$(echo "$$packages" | grep '^github.com/stateshim/')
 	@echo "Running the scenarios on the real engine."
 	cd tests && go test -count=1 -p 1 -timeout 60m ./...
 
@@ -52,11 +54,9 @@ fuzz:
 dist:
 	@scripts/dist "$(DIST)" "$(VERSION)" $(PLATFORMS)
 
+MODULES := . tests tests/newest
 lint: bin/golangci-lint
-	go vet ./...
-	cd tests && go vet ./...
-	bin/golangci-lint run ./...
-	cd tests && ../bin/golangci-lint run ./...
+	set -e; for module in $(MODULES); do (cd $$module && go vet ./... && "$(CURDIR)/bin/golangci-lint" run ./...); done
 
 # Each CLI has a module of its own under tests/cli, which pins its version.
 define build-cli

@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/value/testprops"
 	m "github.com/stateshim/stateshim/migrate"
 )
@@ -60,24 +59,4 @@ func TestKeyByLosesNothing(t *testing.T) {
 	}
 	_, err := applyTo(`{}`, m.Rename("a", "l").Keep(), m.Keys("l"))
 	require.ErrorContains(t, err, "remove `keep`")
-}
-
-func TestTheDeltaFollowsKeyByAndKeys(t *testing.T) {
-	t.Parallel()
-	const delta = `'__pulumi_raw_state_delta':{'obj':{'ps':{'m':{'map':{'el':{'x':{'obj':{}}}}},` +
-		`'l':{'arr':{'el':{'0':{'obj':{'renamed':{'v':'upstream_v'}}}}}}}}}}`
-	const state = `{'l':[{'k':'someKey','v':1}],'m':{'x':{}},` + delta
-	got, err := applyTo(state, m.KeyBy("l", "k"), m.Keys("m"))
-	require.NoError(t, err)
-	upstream, err := upstreamJSON(got.Outputs)
-	require.NoError(t, err)
-	require.JSONEq(t, `{"l":{"someKey":{"upstream_v":1}},"m":["x"]}`, upstream)
-
-	got.Outputs[bridgestate.DeltaKey] = testprops.Parse(state)[bridgestate.DeltaKey]
-	_, err = upstreamJSON(got.Outputs)
-	require.Error(t, err, "the stored delta would have done")
-
-	got, err = applyTo(`{'l':[{'k':{'$secret':'hunter2'}}],`+delta, m.KeyBy("l", "k"))
-	require.NoError(t, err)
-	require.False(t, got.Outputs.HasValue(bridgestate.DeltaKey), "it would spell out the secret key")
 }

@@ -416,7 +416,7 @@ func (r *run) read(s step) *pulumirpc.ReadResponse {
 // requireStateOnly also holds the diff to naming no keys, or replaceOnChanges would replace.
 func requireStateOnly(t *testing.T, resp *pulumirpc.DiffResponse) {
 	t.Helper()
-	require.True(t, proto.Equal(&pulumirpc.DiffResponse{Changes: some}, resp), "%v", resp)
+	require.True(t, proto.Equal(&pulumirpc.DiffResponse{Changes: some, HasDetailedDiff: true}, resp), "%v", resp)
 }
 
 // An oldState goes through every call that reads state.

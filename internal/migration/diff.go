@@ -35,8 +35,11 @@ func (l *Layer) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 	}
 	update := s.stateOnlyUpdate()
 	s.note(func(n *operation.Step) { n.StateOnly, n.RealChange = update, false })
-	// Naming no keys keeps replaceOnChanges from making this a replacement.
-	return &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_SOME, Stables: diff.GetStables()}, nil
+	// Naming no keys keeps replaceOnChanges from making this a replacement. Without an empty detailed diff, the
+	// engine would show how the stored inputs differ from the new ones, as if that were the change.
+	return &pulumirpc.DiffResponse{
+		Changes: pulumirpc.DiffResponse_DIFF_SOME, HasDetailedDiff: true, Stables: diff.GetStables(),
+	}, nil
 }
 
 // prepare runs the stages that Diff and Update share, so that the provider sees the same in both.

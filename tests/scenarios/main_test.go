@@ -5,12 +5,18 @@ package scenarios
 import (
 	"fmt"
 	"os"
+	"sync"
 	"testing"
 
 	"github.com/stateshim/stateshim/tests/engine"
 )
 
 var toolchain *engine.Toolchain
+
+// command builds stateshim for the few tests that need it, and returns its path.
+var command = sync.OnceValues(func() (string, error) {
+	return toolchain.Build("github.com/stateshim/stateshim/cmd/stateshim")
+})
 
 func TestMain(m *testing.M) {
 	var err error

@@ -56,7 +56,8 @@ func WithTimeout(timeout time.Duration) Option {
 }
 
 // An Upgrader runs the migrations that a provider has in code, after the declared rules. It sees no
-// secret marks, must not change the maps that it is given, and is called concurrently.
+// secret marks, must not change the maps that it is given, and is called concurrently. Upgrade can
+// call [Logf], and return an [ErrorWithFix].
 type Upgrader interface {
 	// SchemaVersion is the version that current state of a type has, if the type has versions.
 	SchemaVersion(t tokens.Type) (version int, ok bool)

@@ -17,6 +17,19 @@ import (
 
 const stateUnchanged = "Its state is unchanged."
 
+// A Fixable is an error of code that others wrote, with what to do about it. Unlike the fix of a [rule.Error], this
+// one may quote state.
+type Fixable struct {
+	Err error
+	Fix string
+}
+
+func (e *Fixable) Error() string {
+	return strings.TrimSpace(strings.TrimRight(e.Err.Error(), ". \n") + ". " + e.Fix)
+}
+
+func (e *Fixable) Unwrap() error { return e.Err }
+
 // fail makes the error for a resource that cannot be migrated; nil for nil. Code that others wrote may
 // quote state in its errors, so secrets are redacted.
 func (s *step) fail(err error) error {
@@ -24,7 +37,10 @@ func (s *step) fail(err error) error {
 		return nil
 	}
 	problem, fix := err.Error(), ""
-	if known := (*rule.Error)(nil); errors.As(err, &known) {
+	if fixable := (*Fixable)(nil); errors.As(err, &fixable) {
+		problem = strings.Replace(problem, fixable.Error(), fixable.Err.Error(), 1)
+		fix = s.secrets().Redact(fixable.Fix)
+	} else if known := (*rule.Error)(nil); errors.As(err, &known) {
 		problem, fix = known.Problem, known.Fix
 	}
 	problem = strings.TrimRight(s.secrets().Redact(problem), ". \n")

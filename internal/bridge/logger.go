@@ -19,6 +19,12 @@ func hookContext(ctx context.Context, urn resource.URN) context.Context {
 	return context.WithValue(tfbridge.XWithUrn(ctx, urn), loggerKey(), hookLogger{ctx})
 }
 
+// silenced is for running a hook or an upgrader where the bridge would not, without showing its messages.
+func silenced(ctx context.Context) context.Context {
+	ctx = migration.WithoutReports(ctx)
+	return context.WithValue(ctx, loggerKey(), hookLogger{ctx})
+}
+
 // loggerKey is the bridge's context key for its logger. The key is internal, so it is learned by
 // watching the bridge look for it.
 var loggerKey = sync.OnceValue(func() any {

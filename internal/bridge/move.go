@@ -39,7 +39,7 @@ func (u *Upgrader) move(
 			if written != nil && !res.hasAll(state, written) {
 				continue
 			}
-			raw, err := rawState(stored, state, res.shape, written, true)
+			raw, err := rawState(stored, state, res.shape, written, func(resource.PropertyKey) bool { return true })
 			if err != nil {
 				return nil, err
 			}

@@ -22,10 +22,11 @@ import (
 type attributes map[string]json.RawMessage
 
 // rawState rebuilds what upstream stored, and lays over it what rules and hooks have changed since.
-// written is the type of the schema version that wrote it, if upstream still has that; old says
-// that upgraders are to run.
+// written is the type of the schema version that wrote it, if upstream still has that. mayBeRead
+// says whether an upgrader is to see the stored value of a key that has been removed.
 func rawState(
-	stored, state resource.PropertyMap, current *shape, written valueshim.Type, old bool,
+	stored, state resource.PropertyMap, current *shape, written valueshim.Type,
+	mayBeRead func(resource.PropertyKey) bool,
 ) (attributes, error) {
 	var raw attributes
 	var err error
@@ -43,7 +44,8 @@ func rawState(
 	for _, key := range value.ChangedKeys(stored, state) {
 		// An upgrader may be about to read an attribute that a rule has moved away. Upstream drops it
 		// afterwards, unless it is still in the schema.
-		if name := storedName(key); !stored[key].IsNull() && (!old || current.fields().byName[name] != nil) {
+		name := storedName(key)
+		if !stored[key].IsNull() && (!mayBeRead(key) || current.fields().byName[name] != nil) {
 			delete(raw, name)
 		}
 		if !state[key].IsNull() {

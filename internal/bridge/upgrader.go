@@ -8,7 +8,6 @@ package bridge
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -122,17 +121,13 @@ func (u *Upgrader) Reshape(token tokens.Type, inputs resource.PropertyMap) []mig
 // HasHooks implements migration.Upgrader.
 func (u *Upgrader) HasHooks(token tokens.Type) bool {
 	res := u.lookup(token)
-	return res != nil && res.hasStateHooks()
+	return res != nil && (res.hasStateHooks() || res.info.TransformOutputs != nil)
 }
 
 // MayBeSet implements migration.Upgrader.
 func (u *Upgrader) MayBeSet(_ context.Context, token tokens.Type, path rule.Path) bool {
 	res := u.lookup(token)
 	return res == nil || res.shape.isSet(path)
-}
-
-func (res *upstream) hasStateHooks() bool {
-	return res.info.TransformFromState != nil || res.info.PreStateUpgradeHook != nil
 }
 
 // Upgrade implements migration.Upgrader.
@@ -145,12 +140,26 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 	if moved, err := u.move(ctx, res, stored.Outputs, state.Outputs); err != nil {
 		return migrate.State{}, err
 	} else if moved != nil {
-		return migrate.State{ID: cmp.Or(res.ID(ctx, moved), state.ID), Outputs: moved}, nil
+		outputs, unsettled, err := res.settle(ctx, moved, state.ID, true)
+		if unsettled != nil {
+			err = unsettledError(unsettled)
+		}
+		if err != nil {
+			return migrate.State{}, err
+		}
+		return migrate.State{ID: cmp.Or(res.ID(ctx, outputs), state.ID), Outputs: outputs}, nil
 	}
-	version, hooked, err := res.runHooks(ctx, state.Outputs)
+	return res.upgrade(ctx, urn, stored, state)
+}
+
+func (res *upstream) upgrade(
+	ctx context.Context, urn resource.URN, stored, state migrate.State,
+) (migrate.State, error) {
+	hooked, err := res.runHooks(ctx, state.Outputs)
 	if err != nil {
 		return migrate.State{}, err
 	}
+	version := hooked.version
 	if version > res.version {
 		return migrate.State{}, &rule.Error{
 			Problem: fmt.Sprintf("__meta has schema version %d, which is newer than this provider's %d",
@@ -160,134 +169,37 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 		}
 	}
 	ruled, old := !sameState(stored.Outputs, state.Outputs), version < res.version
-	if !old && res.version > 0 && bridgestate.IsUnlabelled(hooked) && !res.hasStateHooks() {
+	if !old && res.version > 0 && bridgestate.IsUnlabelled(hooked.state) && !res.hasStateHooks() {
 		warning := operation.Unlabelled{Type: urn.Type(), Current: res.version}
 		res.unlabelled.Do(func() { migration.Report(ctx, warning) })
 	}
-	if !ruled && !old && sameState(state.Outputs, hooked) && res.isCurrent(hooked) {
-		return migrate.State{ID: cmp.Or(res.ID(ctx, hooked), state.ID)}, nil
+	if !ruled && !old && sameState(state.Outputs, hooked.state) && res.isCurrent(hooked.state) {
+		return migrate.State{ID: cmp.Or(res.ID(silenced(ctx), hooked.state), state.ID)}, nil
 	}
 
-	outputs, err := res.rebuild(ctx, stored.Outputs, hooked, state.ID, version)
+	outputs, err := res.rebuild(ctx, stored.Outputs, state.Outputs, hooked, state.ID)
 	if err != nil {
 		return migrate.State{}, err
 	}
-	if after, _, err := res.runHooks(ctx, outputs); err == nil && after < res.version {
-		// This hook resets the version, so the bridge would run the upgraders a second time on our result.
-		// Skip them here.
-		migration.Report(ctx, operation.HookResets{})
+	outputs, unsettled, err := res.settle(ctx, outputs, state.ID, old)
+	switch {
+	case err != nil:
+		return migrate.State{}, err
+	case unsettled != nil && !isReadable(hooked.state):
+		return migrate.State{}, unsettledError(unsettled)
+	case unsettled != nil:
+		// The bridge would migrate our result a second time. Give it the state as it is, so that it does so once.
+		migration.Report(ctx, unsettled)
 		return migrate.State{ID: state.ID}, nil
 	}
-	id := cmp.Or(res.ID(ctx, outputs), state.ID)
 	if labelled, _ := bridgestate.Version(state.Outputs); !ruled && !old && labelled <= res.version &&
-		len(value.NewsKeys(state.Outputs, outputs)) == 0 {
-		return migrate.State{ID: id}, nil
+		len(value.NewsKeys(state.Outputs, outputs)) == 0 && isReadable(hooked.state) {
+		return migrate.State{ID: cmp.Or(res.ID(silenced(ctx), outputs), state.ID)}, nil
 	}
-	return migrate.State{ID: id, Outputs: outputs}, nil
+	return migrate.State{ID: cmp.Or(res.ID(ctx, outputs), state.ID), Outputs: outputs}, nil
 }
 
 func sameState(a, b resource.PropertyMap) bool {
 	return value.Identical(a, b) ||
 		len(value.ChangedKeys(a, b)) == 0 && a[bridgestate.MetaKey].DeepEquals(b[bridgestate.MetaKey])
-}
-
-// runHooks returns state and its schema version as upstream would get them from the bridge.
-func (res *upstream) runHooks(ctx context.Context, state resource.PropertyMap) (int, resource.PropertyMap, error) {
-	if hook := res.info.TransformFromState; hook != nil {
-		var err error
-		if state, err = hook(ctx, value.Clone(state)); err != nil {
-			return 0, nil, fmt.Errorf("TransformFromState failed: %w", err)
-		}
-		state = value.Plain(state)
-	}
-	labelled, err := bridgestate.Version(state)
-	if err != nil {
-		return 0, nil, err
-	}
-	return res.Label(state, labelled)
-}
-
-// rebuild converts state to upstream's form, upgrades it and converts it back, as a real Update would. It changes
-// no resource.
-func (res *upstream) rebuild(
-	ctx context.Context, stored, state resource.PropertyMap, id resource.ID, version int,
-) (resource.PropertyMap, error) {
-	written := res.WrittenType(ctx, version)
-	raw, err := rawState(stored, state, res.shape, written, version < res.version)
-	if err != nil {
-		return nil, err
-	}
-	_, isSDK := res.Resource.(*sdkResource)
-	if isSDK && raw[bridgestate.IDKey] == nil {
-		raw[bridgestate.IDKey], _ = json.Marshal(id) // a string
-	}
-	if !isSDK && !stored.HasValue(bridgestate.DeltaKey) {
-		raw.dropForeign(res.shape, written)
-	}
-	text, err := json.Marshal(raw)
-	if err != nil {
-		return nil, err
-	}
-	result, err := res.Upgrade(ctx, text, version)
-	if err != nil {
-		return nil, res.explain(err, state, version)
-	}
-	return res.present(ctx, state, result)
-}
-
-// present converts what upstream made of state into outputs.
-func (res *upstream) present(
-	ctx context.Context, state resource.PropertyMap, result Upgraded,
-) (resource.PropertyMap, error) {
-	meta, err := bridgestate.ReadMeta(state)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkCounts(result.Value(), res.shape, nil); err != nil {
-		return nil, err
-	}
-	assets := tfbridge.AssetTable{}
-	res.shape.collectAssets(resource.NewProperty(state), assets)
-	outputs, err := result.Outputs(ctx, assets)
-	if err != nil {
-		return nil, err
-	}
-	// Only this label stops the next run from upgrading again.
-	if _, labelled := state[bridgestate.MetaKey]; labelled || res.version > 0 {
-		outputs[bridgestate.MetaKey] = meta.WithVersion(res.version)
-	}
-	if hook := res.info.TransformOutputs; hook != nil {
-		if outputs, err = hook(ctx, outputs); err != nil {
-			return nil, fmt.Errorf("TransformOutputs failed: %w", err)
-		}
-	}
-	if result.AddDelta(ctx, outputs) != nil {
-		// The bridge's message would quote the whole state.
-		return nil, fmt.Errorf("the bridge cannot record %s for the upgraded outputs", bridgestate.DeltaKey)
-	}
-	return rule.KeepOrder(state, outputs, res.shape.isSet), nil
-}
-
-// explain names the outputs that upstream may have stumbled over, since its errors seldom do.
-func (res *upstream) explain(err error, state resource.PropertyMap, version int) error {
-	var misfits []resource.PropertyKey
-	for _, key := range state.StableKeys() {
-		if field := res.shape.field(key); field != nil && !field.fits(state[key]) {
-			misfits = append(misfits, key)
-		}
-	}
-	if version < res.version {
-		err = fmt.Errorf("the provider's upgrade from schema version %d to %d failed: %w", version, res.version, err)
-	} else {
-		err = fmt.Errorf("the provider cannot read it: %w", err)
-	}
-	if len(misfits) > 0 {
-		err = fmt.Errorf("%w; outputs with another type than the schema's: %v", err, misfits)
-	}
-	if state[bridgestate.MetaKey].IsNull() && version > 0 {
-		return &rule.Error{Problem: err.Error(), Fix: "It has no schema version, " +
-			"so it counts as current and no upgrader ran. " +
-			"If it is older, the provider needs EnableZeroDefaultSchemaVersion or a `schemaVersion` rule."}
-	}
-	return err
 }

@@ -125,3 +125,8 @@ func Report(ctx context.Context, event operation.Event) {
 		report(event)
 	}
 }
+
+// WithoutReports returns a context on which [Report] does nothing.
+func WithoutReports(ctx context.Context) context.Context {
+	return context.WithValue(ctx, reporterKey{}, nil)
+}

@@ -74,12 +74,29 @@ func (e IgnoredPathMoved) Message() string {
 }
 
 // HookResets is a state hook that undoes every upgrade.
-type HookResets struct{ warning }
+type HookResets struct {
+	warning
+	Hook string
+}
 
 // Message implements [Event].
-func (HookResets) Message() string {
+func (e HookResets) Message() string {
 	return "a state hook of the provider resets the schema version of current state, " +
-		"so its upgraders run on every call and their results cannot be stored"
+		"so its upgraders run on every call and their results cannot be stored. " +
+		"The provider must make " + e.Hook + " keep the version of current state"
+}
+
+// HookRepeats is a state hook that changes migrated state again.
+type HookRepeats struct {
+	warning
+	Hook string
+	Keys []resource.PropertyKey
+}
+
+// Message implements [Event].
+func (e HookRepeats) Message() string {
+	return fmt.Sprintf("the provider's %s changes %v again after migrating, so the result cannot be stored. "+
+		"The provider must make that hook leave current state alone, or replace it with a rule", e.Hook, e.Keys)
 }
 
 // Unlabelled is state with no schema version, of a type that has upgraders. It is said once for a type.

@@ -15,7 +15,7 @@ func unruly() []history {
 	return []history{
 		repository(), keyPair(), pool(), randomPassword(), badge(),
 		vpc(), server(), endpoint(), relic(), webhook(), role(), keyring(), meter(),
-		vault(), emailProvider(), setting(),
+		vault(), emailProvider(), setting(), signingRequest(), mendedPrincipal(),
 	}
 }
 

@@ -2,8 +2,10 @@
 package hooks
 
 import (
+	"context"
 	"io"
 	"log"
+	"maps"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -36,7 +38,10 @@ type fixture struct {
 	hook func(*info.Resource)
 }
 
-var frameworkKinds = []synthetic.Kind{{Framework: true}, {Framework: true, Muxed: true}}
+var (
+	sdkKinds       = []synthetic.Kind{{}, {Muxed: true}}
+	frameworkKinds = []synthetic.Kind{{Framework: true}, {Framework: true, Muxed: true}}
+)
 
 func each(t *testing.T, kinds []synthetic.Kind, test func(f *fixture)) {
 	for _, kind := range kinds {
@@ -67,6 +72,47 @@ func (f *fixture) bridge(r *synthetic.Resource) info.Provider {
 		f.hook(p.Resources[synthetic.TypeName])
 	}
 	return p
+}
+
+// stateHook names the hook that providers of this kind mend old state with.
+func (f *fixture) stateHook() string {
+	if f.kind.Framework {
+		return "PreStateUpgradeHook"
+	}
+	return "TransformFromState"
+}
+
+// mend gives the current release that hook.
+func (f *fixture) mend(edit func(resource.PropertyMap)) {
+	f.hook = func(r *info.Resource) {
+		if !f.kind.Framework {
+			r.TransformFromState = editing(edit)
+			return
+		}
+		r.PreStateUpgradeHook = func(args info.PreStateUpgradeHookArgs) (int64, resource.PropertyMap, error) {
+			edit(args.PriorState)
+			return args.PriorStateSchemaVersion, args.PriorState, nil
+		}
+	}
+}
+
+func editing(edit func(resource.PropertyMap)) info.PropertyTransform {
+	return func(_ context.Context, m resource.PropertyMap) (resource.PropertyMap, error) {
+		edit(m)
+		return m, nil
+	}
+}
+
+// use replaces the resource's history. The old release has only the first version.
+func (f *fixture) use(versions ...synthetic.Version) {
+	f.old, f.current = &synthetic.Resource{Versions: versions[:1]}, &synthetic.Resource{Versions: versions}
+}
+
+// with returns the fixture's attributes, and one more.
+func (f *fixture) with(name string, attribute *schema.Schema) synthetic.Attributes {
+	attributes := maps.Clone(f.old.Versions[0].Attributes)
+	attributes[name] = attribute
+	return attributes
 }
 
 func (f *fixture) bare() *inprocess.Provider { return inprocess.Bare(f, f.bridge(f.current), nil) }

@@ -8,8 +8,11 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/stretchr/testify/require"
 
+	"github.com/stateshim/stateshim/migrate"
+	"github.com/stateshim/stateshim/shim"
 	"github.com/stateshim/stateshim/tests/inprocess"
 	"github.com/stateshim/stateshim/tests/synthetic"
 )
@@ -27,6 +30,50 @@ func TestPreCheckCallbackEditsTheInputs(t *testing.T) {
 	})
 }
 
+// renameLegacy makes the old release's `legacy` the current one's `name`, and returns a provider with that rule.
+func (f *fixture) renameLegacy(program string) (inprocess.State, *inprocess.Provider) {
+	current := f.old.Versions[0]
+	f.old = &synthetic.Resource{Versions: []synthetic.Version{{Attributes: synthetic.Attributes{
+		"legacy": {Type: schema.TypeString, Optional: true},
+	}}}}
+	f.current = &synthetic.Resource{Versions: []synthetic.Version{current}}
+	stale := f.store(inprocess.Bare(f, f.old.Bridge(f.kind), nil).Create(synthetic.Token, props(program)))
+	rules := map[tokens.Type]migrate.Resource{
+		synthetic.Token: {Rules: []migrate.Rule{migrate.Rename("legacy", "name").Keep()}},
+	}
+	return stale, inprocess.Shimmed(f, f.bridge(f.current), nil, shim.WithRules(migrate.Set{Resources: rules}))
+}
+
+func TestPreCheckCallbackSeesTheNewNameOfAKeptInput(t *testing.T) {
+	each(t, synthetic.Kinds, func(f *fixture) {
+		var seen resource.PropertyMap
+		f.hook = func(r *info.Resource) {
+			r.PreCheckCallback = func(_ context.Context, inputs, _ resource.PropertyMap) (resource.PropertyMap, error) {
+				seen = inputs.Copy()
+				return inputs, nil
+			}
+		}
+		stale, shimmed := f.renameLegacy(`{'legacy': 'a'}`)
+		_, step := shimmed.Up(stale, props(`{'legacy': 'a'}`))
+		require.Equal(f, inprocess.StateOnly, step)
+		require.Equal(f, props(`{'name': 'a'}`), seen)
+	})
+}
+
+func TestComputeDefaultSeesMigratedOldInputs(t *testing.T) {
+	each(t, synthetic.Kinds, func(f *fixture) {
+		f.hook = func(r *info.Resource) { r.Fields["name"] = tfbridge.AutoName("name", 40, "-") }
+		stale, shimmed := f.renameLegacy(`{'legacy': 'a'}`)
+		bare, err := f.bare().Check(stale, props(`{}`))
+		require.NoError(f, err)
+		require.NotEqual(f, "a", bare["name"].V)
+
+		result, step := shimmed.Up(stale, props(`{}`))
+		require.Equal(f, inprocess.StateOnly, step)
+		require.Equal(f, "a", result.Outputs["name"].V)
+	})
+}
+
 func TestAutoNameSurvivesTheMigration(t *testing.T) {
 	each(t, synthetic.Kinds, func(f *fixture) {
 		f.hook = func(r *info.Resource) { r.Fields["name"] = tfbridge.AutoName("name", 40, "-") }
@@ -40,7 +87,7 @@ func TestAutoNameSurvivesTheMigration(t *testing.T) {
 
 // Within a major version, auto-aliasing keeps a block flat after upstream has lifted its MaxItems.
 func TestAutoAliasingKeepsAShapeUntilTheNextMajorVersion(t *testing.T) {
-	each(t, []synthetic.Kind{{}, {Muxed: true}}, func(f *fixture) {
+	each(t, sdkKinds, func(f *fixture) {
 		var history *info.Metadata
 		release := func(version string, maxItems int) info.Provider {
 			p := (&synthetic.Resource{Versions: []synthetic.Version{{Attributes: synthetic.Attributes{

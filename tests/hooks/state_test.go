@@ -122,7 +122,7 @@ func TestHookThatAlwaysResetsTheVersionNeverCausesASecondUpgrade(t *testing.T) {
 			var step inprocess.Step
 			state, step = shimmed.Up(state, props(`{'path': 'v1/docs'}`))
 			require.Equal(f, inprocess.Same, step)
-			require.Contains(f, strings.Join(shimmed.Log(), "\n"), operation.HookResets{}.Message())
+			require.Contains(f, strings.Join(shimmed.Log(), "\n"), operation.HookResets{Hook: f.stateHook()}.Message())
 		}
 		require.NoError(f, f.shimmed().Delete(state))
 		require.Contains(f, f.upgraded, "docs")

@@ -81,7 +81,9 @@ func (r frameworkResource) upgradeJSON(text []byte, from int) ([]byte, error) {
 		return nil, err
 	}
 	for _, next := range r.Versions[from+1:] {
-		next.Upgrade(state)
+		if err := next.upgrade(state); err != nil {
+			return nil, err
+		}
 	}
 	return json.Marshal(state)
 }

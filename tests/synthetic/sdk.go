@@ -25,8 +25,7 @@ func (r *Resource) sdkProvider() *schema.Provider {
 			Version: from,
 			Type:    (&schema.Resource{Schema: r.Versions[from].Attributes}).CoreConfigSchema().ImpliedType(),
 			Upgrade: func(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
-				next.Upgrade(state)
-				return state, nil
+				return state, next.upgrade(state)
 			},
 		})
 	}

@@ -46,6 +46,18 @@ type Version struct {
 	Attributes Attributes
 	// Upgrade edits the JSON state of the version before into this one's.
 	Upgrade func(state map[string]any)
+	// Refuse, if set, can make the upgrader fail on that state.
+	Refuse func(state map[string]any) error
+}
+
+func (v Version) upgrade(state map[string]any) error {
+	if v.Refuse != nil {
+		if err := v.Refuse(state); err != nil {
+			return err
+		}
+	}
+	v.Upgrade(state)
+	return nil
 }
 
 // A Resource is a history of versions, of which the last is current.

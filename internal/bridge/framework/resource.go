@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 
@@ -142,17 +141,25 @@ func (r *upstream) Label(state resource.PropertyMap, labelled int) (int, resourc
 	if hook == nil {
 		return labelled, state, nil
 	}
-	version, hooked, err := hook(tfbridge.PreStateUpgradeHookArgs{
-		PriorState:              value.Clone(state),
-		PriorStateSchemaVersion: int64(labelled),
-		ResourceSchemaVersion:   int64(r.version),
+	var version int64
+	var hooked resource.PropertyMap
+	err := bridge.CallHook("PreStateUpgradeHook", func() (err error) {
+		version, hooked, err = hook(tfbridge.PreStateUpgradeHookArgs{
+			PriorState:              value.Clone(state),
+			PriorStateSchemaVersion: int64(labelled),
+			ResourceSchemaVersion:   int64(r.version),
+		})
+		if err == nil && hooked == nil {
+			return bridge.ErrNoState
+		}
+		return err
 	})
 	if err != nil {
-		return 0, nil, fmt.Errorf("PreStateUpgradeHook failed: %w", err)
+		return 0, nil, err
 	}
 	hooked = value.Plain(hooked)
 	// The bridge keeps the private state whatever the hook returns.
-	if meta, has := state[bridgestate.MetaKey]; has && hooked != nil {
+	if meta, has := state[bridgestate.MetaKey]; has {
 		hooked[bridgestate.MetaKey] = meta
 	}
 	return int(version), hooked, nil
@@ -223,8 +230,15 @@ func (r *upstream) ID(ctx context.Context, outputs resource.PropertyMap) resourc
 	if r.version == 0 {
 		return "" // no upgrader can have changed it
 	}
-	id, err := r.info.ComputeID(ctx, value.Plain(outputs))
+	// The bridge gives the hook sensitive attributes as secrets.
+	marked := tfbridge.MarkSchemaSecrets(ctx, r.attributes, r.info.Fields, resource.NewProperty(value.Plain(outputs)))
+	var id resource.ID
+	err := bridge.CallHook("ComputeID", func() (err error) {
+		id, err = r.info.ComputeID(ctx, marked.ObjectValue())
+		return err
+	})
 	if err != nil {
+		migration.Report(ctx, operation.Warning("it keeps its stored ID, because %v", err))
 		return ""
 	}
 	return id

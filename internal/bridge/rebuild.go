@@ -1,0 +1,127 @@
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/value"
+)
+
+// rebuild converts state to upstream's form, upgrades it and converts it back, as a real Update would. It changes
+// no resource. ruled is what the rules made of stored, and hooked what the hooks made of that.
+func (res *upstream) rebuild(
+	ctx context.Context, stored, ruled resource.PropertyMap, hooked view, id resource.ID,
+) (resource.PropertyMap, error) {
+	old := hooked.version < res.version
+	transforms := res.isSDK() && !hooked.state.HasValue(bridgestate.DeltaKey) && anyTransform(res.info.Fields)
+	upgrade := func(ctx context.Context, v view) (Upgraded, error) {
+		if transforms && !old {
+			v.state = res.shape.transformed(resource.NewProperty(v.state)).ObjectValue()
+		}
+		return res.upgradeView(ctx, stored, ruled, v, id)
+	}
+	result, err := res.upgradeOrBlame(ctx, ruled, hooked, upgrade)
+	if err == nil && transforms && old {
+		result, err = res.transformUpgraded(ctx, result, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return res.present(ctx, hooked.state, result)
+}
+
+// upgradeView has upstream read the state and run its upgraders.
+func (res *upstream) upgradeView(
+	ctx context.Context, stored, ruled resource.PropertyMap, hooked view, id resource.ID,
+) (Upgraded, error) {
+	if !sameDelta(ruled, hooked.state) {
+		stored = hooked.state // a hook has mended or removed the delta
+	}
+	written := res.WrittenType(ctx, hooked.version)
+	// What a hook has removed, no upgrader sees.
+	mayBeRead := func(key resource.PropertyKey) bool {
+		return hooked.version < res.version && value.Equal(ruled[key], hooked.state[key])
+	}
+	raw, err := rawState(stored, hooked.state, res.shape, written, mayBeRead)
+	if err != nil {
+		return nil, err
+	}
+	if res.isSDK() && raw[bridgestate.IDKey] == nil {
+		raw[bridgestate.IDKey], _ = json.Marshal(id) // a string
+	}
+	if !res.isSDK() && !stored.HasValue(bridgestate.DeltaKey) {
+		raw.dropForeign(res.shape, written)
+	}
+	text, err := json.Marshal(raw)
+	if err != nil {
+		return nil, err
+	}
+	result, err := res.Upgrade(ctx, text, hooked.version)
+	if err != nil {
+		return nil, res.explain(err, hooked.state, hooked.version)
+	}
+	return result, nil
+}
+
+// errNoDelta stands for the bridge's error, which would quote the whole state.
+var errNoDelta = fmt.Errorf("the bridge cannot record %s for the upgraded outputs", bridgestate.DeltaKey)
+
+// present converts what upstream made of state into outputs.
+func (res *upstream) present(
+	ctx context.Context, state resource.PropertyMap, result Upgraded,
+) (resource.PropertyMap, error) {
+	meta, err := bridgestate.ReadMeta(state)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkCounts(result.Value(), res.shape, nil); err != nil {
+		return nil, err
+	}
+	assets := tfbridge.AssetTable{}
+	res.shape.collectAssets(resource.NewProperty(state), assets)
+	outputs, err := result.Outputs(ctx, assets)
+	if err != nil {
+		return nil, err
+	}
+	// Only this label stops the next run from upgrading again.
+	if _, labelled := state[bridgestate.MetaKey]; labelled || res.version > 0 {
+		outputs[bridgestate.MetaKey] = meta.WithVersion(res.version)
+	}
+	if outputs, err = res.transformOutputs(ctx, state, outputs); err != nil {
+		return nil, err
+	}
+	if result.AddDelta(ctx, outputs) != nil {
+		return nil, errNoDelta
+	}
+	return rule.KeepOrder(state, outputs, res.shape.isSet), nil
+}
+
+// explain names the outputs that upstream may have stumbled over, since its errors seldom do.
+func (res *upstream) explain(err error, state resource.PropertyMap, version int) error {
+	var misfits []resource.PropertyKey
+	for _, key := range state.StableKeys() {
+		if field := res.shape.field(key); field != nil && !field.fits(state[key]) {
+			misfits = append(misfits, key)
+		}
+	}
+	if version < res.version {
+		err = fmt.Errorf("the provider's upgrade from schema version %d to %d failed: %w", version, res.version, err)
+	} else {
+		err = fmt.Errorf("the provider cannot read it: %w", err)
+	}
+	if len(misfits) > 0 {
+		err = fmt.Errorf("%w; outputs with another type than the schema's: %v", err, misfits)
+	}
+	if state[bridgestate.MetaKey].IsNull() && version > 0 {
+		return &rule.Error{Problem: err.Error(), Fix: "It has no schema version, " +
+			"so it counts as current and no upgrader ran. " +
+			"If it is older, the provider needs EnableZeroDefaultSchemaVersion or a `schemaVersion` rule."}
+	}
+	return err
+}

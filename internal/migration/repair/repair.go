@@ -88,13 +88,29 @@ func (f *Finder) Find(ctx context.Context, proposal migration.Proposal) Result {
 	return result
 }
 
-func (f *Finder) solve(s *search) {
+// Moves lists the moves and changes of shape that the schema makes certain, or that the proposal's new inputs
+// confirm. It asks the provider nothing, so it also lists those that the provider could do without.
+func (f *Finder) Moves(ctx context.Context, proposal migration.Proposal) []Repair {
+	s := &search{ctx: ctx, layer: f.layer, proposal: proposal}
+	s.lookOffline(f.spec())
+	return s.moves
+}
+
+// lookOffline applies the declared rules and finds the moves. It reports whether the schema has the type.
+func (s *search) lookOffline(spec *schema.PackageSpec) bool {
 	offline := s.proposal
 	offline.RulesOnly = true
 	s.base = &attempt{Trial: s.layer.Try(s.ctx, offline)}
+	if !s.useSchema(spec) {
+		return false
+	}
+	s.moves = s.findMoves()
+	return true
+}
+
+func (f *Finder) solve(s *search) {
 	shape := ""
-	if s.useSchema(f.spec()) {
-		s.moves = s.findMoves()
+	if s.lookOffline(f.spec()) {
 		shape = s.shape()
 	}
 	// That saves the trial without repairs, which may crash the provider.

@@ -1,5 +1,6 @@
-// Package conformance proves in a provider's CI that an upgrade is safe. It needs no Pulumi CLI and no
-// credentials: it plays the engine in process, and lets no Create, Read, Update or Delete reach the provider.
+// Package conformance tests a provider's upgrade in its CI, so that a release can depend on the result. It needs no
+// Pulumi CLI and no credentials: it plays the engine in process, and lets no Create, Read, Update or Delete reach
+// the provider.
 //
 // A provider adds one test function, which calls [Test] with the states that older versions wrote.
 // Each resource then gets these subtests:
@@ -13,12 +14,15 @@
 //	secrets-stay-secret   in state, in logs and in errors
 //	bare-provider-reads   the provider without the shim reads the result
 //	current-untouched     the rules leave alone what the new provider writes
-//	references            inputs that hold a changed ID have a rewrite rule
+//	references            an input that holds a changed ID works with both its forms
 //
-// A failure gives the path, the smallest state that shows it, and the rule that would fix it.
+// A failure gives the path and the smallest state that shows it. It gives a rule only if that also fixes a second
+// state. What the provider does without the shim too, and for a cause other than the upgrade, is a note: it is logged,
+// and fails nothing. [Provider.Accepting] makes a known failure a note.
 package conformance
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
@@ -51,6 +55,28 @@ func (p Provider) Configured(config resource.PropertyMap) Provider {
 	return p
 }
 
+// A KnownFailure is one that the provider is released with.
+type KnownFailure struct {
+	// Type is the resource's, and Check the name of the subtest.
+	Type  tokens.Type
+	Check string
+	// Path is the one that the failure names. If it is empty, any is accepted.
+	Path string
+	// Reason is logged with the failure. It must not be empty.
+	Reason string
+}
+
+// Accepting makes known failures notes. One that matches no failure fails the test, since it could hide a later one.
+func (p Provider) Accepting(known ...KnownFailure) Provider {
+	accepted := slices.Clone(p.subject.Accepted)
+	for _, k := range known {
+		accepted = append(accepted,
+			checks.Acceptance{Type: k.Type, Check: checks.Check(k.Check), Path: k.Path, Reason: k.Reason})
+	}
+	p.subject.Accepted = accepted
+	return p
+}
+
 // A Source gives states that an older version wrote.
 type Source struct{ load checks.Source }
 
@@ -76,7 +102,8 @@ type Generator struct {
 }
 
 // Generated makes up states that fit the old version's Pulumi schema. A made-up value may be one that
-// the provider never accepted, so only faults that come from a property's name or shape count.
+// the provider never accepted, so a fault that the bare provider shares counts only if the upgrade
+// explains it.
 func Generated(oldSchema []byte, g Generator) Source {
 	return Source{checks.Generated(oldSchema, checks.Generator(g))}
 }
@@ -96,15 +123,29 @@ func Test(t *testing.T, provider Provider, sources ...Source) {
 	for _, r := range report.Resources {
 		t.Run(r.Name, func(t *testing.T) {
 			for _, check := range checks.Checks {
-				t.Run(string(check), func(t *testing.T) {
-					if finding := r.Findings[check]; finding != nil {
-						t.Error(finding)
-					} else if reason := r.Skipped[check]; reason != "" {
-						t.Skip(reason)
-					}
-				})
+				t.Run(string(check), func(t *testing.T) { show(t, r, check) })
 			}
 		})
 	}
+	for _, unmatched := range report.Unmatched {
+		t.Errorf("the accepted failure %s does not occur; remove it", unmatched)
+	}
 	t.Log(report.Summary())
+}
+
+func show(t *testing.T, r checks.Result, check checks.Check) {
+	t.Helper()
+	for _, note := range r.Notes {
+		if note.Check == check {
+			t.Log(note)
+		}
+	}
+	for _, failure := range r.Failures {
+		if failure.Check == check {
+			t.Error(failure)
+		}
+	}
+	if reason := r.Skipped[check]; reason != "" && !t.Failed() {
+		t.Skip(reason)
+	}
 }

@@ -24,3 +24,11 @@ func Example() {
 		conformance.Generated(oldSchema, conformance.Generator{Seed: 1}),
 	)
 }
+
+func ExampleProvider_Accepting() {
+	subject := conformance.Bridged(info, schema).Accepting(conformance.KnownFailure{
+		Type: "acme:index/groupMember:GroupMember", Check: "references", Path: "groupObjectId",
+		Reason: "the upgrade guide tells programs to give it objectId",
+	})
+	conformance.Test(t, subject, conformance.Recordings("testdata/recorded"))
+}

@@ -13,8 +13,16 @@ import (
 type barrier struct {
 	pulumirpc.ResourceProviderServer
 	acceptsSecrets bool
+	// acceptsAllInputs has Check return the inputs that the provider rejects.
+	acceptsAllInputs bool
+	// panicked is set once the provider has.
+	panicked error
 	// stopped lists the calls that would have reached the cloud.
 	stopped []string
+}
+
+func (k *Kit) newBarrier() *barrier {
+	return &barrier{ResourceProviderServer: k.bare, acceptsSecrets: k.acceptsSecrets}
 }
 
 var errStopped = errors.New("the conformance kit lets no call reach the cloud")
@@ -29,11 +37,16 @@ func (b *barrier) Configure(context.Context, *pulumirpc.ConfigureRequest) (*pulu
 }
 
 func (b *barrier) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
-	return recovering(ctx, req, b.ResourceProviderServer.Check)
+	resp, err := recovering(ctx, req, b.ResourceProviderServer.Check)
+	if b.acceptsAllInputs && len(resp.GetFailures()) > 0 {
+		return &pulumirpc.CheckResponse{Inputs: req.GetNews()}, nil
+	}
+	return resp, b.notePanic(err)
 }
 
 func (b *barrier) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
-	return recovering(ctx, req, b.ResourceProviderServer.Diff)
+	resp, err := recovering(ctx, req, b.ResourceProviderServer.Diff)
+	return resp, b.notePanic(err)
 }
 
 func (b *barrier) Create(context.Context, *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
@@ -52,11 +65,22 @@ func (b *barrier) Delete(context.Context, *pulumirpc.DeleteRequest) (*emptypb.Em
 	return nil, b.stop("Delete")
 }
 
-// recovering makes a provider's panic a finding about one resource, and not the end of the test binary.
-func recovering[Req, Resp any](ctx context.Context, req Req, call func(context.Context, Req) (Resp, error)) (resp Resp, err error) {
+var errPanic = errors.New("the provider panicked")
+
+func (b *barrier) notePanic(err error) error {
+	if errors.Is(err, errPanic) {
+		b.panicked = err
+	}
+	return err
+}
+
+// recovering makes a provider's panic an error, and not the end of the test binary.
+func recovering[Req, Resp any](
+	ctx context.Context, req Req, call func(context.Context, Req) (Resp, error),
+) (resp Resp, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the provider panicked (if it needs its configuration, use Provider.Configured): %v", cause)
+			err = fmt.Errorf("%w: %v", errPanic, cause)
 		}
 	}()
 	return call(ctx, req)

@@ -6,7 +6,9 @@ import (
 	"hash/fnv"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
@@ -14,6 +16,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset/pschema"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -33,7 +36,7 @@ func Generated(oldSchema []byte, options Generator) Source {
 		if err != nil {
 			return nil, fmt.Errorf("the old schema: %w", err)
 		}
-		var stacks []Stack
+		stack := Stack{Name: "generated"}
 		for _, name := range slices.Sorted(maps.Keys(old.Resources)) {
 			token, res := tokens.Type(name), old.Resources[name]
 			if res.IsComponent || res.IsOverlay || k.typeNow(token) == "" {
@@ -43,11 +46,8 @@ func Generated(oldSchema []byte, options Generator) Source {
 			if !given {
 				version = k.schemaVersion(k.typeNow(token))
 			}
-			declared := map[resource.PropertyKey]bool{}
-			for _, property := range slices.Concat(slices.Collect(maps.Keys(res.Properties)), slices.Collect(maps.Keys(res.InputProperties))) {
-				declared[resource.PropertyKey(property)] = true
-			}
-			g, stack := newGenerator(old, options.Seed, name), Stack{Name: "generated"}
+			g := newGenerator(old, options.Seed, name)
+			g.flags = textFlags(k.rules.Lookup(k.typeNow(token)).Rules)
 			for i := range cmp.Or(options.PerType, 3) {
 				g.sparse = i > 0
 				state := g.state(res, version)
@@ -59,12 +59,24 @@ func Generated(oldSchema []byte, options Generator) Source {
 					options.Adjust(token, &state)
 				}
 				urn := resource.NewURN("test", "generated", "", token, fmt.Sprintf("%s-%d", token.Name(), i+1))
-				stack.Resources = append(stack.Resources, Stored{URN: urn, State: state, MadeUp: true, Declared: declared})
+				stack.Resources = append(stack.Resources, Stored{
+					URN: urn, State: state, madeFrom: &typeSchema{old, res}, isComplete: !g.sparse,
+				})
 			}
-			stacks = append(stacks, stack)
 		}
-		return stacks, nil
+		return []Stack{stack}, nil
 	}
+}
+
+// textFlags lists the names under which the rules expect a string that says true or false.
+func textFlags(rules rule.Chain) (names []any) {
+	last := func(path rule.Path) any { return path[len(path)-1] }
+	for _, r := range slices.Backward(rules) {
+		if r.Kind == rule.Convert && r.Type == "bool" || r.Kind == rule.Rename && slices.Contains(names, last(r.To)) {
+			names = append(names, last(r.Path))
+		}
+	}
+	return names
 }
 
 // A generator makes values that fit a schema.
@@ -74,6 +86,8 @@ type generator struct {
 	sparse bool // leave out some optional properties
 	// current leaves out deprecated properties, which is what kept names are.
 	current bool
+	// flags is the result of textFlags.
+	flags []any
 }
 
 // newGenerator mixes a name into the seed, so that adding a type changes no other type's states.
@@ -90,7 +104,9 @@ func (g *generator) state(res schema.ResourceSpec, version int) migrate.State {
 	for name := range res.InputProperties {
 		key := resource.PropertyKey(name)
 		_, isOutput := res.Properties[name]
-		if given, has := inputs[key]; isOutput && has {
+		given, has := inputs[key]
+		fits := pschema.FirstMisfit(g.spec, res.Properties, resource.PropertyMap{key: given}, true) == nil
+		if isOutput && has && fits {
 			if outputs[key].IsSecret() && !given.IsSecret() {
 				given = resource.MakeSecret(given)
 			}
@@ -100,20 +116,29 @@ func (g *generator) state(res schema.ResourceSpec, version int) migrate.State {
 		}
 	}
 	id := g.uuid()
-	outputs[bridgestate.IDKey], outputs[bridgestate.MetaKey] = resource.NewProperty(id), bridgestate.Meta{}.WithVersion(version)
+	outputs[bridgestate.IDKey] = resource.NewProperty(id)
+	outputs[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(version)
 	return migrate.State{ID: resource.ID(id), Inputs: inputs, Outputs: outputs}
 }
 
-func (g *generator) object(properties map[string]schema.PropertySpec, required []string, depth int) resource.PropertyMap {
+var timeFormat = regexp.MustCompile(`RFC ?3339|ISO ?8601`)
+
+func (g *generator) object(
+	properties map[string]schema.PropertySpec, required []string, depth int,
+) resource.PropertyMap {
 	// Types can be recursive, and some nest so widely that all of them would not fit in memory.
 	const deepestOptional, deepest = 4, 12
 	m := resource.PropertyMap{}
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		property, optional := properties[name], !slices.Contains(required, name)
-		if depth > deepest || optional && (depth > deepestOptional || g.sparse && g.IntN(2) == 0) || g.current && property.DeprecationMessage != "" {
+		isLeftOut := optional && (depth > deepestOptional || g.sparse && g.IntN(2) == 0)
+		if depth > deepest || isLeftOut || g.current && property.DeprecationMessage != "" {
 			continue
 		}
 		v := g.value(name, property.TypeSpec, depth)
+		if v.IsString() && timeFormat.MatchString(property.Description) {
+			v = resource.NewProperty(fmt.Sprintf("2099-01-%02dT00:00:00Z", 1+g.IntN(28)))
+		}
 		if property.Secret && !v.IsNull() {
 			v = resource.MakeSecret(v)
 		}
@@ -146,6 +171,8 @@ func (g *generator) value(name string, t schema.TypeSpec, depth int) resource.Pr
 	case t.Type == "object":
 		element := cmp.Or(t.AdditionalProperties, &schema.TypeSpec{Type: "string"})
 		return resource.NewProperty(resource.PropertyMap{"someKey": g.value(name, *element, depth)})
+	case slices.Contains(g.flags, any(name)):
+		return resource.NewProperty(strconv.FormatBool(g.IntN(2) == 0))
 	case strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "Ids"):
 		return resource.NewProperty(g.uuid())
 	}
@@ -154,5 +181,6 @@ func (g *generator) value(name string, t schema.TypeSpec, depth int) resource.Pr
 }
 
 func (g *generator) uuid() string {
-	return fmt.Sprintf("%08x-%04x-4%03x-8%03x-%012x", g.Uint32(), g.IntN(1<<16), g.IntN(1<<12), g.IntN(1<<12), g.Int64N(1<<48))
+	return fmt.Sprintf("%08x-%04x-4%03x-8%03x-%012x",
+		g.Uint32(), g.IntN(1<<16), g.IntN(1<<12), g.IntN(1<<12), g.Int64N(1<<48))
 }

@@ -18,10 +18,12 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/bridge/framework"
+	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
@@ -30,8 +32,9 @@ import (
 // A Subject is the provider under test.
 type Subject struct {
 	// Config, if not nil, is given to Configure.
-	Config resource.PropertyMap
-	start  func(context.Context) (pulumirpc.ResourceProviderServer, []shim.Option, error)
+	Config   resource.PropertyMap
+	Accepted []Acceptance
+	start    func(context.Context) (pulumirpc.ResourceProviderServer, []shim.Option, error)
 }
 
 // Bridged is a provider behind the bridge.
@@ -55,11 +58,14 @@ func Native(server pulumirpc.ResourceProviderServer, opts []shim.Option) Subject
 type Kit struct {
 	ctx      context.Context
 	bare     pulumirpc.ResourceProviderServer
+	opts     []shim.Option
 	settings settings.Settings
 	rules    *ruleset.Index
 	spec     *schema.PackageSpec
 	// aliased maps the old tokens that the schema has aliases for to their types.
 	aliased map[tokens.Type]tokens.Type
+	// config is nil if the provider is not configured.
+	config resource.PropertyMap
 	// acceptsSecrets is what the provider answered, if it was configured.
 	acceptsSecrets bool
 }
@@ -68,24 +74,18 @@ func newKit(ctx context.Context, subject Subject) (*Kit, error) {
 	if subject.start == nil {
 		return nil, errors.New("the provider is empty; make it with Bridged or Native")
 	}
-	if strings.Contains(os.Getenv("STATESHIM_DISABLE"), "migrate") {
+	if strings.Contains(strings.ToLower(os.Getenv("STATESHIM_DISABLE")), "migrate") {
 		return nil, errors.New("STATESHIM_DISABLE turns off what is to be tested; unset it")
 	}
 	bare, opts, err := subject.start(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("starting the provider: %w", err)
 	}
-	if _, err := shim.Wrap(bare, opts...); err != nil {
+	k := &Kit{ctx: ctx, bare: bare, config: subject.Config, aliased: map[tokens.Type]tokens.Type{}}
+	if err := k.useOptions(opts); err != nil {
 		return nil, err
 	}
-	k := &Kit{ctx: ctx, bare: bare, aliased: map[tokens.Type]tokens.Type{}}
-	for _, opt := range opts {
-		opt(&k.settings)
-	}
-	if k.rules, err = k.settings.Rules(); err != nil {
-		return nil, err
-	}
-	served, err := bare.GetSchema(ctx, &pulumirpc.GetSchemaRequest{})
+	served, err := recovering(ctx, &pulumirpc.GetSchemaRequest{}, bare.GetSchema)
 	if err != nil {
 		return nil, fmt.Errorf("asking the provider for its schema: %w", err)
 	}
@@ -106,7 +106,8 @@ func newKit(ctx context.Context, subject Subject) (*Kit, error) {
 		if err != nil {
 			return nil, err
 		}
-		resp, err := bare.Configure(ctx, &pulumirpc.ConfigureRequest{Args: args, AcceptSecrets: true, AcceptResources: true, SendsOldInputs: true})
+		req := &pulumirpc.ConfigureRequest{Args: args, AcceptSecrets: true, AcceptResources: true, SendsOldInputs: true}
+		resp, err := recovering(ctx, req, bare.Configure)
 		if err != nil {
 			return nil, fmt.Errorf("configuring the provider: %w", err)
 		}
@@ -115,8 +116,32 @@ func newKit(ctx context.Context, subject Subject) (*Kit, error) {
 	return k, nil
 }
 
+func (k *Kit) useOptions(opts []shim.Option) (err error) {
+	k.opts, k.settings = opts, settings.Settings{}
+	for _, opt := range opts {
+		opt(&k.settings)
+	}
+	if k.rules, err = k.settings.Rules(); err != nil {
+		return fmt.Errorf("stateshim: %w", err)
+	}
+	_, err = shim.Wrap(k.bare, func(s *settings.Settings) { *s = k.settings })
+	return err
+}
+
+// withRules is the kit with more rules for a type; nil if there are none, or the provider would not start with them.
+func (k *Kit) withRules(token tokens.Type, rules []string) *Kit {
+	file := fmt.Appendf(nil, "version: 1\nresources:\n  %s:\n    rules:\n      - %s",
+		ruletext.Quote(string(token)), strings.Join(rules, "\n      - "))
+	more := *k
+	if len(rules) == 0 || more.useOptions(append(slices.Clip(k.opts), shim.WithRuleFile(file))) != nil {
+		return nil
+	}
+	return &more
+}
+
 func (k *Kit) schemaVersion(token tokens.Type) int {
-	version, _ := k.settings.Upgraders().SchemaVersion(k.ctx, resource.NewURN("", "", "", token, ""), migrate.State{})
+	urn := resource.NewURN("", "", "", token, "")
+	version, _ := k.settings.Upgraders().SchemaVersion(k.ctx, urn, migrate.State{})
 	return version
 }
 
@@ -132,15 +157,21 @@ func (k *Kit) typeNow(stored tokens.Type) tokens.Type {
 // A process is one run of the shimmed provider. All its processes share one bare provider.
 type process struct {
 	pulumirpc.ResourceProviderServer
+	layer   *migration.Layer
 	barrier *barrier
 	events  []operation.Event
 }
 
 func (k *Kit) newProcess() *process {
-	p := &process{barrier: &barrier{ResourceProviderServer: k.bare, acceptsSecrets: k.acceptsSecrets}}
+	p := &process{barrier: k.newBarrier()}
 	// newKit has made a shim from these settings, and the barrier's Configure cannot fail.
 	p.ResourceProviderServer, _ = shim.Wrap(p.barrier, func(s *settings.Settings) {
 		*s = k.settings
+		// The guard has no part in this: nothing is deleted.
+		s.InPlaceOfGuard = func(layer *migration.Layer) pulumirpc.ResourceProviderServer {
+			p.layer = layer
+			return layer
+		}
 		s.Observe = func(_ resource.URN, event operation.Event) { p.events = append(p.events, event) }
 		s.Log = func(diag.Severity, resource.URN, string) {}
 	})

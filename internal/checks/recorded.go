@@ -96,7 +96,9 @@ func parseCalls(name string, text []byte) ([]apitype.ResourceV3, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("%s is not a log of gRPC calls: %w", name, err)
 		}
-		if call.Method != pulumirpc.ResourceProvider_Create_FullMethodName && call.Method != pulumirpc.ResourceProvider_Update_FullMethodName || call.Response == nil {
+		stores := call.Method == pulumirpc.ResourceProvider_Create_FullMethodName ||
+			call.Method == pulumirpc.ResourceProvider_Update_FullMethodName
+		if !stores || call.Response == nil {
 			continue
 		}
 		var req, resp struct {
@@ -111,7 +113,8 @@ func parseCalls(name string, text []byte) ([]apitype.ResourceV3, error) {
 		if req.Preview {
 			continue
 		}
-		r := apitype.ResourceV3{URN: req.URN, Custom: true, ID: resp.ID, Inputs: req.Properties, Outputs: resp.Properties}
+		r := apitype.ResourceV3{URN: req.URN, Custom: true, Outputs: resp.Properties}
+		r.ID, r.Inputs = resp.ID, req.Properties
 		if req.News != nil {
 			r.ID, r.Inputs = req.ID, req.News
 		}
@@ -130,10 +133,11 @@ func (k *Kit) readStack(name, path string, parse func(string, []byte) ([]apitype
 	resources, err := parse(path, text)
 	stack := Stack{Name: name}
 	for _, r := range resources {
-		if !r.Custom || r.External || r.Delete || !r.URN.IsValid() || !strings.HasPrefix(string(r.URN.Type()), k.spec.Name+":") {
+		isOurs := r.URN.IsValid() && strings.HasPrefix(string(r.URN.Type()), k.spec.Name+":")
+		if !isOurs || !r.Custom || r.External || r.Delete {
 			continue
 		}
-		stored := Stored{URN: r.URN, Declared: map[resource.PropertyKey]bool{}}
+		stored := Stored{URN: r.URN, dependencies: r.PropertyDependencies}
 		stored.ID = r.ID
 		res := k.spec.Resources[string(k.typeNow(r.URN.Type()))]
 		var inputsErr, outputsErr error
@@ -163,12 +167,12 @@ func (k *Kit) unseal(properties map[string]any, res schema.ResourceSpec, stored 
 		default:
 			t := res.Properties[key].TypeSpec
 			if property, isInput := res.InputProperties[key]; isInput {
-				t, stored.MadeUp = property.TypeSpec, true
+				t = property.TypeSpec
 			}
 			standIn := newGenerator(k.spec, 0, key).value(key, t, 0)
 			deltaHolds = deltaHolds && !standIn.IsArray() && !standIn.IsObject()
 			standIns[resource.PropertyKey(key)] = resource.MakeSecret(standIn)
-			stored.Declared[resource.PropertyKey(key)] = true
+			stored.standIns = append(stored.standIns, resource.PropertyKey(key))
 		}
 	}
 	if _, has := properties[bridgestate.DeltaKey]; has && !deltaHolds {

@@ -12,10 +12,25 @@ import (
 	"github.com/stateshim/stateshim/migrate"
 )
 
+// smallest is the least of the stored state that shows a failure.
+func (t *trial) smallest(f *Finding) migrate.State {
+	// Every change at a path has the same words, so there the value must stay, or the cause could be another.
+	root := rootOf(f.Path)
+	isChange := f.Check == NoReplacement || f.Check == NoCloudCall
+	return shrink(t.stored, func(smaller Stored) bool {
+		isKept := value.Equal(smaller.Inputs[root], t.stored.Inputs[root]) &&
+			value.Equal(smaller.Outputs[root], t.stored.Outputs[root])
+		if isChange && !isKept {
+			return false
+		}
+		return slices.ContainsFunc(t.judge(smaller, t.moved).failures(), f.repeats)
+	}).State
+}
+
 // shrink removes from state, outermost first, whatever the fault shows without.
-func shrink(state migrate.State, shows func(migrate.State) bool) migrate.State {
+func shrink(state Stored, shows func(Stored) bool) Stored {
 	attempts := 400 // each is a whole trial
-	try := func(smaller migrate.State) bool {
+	try := func(smaller Stored) bool {
 		if attempts--; attempts < 0 || !shows(smaller) {
 			return false
 		}
@@ -23,7 +38,8 @@ func shrink(state migrate.State, shows func(migrate.State) bool) migrate.State {
 		return true
 	}
 	for _, key := range []resource.PropertyKey{bridgestate.DeltaKey, bridgestate.MetaKey, bridgestate.DefaultsKey} {
-		smaller := migrate.State{ID: state.ID, Inputs: maps.Clone(state.Inputs), Outputs: maps.Clone(state.Outputs)}
+		smaller := state
+		smaller.Inputs, smaller.Outputs = maps.Clone(state.Inputs), maps.Clone(state.Outputs)
 		delete(smaller.Inputs, key)
 		delete(smaller.Outputs, key)
 		try(smaller)
@@ -31,10 +47,9 @@ func shrink(state migrate.State, shows func(migrate.State) bool) migrate.State {
 	var inside func(path rule.Path)
 	inside = func(path rule.Path) {
 		var kept []rule.Path
-		for _, step := range slices.Backward(stepsAt(state, path)) {
+		for _, step := range slices.Backward(stepsAt(state.State, path)) {
 			at := append(slices.Clip(path), step)
-			inputs, outputs, err := rule.Chain{{Kind: rule.Drop, Path: at}}.ApplyBoth(state.Inputs, state.Outputs, rule.Context{})
-			if err != nil || !try(migrate.State{ID: state.ID, Inputs: inputs.Properties, Outputs: outputs.Properties}) {
+			if !try(state.without(at)) {
 				kept = append(kept, at)
 			}
 		}

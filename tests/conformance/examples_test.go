@@ -86,7 +86,12 @@ func TestAcmeConforms(t *testing.T) {
 			exports, recordings := record(t, states...)
 			schema := schemaOf(t, acme.ProviderOf(kind, acme.New, newCloud))
 			// The upgrader of a lease needs a configured provider.
-			subject := conformance.Bridged(acme.ProviderOf(kind, acme.New, newCloud), schema, acmeOptions()...).Configured(resource.PropertyMap{})
+			subject := conformance.Bridged(acme.ProviderOf(kind, acme.New, newCloud), schema, acmeOptions()...).
+				Configured(resource.PropertyMap{}).
+				Accepting(conformance.KnownFailure{
+					Type: acme.Token("role_assignment"), Check: "references", Path: "principal",
+					Reason: "programs are to give it objectId",
+				})
 			conformance.Test(t, subject, conformance.Exports(exports), conformance.Recordings(recordings),
 				conformance.Generated(schemaOf(t, old), conformance.Generator{
 					Seed: 1, SchemaVersions: schemaVersions(old),
@@ -117,8 +122,8 @@ func TestAZoneOnTheFrameworkNeverSettles(t *testing.T) {
 	require.Equal(t, []string{"plan"}, diff.GetDiffs(), "with no shim and no upgrade")
 
 	report := run(t, checks.Bridged(next(), schemaOf(t, next()), acmeOptions()), exported(t, oldAcmeStates(t, acme.Framework, c)["zone"]))
-	require.Equal(t, "plan", findingOf(t, report, checks.NoCloudCall).Path)
-	require.Len(t, findings(report), 1)
+	require.Equal(t, "plan", failureOf(t, report, checks.NoCloudCall).Path)
+	require.Len(t, failures(report), 1)
 }
 
 func nativeSchema(t *testing.T, version string) []byte {
@@ -148,6 +153,8 @@ func newNative(t *testing.T) *native.Provider {
 	t.Helper()
 	return &native.Provider{Name: "acme", Version: native.New, Cloud: cloud.Cloud{Dir: t.TempDir()}}
 }
+
+func nativeRules() []shim.Option { return []shim.Option{shim.WithRuleFile([]byte(native.Rules))} }
 
 func TestNativeProviderConforms(t *testing.T) {
 	server, rules := newNative(t), shim.WithRuleFile([]byte(native.Rules))

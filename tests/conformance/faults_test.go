@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"testing"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
@@ -32,24 +30,44 @@ func TestAMissingRuleIsNamedAndFixesTheFinding(t *testing.T) {
 		path  string
 	}{
 		{"ruleset", checks.Migrates, "__meta"},
-		{"application", checks.OutputsFit, "clientId"},
-		{"database", checks.InputsAccepted, "password"},
 		{"mailbox", checks.InputsAccepted, "owner"},
 		{"policy", checks.InputsAccepted, "statements[*].tags"},
 		{"archive", checks.InputsAccepted, "retention.period"},
 		{"passphrase", checks.NoReplacement, "numeric"},
-		{"instance", checks.InputsAccepted, "name"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			with := func(opts ...shim.Option) checks.Report {
 				return run(t, checks.Bridged(acme.Provider(acme.New, c), schema, opts), exported(t, old[test.name]))
 			}
-			finding := findingOf(t, with(), test.check)
+			finding := failureOf(t, with(), test.check)
 			require.Equal(t, urnOf(acme.Token(test.name)), finding.Resource)
 			require.Equal(t, test.path, finding.Path)
-			require.NotContains(t, finding.String(), acme.SecretPrefix+"password")
 			require.NotEmpty(t, finding.Rule, finding)
-			require.Nil(t, with(rulesFor(acme.Token(test.name), finding.Rule)).Resources[0].Findings[test.check], finding)
+			require.Empty(t, failures(with(rulesFor(acme.Token(test.name), finding.Rule))), finding)
+		})
+	}
+}
+
+func TestAnUnconfirmedRenameIsNamedButIsNoRule(t *testing.T) {
+	c := cloud.Cloud{Dir: t.TempDir()}
+	old, schema := oldAcmeStates(t, acme.SDKv2, c), schemaOf(t, acme.Provider(acme.New, c))
+	for _, test := range []struct {
+		name        string
+		check       checks.Check
+		path, other string
+	}{
+		{"application", checks.OutputsFit, "clientId", "applicationId"},
+		{"database", checks.InputsAccepted, "password", "adminPassword"},
+		{"instance", checks.InputsAccepted, "name", "dbName"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			report := run(t, checks.Bridged(acme.Provider(acme.New, c), schema, nil), exported(t, old[test.name]))
+			finding := failureOf(t, report, test.check)
+			require.Equal(t, test.path, finding.Path)
+			require.Empty(t, finding.Rule)
+			require.Contains(t, finding.String(), "`rename`")
+			require.Contains(t, finding.Problem+finding.Advice, test.other)
+			require.NotContains(t, finding.String(), acme.SecretPrefix+"password")
 		})
 	}
 }
@@ -58,7 +76,7 @@ func TestAFindingHasTheSmallestStateAndNoSecret(t *testing.T) {
 	note := oldNote(t)
 	note.Inputs["tag"] = resource.MakeSecret(resource.NewProperty("hush-tag"))
 	note.Outputs["tag"] = note.Inputs["tag"]
-	finding := findingOf(t, run(t, checks.Native(newNative(t), nil), exported(t, note)), checks.InputsAccepted)
+	finding := failureOf(t, run(t, checks.Native(newNative(t), nil), exported(t, note)), checks.InputsAccepted)
 	require.Equal(t, []resource.PropertyKey{"tag"}, finding.Smallest.Inputs.StableKeys())
 	require.Equal(t, []resource.PropertyKey{"tag"}, finding.Smallest.Outputs.StableKeys())
 	require.Contains(t, finding.String(), `inputs:  {"tag":"[secret]"}`)
@@ -128,8 +146,8 @@ func TestABrokenProviderFailsItsCheck(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			test.provider.Provider = newNative(t)
 			report := run(t, checks.Native(test.provider, []shim.Option{rulesFor(native.Note, test.rules)}), exported(t, oldNote(t)))
-			require.Contains(t, findingOf(t, report, test.check).String(), test.says)
-			require.NotContains(t, fmt.Sprint(findings(report)), "hush")
+			require.Contains(t, failureOf(t, report, test.check).String(), test.says)
+			require.NotContains(t, fmt.Sprint(failures(report)), "hush")
 			require.NoFileExists(t, test.provider.Cloud.Calls().Path)
 		})
 	}
@@ -152,24 +170,18 @@ func TestAHookThatResetsTheSchemaVersionFails(t *testing.T) {
 				}
 			}
 			subject := checks.Bridged(p, schemaOf(t, acme.ProviderOf(kind, acme.New, c)), nil)
-			finding := findingOf(t, run(t, subject, exported(t, oldAcmeStates(t, kind, c)["ledger"])), checks.Idempotent)
+			finding := failureOf(t, run(t, subject, exported(t, oldAcmeStates(t, kind, c)["ledger"])), checks.Idempotent)
 			require.Contains(t, finding.Problem, "resets the schema version")
 		})
 	}
 }
 
 func TestAFindingFailsANamedSubtest(t *testing.T) {
-	const child = "CONFORMANCE_TEST_CHILD"
-	if os.Getenv(child) != "" {
+	output := inChild(t, func() {
 		conformance.Test(t, conformance.Native(newNative(t)), conformance.Exports(exportFile(t, oldNote(t))))
-		return
-	}
-	command := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-	command.Env = append(os.Environ(), child+"=1")
-	output, err := command.CombinedOutput()
-	require.Error(t, err, string(output))
-	require.Contains(t, string(output), "--- FAIL: "+t.Name()+"/stack.json/Note/check-accepts-inputs")
-	require.Contains(t, string(output), "--- PASS: "+t.Name()+"/stack.json/Note/migrates")
-	require.Contains(t, string(output), "at tag: ")
-	require.Contains(t, string(output), "checked 1 resources")
+	})
+	require.Contains(t, output, "--- FAIL: "+t.Name()+"/stack.json/Note/check-accepts-inputs")
+	require.Contains(t, output, "--- PASS: "+t.Name()+"/stack.json/Note/migrates")
+	require.Contains(t, output, "at tag: ")
+	require.Contains(t, output, "checked 1 resources")
 }

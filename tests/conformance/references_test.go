@@ -27,9 +27,7 @@ const azurePassword tokens.Type = "azuread:index/servicePrincipalPassword:Servic
 
 // azureAD has the three types of the recorded stack, with the ID format of the next major version.
 func azureAD() info.Provider {
-	type fields = map[string]*schema.Schema
-	computed := func() *schema.Schema { return &schema.Schema{Type: schema.TypeString, Computed: true} }
-	principal := &schema.Resource{SchemaVersion: 1, Schema: fields{
+	principal := &schema.Resource{SchemaVersion: 1, Schema: attributes{
 		"client_id":       {Type: schema.TypeString, Required: true, ForceNew: true},
 		"account_enabled": {Type: schema.TypeBool, Optional: true, Default: true},
 		"object_id":       computed(),
@@ -47,14 +45,14 @@ func azureAD() info.Provider {
 	return info.Provider{
 		Name: "azuread", Version: "6.0.0",
 		P: sdkv2.NewProvider(&schema.Provider{ResourcesMap: map[string]*schema.Resource{
-			"azuread_application": {SchemaVersion: 2, Schema: fields{
+			"azuread_application": {SchemaVersion: 2, Schema: attributes{
 				"display_name":            {Type: schema.TypeString, Required: true},
 				"prevent_duplicate_names": {Type: schema.TypeBool, Optional: true, Default: false},
 				"sign_in_audience":        {Type: schema.TypeString, Optional: true, Default: "AzureADMyOrg"},
 				"client_id":               computed(), "object_id": computed(),
 			}},
 			"azuread_service_principal": principal,
-			"azuread_service_principal_password": {SchemaVersion: 1, Schema: fields{
+			"azuread_service_principal_password": {SchemaVersion: 1, Schema: attributes{
 				"service_principal_id": {
 					Type: schema.TypeString, Required: true, ForceNew: true,
 					ValidateFunc: validation.StringMatch(regexp.MustCompile(`^/servicePrincipals/[0-9a-f-]{36}$`), "not a service principal ID"),
@@ -74,8 +72,8 @@ func requireNamesTheRewriteRule(t *testing.T, provider func() info.Provider, pas
 	t.Helper()
 	schema := schemaOf(t, provider())
 	report := run(t, checks.Bridged(provider(), schema, nil), checks.Exports(path))
-	finding := findingOf(t, report, checks.References)
-	require.Len(t, findings(report), 1)
+	finding := failureOf(t, report, checks.References)
+	require.Len(t, failures(report), 1)
 	require.Equal(t, password, finding.Resource.Type())
 	require.Equal(t, "servicePrincipalId", finding.Path)
 	require.Equal(t, fmt.Sprintf(prefixRule, "servicePrincipalId"), finding.Rule)
@@ -107,7 +105,8 @@ func TestRuleAndUpgraderThatBothPrefixTheIDFail(t *testing.T) {
 			c := cloud.Cloud{Dir: t.TempDir()}
 			subject := checks.Bridged(acme.ProviderOf(kind, acme.New, c), schemaOf(t, acme.ProviderOf(kind, acme.New, c)),
 				[]shim.Option{rulesFor(acme.Token("service_principal"), fmt.Sprintf(prefixRule, "id"))})
-			finding := findingOf(t, run(t, subject, exported(t, oldAcmeStates(t, kind, c)["service_principal"])), checks.Migrates)
+			report := run(t, subject, exported(t, oldAcmeStates(t, kind, c)["service_principal"]))
+			finding := failureOf(t, report, checks.Migrates)
 			require.Equal(t, "id", finding.Path)
 			require.Contains(t, finding.Advice, "remove the `rewrite` rule on id")
 		})

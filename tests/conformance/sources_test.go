@@ -50,7 +50,7 @@ func TestAStandInForAnEncryptedListRaisesNoFalseAlarm(t *testing.T) {
 		program["rules"], program["labels"] = resource.MakeSecret(program["rules"]), resource.MakeSecret(program["labels"])
 		state := inprocess.Bare(t, next(), nil).Create(acme.Token("bucket"), program)
 		path := write(t, filepath.Join(t.TempDir(), "stack.json"), export(t, true, state))
-		require.Empty(t, findings(run(t, checks.Bridged(next(), schemaOf(t, next()), nil), checks.Exports(path))), kind)
+		require.Empty(t, failures(run(t, checks.Bridged(next(), schemaOf(t, next()), nil), checks.Exports(path))), kind)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,26 +69,34 @@ func run(t *testing.T, subject checks.Subject, sources ...checks.Source) checks.
 	return report
 }
 
-func findings(report checks.Report) []string {
-	var all []string
+func failures(report checks.Report) (all []*checks.Finding) {
 	for _, r := range report.Resources {
-		for check, finding := range r.Findings {
-			all = append(all, fmt.Sprintf("%s: %s", check, finding))
-		}
+		all = append(all, r.Failures...)
 	}
 	return all
 }
 
-// findingOf requires that exactly one resource fails a check.
-func findingOf(t *testing.T, report checks.Report, check checks.Check) *checks.Finding {
-	t.Helper()
-	var found []*checks.Finding
+func notes(report checks.Report) (all []*checks.Finding) {
 	for _, r := range report.Resources {
-		if finding := r.Findings[check]; finding != nil {
-			found = append(found, finding)
-		}
+		all = append(all, r.Notes...)
 	}
-	require.Len(t, found, 1, "%s, among %s", check, findings(report))
+	return all
+}
+
+// places lists where some findings are, each once.
+func places(findings []*checks.Finding) (all []string) {
+	for _, f := range findings {
+		all = append(all, strings.TrimSpace(fmt.Sprint(f.Resource.Type().Name(), " ", f.Check, " ", f.Path)))
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// failureOf requires that a check has exactly one failure.
+func failureOf(t *testing.T, report checks.Report, check checks.Check) *checks.Finding {
+	t.Helper()
+	found := slices.DeleteFunc(failures(report), func(f *checks.Finding) bool { return f.Check != check })
+	require.Len(t, found, 1, "%s, among %s", check, failures(report))
 	return found[0]
 }
 

@@ -1,0 +1,49 @@
+package checks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+)
+
+// An Acceptance makes a known failure a note.
+type Acceptance struct {
+	Type  tokens.Type
+	Check Check
+	// Path is empty for any.
+	Path   string
+	Reason string
+}
+
+func (a Acceptance) String() string {
+	if a.Path == "" {
+		return fmt.Sprintf("%s of %s", a.Check, a.Type)
+	}
+	return fmt.Sprintf("%s of %s at %s", a.Check, a.Type, a.Path)
+}
+
+func (a Acceptance) validate() error {
+	switch {
+	case !slices.Contains(Checks, a.Check):
+		return fmt.Errorf("cannot accept a failure of %s: %q is none of the checks %v", a.Type, a.Check, Checks)
+	case strings.TrimSpace(a.Reason) == "":
+		return fmt.Errorf("the accepted failure %s has no reason; say why it may be released", a)
+	}
+	return nil
+}
+
+// accept excuses the failures that are known, and returns the acceptances that it used.
+func (t *trial) accept(known []Acceptance) (used []Acceptance) {
+	failures := t.failures()
+	for _, a := range known {
+		for _, f := range failures {
+			isOfType := a.Type == t.urn.Type() || a.Type == t.stored.URN.Type()
+			if isOfType && a.Check == f.Check && (a.Path == "" || a.Path == f.Path) {
+				f.Excuse, used = "accepted: "+a.Reason, append(used, a)
+			}
+		}
+	}
+	return used
+}

@@ -1,0 +1,166 @@
+package checks
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migration/repair"
+	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
+	"github.com/stateshim/stateshim/internal/value"
+)
+
+// advise gives the failures the rules that fix them, if those fix a second state too. Rules that fix only a part are
+// held back: a default, for example, could hide that a value was renamed.
+func (t *trial) advise() {
+	var fixable []*Finding
+	for _, f := range t.failures() {
+		switch f.Check {
+		case Migrates, OutputsFit, InputsAccepted, NoReplacement, NoCloudCall:
+			fixable = append(fixable, f)
+		default:
+		}
+		if f.isSymptom && f.Advice == "" && t.stored.madeFrom != nil {
+			f.Advice = adjustAdvice
+		} else if f.isSymptom && f.Advice == "" && f.Check == Migrates && t.baseline().shows(f) {
+			f.Advice = t.configureAdvice()
+		}
+	}
+	if len(fixable) == 0 || t.program == nil {
+		return
+	}
+	repairs := t.search()
+	// An expiry would keep a repair from shrinking the diff.
+	if renewed, hasPastDates := t.stored.renewed(time.Now()); hasPastDates && len(repairs) == 0 {
+		repairs = t.try(renewed, t.moved).search()
+	}
+	rules := rulesOf(repairs)
+	fixed := t.withRules(t.urn.Type(), rules)
+	// Whether a default is fixed, the provider's author knows. Other conditions differ from user to user.
+	isForSome := func(r repair.Repair) bool { return r.Unless != "" && !r.Assumed }
+	if fixed == nil || slices.ContainsFunc(repairs, isForSome) || t.showsSecret(strings.Join(rules, "\n")) ||
+		!t.isFixedBy(fixed, t.stored, fixable) {
+		return
+	}
+	second := t.stored.varied(func(other Stored) bool {
+		again := t.judge(other, t.moved)
+		isNew := func(f *Finding) bool { return !t.has(f) }
+		isGone := func(f *Finding) bool { return !again.has(f) }
+		return !slices.ContainsFunc(again.failures(), isNew) && !slices.ContainsFunc(fixable, isGone)
+	})
+	if !t.isFixedBy(fixed, second, fixable) {
+		return
+	}
+	for _, f := range fixable {
+		f.Rule, f.Advice = strings.Join(rules, "\n"), caveats(repairs)
+	}
+}
+
+// caveats says what the kit could not confirm about some repairs.
+func caveats(repairs []repair.Repair) string {
+	var lines []string
+	for _, r := range repairs {
+		if r.Assumed {
+			lines = append(lines, "the default is the provider's; make sure that existing resources have that value")
+		}
+		if r.Unless != "" {
+			lines = append(lines, "the `default` is wrong if "+r.Unless)
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(slices.Compact(lines), "\n")
+}
+
+// isFixedBy reports whether a kit with more rules finds none of some failures in a state, and no new one.
+func (t *trial) isFixedBy(fixed *Kit, stored Stored, failures []*Finding) bool {
+	after := fixed.judge(stored, t.moved)
+	isNew := func(f *Finding) bool { return !t.has(f) }
+	isLeft := func(f *Finding) bool { return !after.clears(f) || after.has(f) }
+	return !slices.ContainsFunc(after.failures(), isNew) && !slices.ContainsFunc(failures, isLeft)
+}
+
+// search asks for the repairs that `stateshim upgrade --no-read` would make. That command has a program that was
+// adapted to the new schema. Here the inputs must first be moved, and only the provider's own migration can confirm
+// where to.
+func (t *trial) search() (repairs []repair.Repair) {
+	migrated, _ := t.migrated(t.newProcess()) // an error leaves the schema as the only evidence
+	if repairs = t.inputsLeftBehind(migrated.Outputs); len(repairs) == 0 {
+		evidence := fitting(programOf(migrated.Outputs), t.schema.outputMisfits)
+		maps.Copy(evidence, fitting(t.program, t.schema.inputMisfits))
+		repairs = t.finder().Moves(t.ctx, t.proposal(evidence))
+	}
+	// Here state is from an older release, so a higher version means that upstream has restarted its numbering.
+	if t.isAhead() {
+		relabel := fmt.Sprintf("{schemaVersion: %d, when: {schemaVersion: newer}}", t.schemaVersion(t.urn.Type()))
+		repairs = append(repairs, repair.Repair{Rule: relabel})
+	}
+	next := t
+	if moved := t.withRules(t.urn.Type(), rulesOf(repairs)); moved != nil {
+		next = moved.try(t.stored, t.moved)
+	}
+	return append(repairs, next.finder().Find(t.ctx, next.proposal(next.program)).Repairs...)
+}
+
+// fitting leaves out each property that holds a misfit.
+func fitting(m resource.PropertyMap, misfits func(resource.PropertyMap) []pschema.Misfit) resource.PropertyMap {
+	m = m.Copy()
+	for _, misfit := range misfits(m) {
+		delete(m, rule.Root(misfit.Path))
+	}
+	return m
+}
+
+func (t *trial) finder() *repair.Finder {
+	p := t.newProcess()
+	// Whether the provider accepts the values is no question for the search: they are made up, or have a finding.
+	p.barrier.acceptsAllInputs = true
+	return repair.NewFinder(p.layer, func() *schema.PackageSpec { return t.spec })
+}
+
+func (t *trial) proposal(program resource.PropertyMap) migration.Proposal {
+	return migration.Proposal{
+		Check: t.checkRequest(t.stored.Inputs, program), Diff: t.diffRequest(t.stored.State, nil),
+		Cloud: &migration.Cloud{Forbidden: true},
+	}
+}
+
+// inputsLeftBehind has each input follow its output, where an upgrader has moved that. Upgraders never see inputs.
+func (t *trial) inputsLeftBehind(upgraded resource.PropertyMap) (repairs []repair.Repair) {
+	for _, m := range t.schema.inputMisfits(t.program) {
+		first := slices.Clone(m.Path)
+		for i, step := range first {
+			if step == rule.Wildcard {
+				first[i] = 0
+			}
+		}
+		last := len(first) - 1
+		block, _ := value.Unwrap(value.Get(upgraded, first[:last]))
+		fields, _ := block.V.(resource.PropertyMap)
+		stored := value.Get(t.stored.Outputs, first)
+		heirs := slices.DeleteFunc(fields.StableKeys(), func(key resource.PropertyKey) bool {
+			before := value.Get(t.stored.Outputs, append(first[:last:last], string(key)))
+			return value.IsBlank(stored) || !value.IsBlank(before) || !value.Equal(fields[key], stored)
+		})
+		if len(heirs) == 1 {
+			from, to := value.PathString(m.Path), value.PathString(append(m.Path[:last:last], string(heirs[0])))
+			repairs = append(repairs, repair.Repair{Rule: fmt.Sprintf("{%s, only: inputs, when: {is: {%s: %s}}}",
+				ruletext.Rename(from, to), ruletext.Quote(from), value.TypeOf(m.Value))})
+		}
+	}
+	return repairs
+}
+
+func rulesOf(repairs []repair.Repair) (rules []string) {
+	for _, r := range repairs {
+		rules = append(rules, r.Rule)
+	}
+	return rules
+}

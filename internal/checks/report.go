@@ -1,0 +1,128 @@
+package checks
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/stateshim/stateshim/internal/secrets"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// A Check is one promise.
+type Check string
+
+// The checks.
+const (
+	Migrates         Check = "migrates"
+	OutputsFit       Check = "outputs-fit-schema"
+	InputsAccepted   Check = "check-accepts-inputs"
+	NoReplacement    Check = "no-replacement"
+	NoCloudCall      Check = "no-cloud-call"
+	Idempotent       Check = "idempotent"
+	SecretsStay      Check = "secrets-stay-secret"
+	BareReads        Check = "bare-provider-reads"
+	CurrentUntouched Check = "current-untouched"
+	References       Check = "references"
+)
+
+// Checks lists them all, in the order of a report.
+var Checks = []Check{
+	Migrates, OutputsFit, InputsAccepted, NoReplacement, NoCloudCall,
+	Idempotent, SecretsStay, BareReads, CurrentUntouched, References,
+}
+
+// A Finding is a broken promise. It holds no secret, except under a mark in Smallest.
+type Finding struct {
+	Resource resource.URN
+	Check    Check
+	Path     string // empty if it is about the whole resource
+	Problem  string
+	// Rule has the lines of a rule file that fix it, here and in a second state. Advice is in words.
+	Rule, Advice string
+	// Smallest is the least of the stored state that still shows a failure.
+	Smallest migrate.State
+	// Excuse says why this is only a note. It is empty for a failure.
+	Excuse string
+
+	// isSymptom means that it is the provider's answer to some values, which the upgrade may not have caused.
+	isSymptom bool
+}
+
+// is reports whether two findings are the same check at the same path.
+func (f *Finding) is(other *Finding) bool { return f.Check == other.Check && f.Path == other.Path }
+
+// repeats reports whether they also have the same words.
+func (f *Finding) repeats(other *Finding) bool { return f.is(other) && f.Problem == other.Problem }
+
+func (f *Finding) String() string {
+	problem := f.Problem
+	if f.Path != "" {
+		problem = "at " + f.Path + ": " + problem
+	}
+	if f.Excuse != "" {
+		return strings.TrimSpace(fmt.Sprintf("note: %s\n%s\n%s", problem, f.Excuse, f.Advice))
+	}
+	var b strings.Builder
+	id := secrets.Of(f.Smallest.Inputs, f.Smallest.Outputs).Redact(string(f.Smallest.ID))
+	fmt.Fprintf(&b, "%s\n%s\nsmallest state that shows it:\n  id:      %s\n  inputs:  %s\n  outputs: %s\n",
+		f.Resource, problem, id, masked(f.Smallest.Inputs), masked(f.Smallest.Outputs))
+	if f.Rule != "" {
+		fmt.Fprintf(&b, "to fix it, add to the rules of %s:\n  - %s\n",
+			f.Resource.Type(), strings.ReplaceAll(f.Rule, "\n", "\n  - "))
+	}
+	return strings.TrimSpace(b.String() + f.Advice)
+}
+
+// masked writes a map as JSON, with no secret in it.
+func masked(m resource.PropertyMap) string {
+	whole := resource.NewProperty(m)
+	text, err := json.Marshal(whole.MapRepl(nil, func(v resource.PropertyValue) (any, bool) {
+		if v.IsArray() && len(v.ArrayValue()) == 0 {
+			return []any{}, true
+		}
+		return "[secret]", v.IsSecret()
+	}))
+	if err != nil {
+		return whole.RedactSecrets()
+	}
+	return string(text)
+}
+
+// A Result is what the checks found for one resource.
+type Result struct {
+	Name            string
+	Failures, Notes []*Finding
+	Skipped         map[Check]string
+}
+
+// A Report is the outcome of a run.
+type Report struct {
+	Resources []Result
+	// Unmatched lists the acceptances that no failure needed.
+	Unmatched []Acceptance
+	// Untested says, for each type that has upgraders or rules, which of the two no state has exercised.
+	Untested map[tokens.Type][]string
+}
+
+// Summary is for the end of the test's log.
+func (r Report) Summary() string {
+	failures, notes := 0, 0
+	for _, result := range r.Resources {
+		failures, notes = failures+len(result.Failures), notes+len(result.Notes)
+	}
+	summary := fmt.Sprintf("checked %d resources (failures: %d, notes: %d); ", len(r.Resources), failures, notes)
+	if len(r.Untested) == 0 {
+		return summary + "every type that has upgraders or rules has a tested state"
+	}
+	summary += "these types have upgraders or rules, but no tested state that needs them:"
+	for _, token := range slices.Sorted(maps.Keys(r.Untested)) {
+		summary += fmt.Sprintf("\n  %s (%s)", token, strings.Join(r.Untested[token], ", "))
+	}
+	return summary
+}

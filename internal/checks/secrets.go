@@ -1,0 +1,82 @@
+package checks
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/secrets"
+	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+func (t *trial) checkSecrets() {
+	// What is also stored in plain text, or is very short, shows up by chance.
+	const shortest = 6
+	hidden := secrets.Of(t.stored.Inputs, t.stored.Outputs).Values()
+	exposed := func(state migrate.State, visit func(path, secret string)) {
+		for _, m := range []resource.PropertyMap{state.Inputs, state.Outputs} {
+			for _, leaf := range value.Strings(m, func(text string) bool { return text != "" }) {
+				for secret := range hidden {
+					if strings.Contains(leaf.Text, secret) && !value.Get(m, leaf.Path).IsSecret() {
+						visit(value.Pattern(leaf.Path), secret)
+					}
+				}
+			}
+		}
+	}
+	for secret := range hidden {
+		if len(secret) < shortest {
+			delete(hidden, secret)
+		}
+	}
+	exposed(t.stored.State, func(_, secret string) { delete(hidden, secret) })
+	exposed(t.result, func(path, _ string) {
+		t.find(Finding{
+			Check: SecretsStay, Path: path, Problem: "a secret is stored here in plain text",
+			Advice: "look for a hook or callback that copies the value, and mark its target sensitive",
+		})
+	})
+	var messages []string
+	for _, event := range t.run.events {
+		messages = append(messages, event.Message())
+	}
+	for _, f := range t.failures() {
+		messages = append(messages, f.Problem)
+	}
+	for _, message := range messages {
+		for secret := range hidden {
+			if strings.Contains(message, secret) {
+				t.find(Finding{
+					Check: SecretsStay, Problem: "a secret is in this message: " + message,
+					Advice: "do not quote values in errors",
+				})
+			}
+		}
+	}
+}
+
+// redact takes the secrets out of the findings. A path can hold one as the key of a map.
+func (t *trial) redact() {
+	all := []resource.PropertyMap{t.stored.Inputs, t.stored.Outputs, t.result.Inputs, t.result.Outputs, t.config}
+	hidden := secrets.Of(all...)
+	for _, r := range t.references() {
+		maps.Copy(hidden, secrets.Of(r.to.Inputs, r.to.Outputs))
+	}
+	for _, f := range t.findings {
+		f.Problem = hidden.Redact(f.Problem)
+		if root := string(rootOf(f.Path)); strings.HasPrefix(f.Path, root) {
+			f.Path = root + hidden.Redact(f.Path[len(root):])
+		}
+	}
+}
+
+// showsSecret reports whether a rule holds a secret of the state, or a value of the provider's config.
+func (t *trial) showsSecret(rules string) bool {
+	config := resource.PropertyMap{}
+	for key, v := range t.config {
+		config[key] = resource.MakeSecret(v)
+	}
+	return secrets.Of(t.stored.Inputs, t.stored.Outputs, config).Values().Redact(rules) != rules
+}

@@ -1,0 +1,73 @@
+package conformance_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
+	"github.com/stretchr/testify/require"
+
+	"github.com/stateshim/stateshim/internal/checks"
+)
+
+func TestARenamedPropertyIsNeverDropped(t *testing.T) {
+	next := directory{"Cluster": {Schema: attributes{
+		"auto_scaling_enabled": {Type: schema.TypeBool, Optional: true}, "enable_logs": text(),
+	}}}
+	report := run(t, next.subject(t), exported(t, stored("Cluster", "c1", `{'enableAutoScaling': true}`, `{}`)))
+	failure := failureOf(t, report, checks.InputsAccepted)
+	require.Empty(t, failure.Rule, "nothing confirms the new name")
+	require.NotContains(t, failure.String(), "drop")
+	require.Contains(t, failure.Advice, "`rename`")
+}
+
+func TestAdviceIsTheRepairThatUpgradeWouldMake(t *testing.T) {
+	next := directory{"Certificate": {Schema: attributes{"subject": {
+		Type: schema.TypeList, Optional: true, ForceNew: true, MaxItems: 1,
+		Elem: &schema.Resource{Schema: attributes{"common_name": matching(".*")}},
+	}, "usage": {Type: schema.TypeString, Optional: true, ForceNew: true, Default: "server"}}}}
+	certificate := func(name string) checks.Source {
+		return exported(t, stored("Certificate", name, `{'subjects': [{'commonName': '`+name+`'}]}`, `{}`))
+	}
+	failure := failureOf(t, run(t, next.subject(t), certificate("a.test")), checks.NoReplacement)
+	require.Contains(t, failure.Rule, "{default: {path: usage, value: \"server\"}}")
+	require.NotContains(t, failure.Rule, "a.test")
+	fixed := next.subject(t, rulesFor(dirType("Certificate"), failure.Rule))
+	require.Empty(t, failures(run(t, fixed, certificate("a.test"), certificate("b.test"))))
+}
+
+func TestARewriteThatFitsOnlyTheTestsOwnIDIsNotGiven(t *testing.T) {
+	for name, newID := range map[string]func(object) string{
+		"the ID gains a value from state": func(state object) string {
+			return fmt.Sprint("/groups/", state["tenant"], "/", state["id"])
+		},
+		"the ID loses the old one": func(state object) string { return fmt.Sprint("/groups/", state["tenant"]) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			next := directory{"Group": group(newID), "Secret": {Schema: attributes{"holder": matching("/groups/.*")}}}
+			secret := stored("Secret", "s1", `{'holder': '`+adminsID+`'}`, `{}`)
+			failure := failureOf(t, run(t, next.subject(t), exported(t, admins(), secret)), checks.References)
+			require.Empty(t, failure.Rule)
+			require.Contains(t, failure.Advice, "`rewrite`")
+		})
+	}
+}
+
+func TestADefaultThatFitsOnlyOneStateIsNotGiven(t *testing.T) {
+	ruleFor := func(blocks func(size float64) float64) string {
+		next := directory{"Disk": {Schema: attributes{
+			"size": {Type: schema.TypeInt, Required: true}, "blocks": {Type: schema.TypeInt, Optional: true},
+		}}}.info()
+		next.Resources["dir_disk"].Fields = map[string]*info.Schema{"blocks": {Default: &info.Default{
+			ComputeDefault: func(_ context.Context, opts info.ComputeDefaultOptions) (any, error) {
+				return int(blocks(opts.Properties["size"].NumberValue())), nil
+			},
+		}}}
+		disk := exported(t, stored("Disk", "d1", `{'size': 4}`, `{}`))
+		return failureOf(t, run(t, checks.Bridged(next, schemaOf(t, next), nil), disk), checks.NoCloudCall).Rule
+	}
+	require.Equal(t, "{default: {path: blocks, value: 8}}", ruleFor(func(float64) float64 { return 8 }))
+	require.Empty(t, ruleFor(func(size float64) float64 { return 2 * size }), "8 is right for this disk only")
+}

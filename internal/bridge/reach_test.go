@@ -25,7 +25,9 @@ type providerOf struct {
 	resource tfshim.Resource
 }
 
-func (p providerOf) ResourcesMap() tfshim.ResourceMap { return schema.ResourceMap{"acme_note": p.resource} }
+func (p providerOf) ResourcesMap() tfshim.ResourceMap {
+	return schema.ResourceMap{"acme_note": p.resource}
+}
 
 func TestStartUpFailsIfOldSchemaTypesAreOutOfReach(t *testing.T) {
 	type readable struct {

@@ -94,3 +94,12 @@ func (p *Provider) Up(s State, program resource.PropertyMap) (State, Step) {
 	require.NoError(p.t, err)
 	return s, step
 }
+
+// CheckConfig requires that the provider accepts a config.
+func (p *Provider) CheckConfig(config resource.PropertyMap) {
+	p.t.Helper()
+	urn := State{Type: "pulumi:providers:test"}.urn()
+	resp, err := p.server.CheckConfig(p.t.Context(), &pulumirpc.CheckRequest{Urn: urn, News: p.encode(config)})
+	require.NoError(p.t, err)
+	require.Empty(p.t, resp.GetFailures())
+}

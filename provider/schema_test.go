@@ -54,7 +54,7 @@ func TestPostProcessSchemaAddsTheOldShape(t *testing.T) {
 func TestPostProcessSchemaRefusesWhatTheSchemaLacks(t *testing.T) {
 	t.Parallel()
 	for want, rules := range map[string]provider.Option{
-		"rule file:3: the provider's schema has no resource a:index:Domian; did you mean a:index:Domain?": ruleFile("a:index:Domian", ""),
+		`rule file:3: the provider's schema has no resource a:index:Domian; did you mean "a:index:Domain"?`: ruleFile("a:index:Domian", ""),
 		`it has no naem; did you mean "name"?`:     ruleFile("a:index:Domain", "rename: {from: title, to: naem}"),
 		"checks is a list; write checks[*].period": ruleFile("a:index:Domain", "convert: {path: checks.period, to: string}"),
 	} {

@@ -187,7 +187,7 @@ func TestFormerType(t *testing.T) {
 func TestRuleFileThatDoesNotFitTheSchema(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ token, target, want string }{
-		"type token":  {"acme:index/volume:Volum", "location", `rule file:3: .*did you mean acme:index/volume:Volume\?`},
+		"type token":  {"acme:index/volume:Volum", "location", `rule file:3: .*did you mean "acme:index/volume:Volume"\?`},
 		"target path": {"acme:index/volume:Volume", "locaton", `rule file:5: .*locaton.*did you mean "?location`},
 	} {
 		parallel(t, name, func(t *testing.T) {

@@ -23,10 +23,8 @@ const ConfigType tokens.Type = ""
 func Check(spec *schema.PackageSpec, rules *ruleset.Index) error {
 	for _, token := range slices.Sorted(maps.Keys(rules.Entries)) {
 		if _, found := spec.Resources[string(token)]; !found {
-			return fmt.Errorf(
-				"%s: the provider's schema has no resource %s; did you mean %s? An old token goes in `formerly`",
-				cmp.Or(rules.Entries[token].Origin, "rules"), token,
-				textfile.Nearest(string(token), maps.Keys(spec.Resources)))
+			return fmt.Errorf("%s: the provider's schema has no resource %s%s An old token goes in `formerly`",
+				cmp.Or(rules.Entries[token].Origin, "rules"), token, suggest(string(token), spec.Resources))
 		}
 	}
 	for target := range Targets(rules) {
@@ -114,4 +112,12 @@ func HoldsForCurrent(spec *schema.PackageSpec, token tokens.Type, c rule.Conditi
 		return err != nil
 	}
 	return exists && (c.Test == rule.Has || TypeOf(spec, property.TypeSpec) == c.Type)
+}
+
+// suggest ends a sentence about a missing name, with the nearest one if there is any.
+func suggest[V any](name string, known map[string]V) string {
+	if len(known) == 0 {
+		return "."
+	}
+	return fmt.Sprintf("; did you mean %q?", textfile.Nearest(name, maps.Keys(known)))
 }

@@ -5,14 +5,12 @@ package pschema
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/url"
 	"strings"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/textfile"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -78,8 +76,7 @@ func resolve(spec *schema.PackageSpec, props properties, path rule.Path) (schema
 		default:
 			var found bool
 			if current, found = props[key]; !found {
-				return current, fmt.Errorf("it has no %s; did you mean %q?",
-					value.PathString(path[:i+1]), textfile.Nearest(key, maps.Keys(props)))
+				return current, fmt.Errorf("it has no %s%s", value.PathString(path[:i+1]), suggest(key, props))
 			}
 		}
 	}

@@ -48,3 +48,26 @@ func TestErrorWithFixWrapsItsCause(t *testing.T) {
 func TestLogfOutsideAnUpgraderIsHarmless(t *testing.T) {
 	require.NotPanics(t, func() { shim.Logf(t.Context(), diag.Info, "hello") })
 }
+
+// A key in PEM form ends with a newline. Redacting finds a secret only if the message has all of it.
+func TestErrorWithFixKeepsASecretWhole(t *testing.T) {
+	for _, key := range []string{`hunter2\n`, "hunter2.", "hunter2 "} {
+		fail := func(m resource.PropertyMap) error {
+			key := m["key"].StringValue()
+			return shim.ErrorWithFix(errors.New("cannot parse "+key), "Rotate "+key)
+		}
+		for _, opt := range []shim.Option{
+			rules(migrate.Func("parse", func(m resource.PropertyMap) (resource.PropertyMap, error) {
+				return nil, fail(m)
+			})),
+			shim.WithUpgrader(upgrader(func(_ context.Context, m resource.PropertyMap) error {
+				return errors.New("version 0: " + fail(m).Error())
+			})),
+		} {
+			req := step{inputs: `{'key':secret('` + key + `')}`, news: `{}`}.diffRequest()
+			_, err := start(t, &fake{}, opt).Diff(t.Context(), req)
+			require.ErrorContains(t, err, "cannot parse [secret]")
+			require.NotContains(t, err.Error(), "hunter2")
+		}
+	}
+}

@@ -24,8 +24,16 @@ type Fixable struct {
 	Fix string
 }
 
+// Error trims neither part. Either may end with a secret, which is redacted only if it is whole.
 func (e *Fixable) Error() string {
-	return strings.TrimSpace(strings.TrimRight(e.Err.Error(), ". \n") + ". " + e.Fix)
+	problem := e.Err.Error()
+	switch {
+	case e.Fix == "":
+		return problem
+	case strings.HasSuffix(problem, ".") || strings.HasSuffix(problem, "\n"):
+		return problem + " " + e.Fix
+	}
+	return problem + ". " + e.Fix
 }
 
 func (e *Fixable) Unwrap() error { return e.Err }

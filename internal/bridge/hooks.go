@@ -107,32 +107,37 @@ func sameDelta(a, b resource.PropertyMap) bool {
 
 // withoutNulls is m as the SDKv2 bridge decodes it. Hooks rely on that: a key that is there has a value.
 func withoutNulls(m resource.PropertyMap) resource.PropertyMap {
+	return withoutFields(m, resource.PropertyValue.IsNull)
+}
+
+// withoutFields copies m without the fields that match, at any depth.
+func withoutFields(m resource.PropertyMap, matches func(resource.PropertyValue) bool) resource.PropertyMap {
 	kept := make(resource.PropertyMap, len(m))
 	for key, v := range m {
 		if key == bridgestate.DeltaKey {
 			kept[key] = v
-		} else if !v.IsNull() {
-			kept[key] = withoutNullFields(v)
+		} else if !matches(v) {
+			kept[key] = withoutInnerFields(v, matches)
 		}
 	}
 	return kept
 }
 
-func withoutNullFields(v resource.PropertyValue) resource.PropertyValue {
+func withoutInnerFields(v resource.PropertyValue, matches func(resource.PropertyValue) bool) resource.PropertyValue {
 	switch content := v.V.(type) {
 	case resource.PropertyMap:
-		return resource.NewProperty(withoutNulls(content))
+		return resource.NewProperty(withoutFields(content, matches))
 	case []resource.PropertyValue:
 		items := slices.Clone(content)
 		for i, item := range items {
-			items[i] = withoutNullFields(item)
+			items[i] = withoutInnerFields(item, matches)
 		}
 		return resource.NewProperty(items)
 	}
 	return v
 }
 
-// transformOutputs runs TransformOutputs on what upstream made of state.
+// transformOutputs runs TransformOutputs on what upstream made of state. state has been through no other hook.
 func (res *upstream) transformOutputs(
 	ctx context.Context, state, outputs resource.PropertyMap,
 ) (resource.PropertyMap, error) {
@@ -141,11 +146,14 @@ func (res *upstream) transformOutputs(
 		return outputs, nil
 	}
 	shown, err := transform(ctx, "TransformOutputs", outputs, hook)
-	if err != nil || state.HasValue(bridgestate.DeltaKey) || res.info.TransformFromState != nil {
-		return shown, err
+	if err != nil {
+		return nil, avoidable{err} // the bridge runs it only on what the cloud has answered
 	}
-	// Nothing has undone the hook, so a value that upstream passed on may have been through it already. That
-	// value stays if the hook would change it every time.
+	if state.HasValue(bridgestate.DeltaKey) {
+		return shown, nil
+	}
+	// No delta has undone the hook, so a value that came through as it was stored may have been through it already.
+	// That value stays if the hook would change it every time.
 	passedOn := slices.DeleteFunc(value.ChangedKeys(outputs, shown), func(key resource.PropertyKey) bool {
 		return value.IsBlank(state[key]) || !value.Equal(state[key], outputs[key])
 	})

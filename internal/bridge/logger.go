@@ -16,13 +16,31 @@ import (
 // hookContext prepares a context as the bridge does. Hooks may call tfbridge.GetLogger, which panics
 // on any other.
 func hookContext(ctx context.Context, urn resource.URN) context.Context {
-	return context.WithValue(tfbridge.XWithUrn(ctx, urn), loggerKey(), hookLogger{ctx})
+	return context.WithValue(tfbridge.XWithUrn(ctx, urn), loggerKey(), reporting(ctx))
 }
 
 // silenced is for running a hook or an upgrader where the bridge would not, without showing its messages.
 func silenced(ctx context.Context) context.Context {
 	ctx = migration.WithoutReports(ctx)
-	return context.WithValue(ctx, loggerKey(), hookLogger{ctx})
+	return context.WithValue(ctx, loggerKey(), reporting(ctx))
+}
+
+// withheld is for running a hook whose messages are shown only if show is called.
+func withheld(ctx context.Context) (_ context.Context, show func()) {
+	var mu sync.Mutex
+	var held []operation.Notice
+	hold := hookLogger(func(notice operation.Notice) {
+		mu.Lock()
+		defer mu.Unlock()
+		held = append(held, notice)
+	})
+	return context.WithValue(ctx, loggerKey(), hold), func() {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, notice := range held {
+			migration.Report(ctx, notice)
+		}
+	}
 }
 
 // loggerKey is the bridge's context key for its logger. The key is internal, so it is learned by
@@ -43,17 +61,15 @@ func (s *keySpy) Value(key any) any {
 	return nil
 }
 
-type hookLogger struct{ ctx context.Context }
+type hookLogger func(operation.Notice)
+
+func reporting(ctx context.Context) hookLogger {
+	return func(notice operation.Notice) { migration.Report(ctx, notice) }
+}
 
 // Debug is dropped: the bridge's own debug messages quote whole states, in forms that cannot be redacted.
-func (hookLogger) Debug(string) {}
-func (l hookLogger) Info(message string) {
-	migration.Report(l.ctx, operation.Notice{Level: diag.Info, Text: message})
-}
-func (l hookLogger) Warn(message string) {
-	migration.Report(l.ctx, operation.Notice{Level: diag.Warning, Text: message})
-}
-func (l hookLogger) Error(message string) {
-	migration.Report(l.ctx, operation.Notice{Level: diag.Error, Text: message})
-}
-func (l hookLogger) StatusUntyped() any { return l }
+func (hookLogger) Debug(string)           {}
+func (l hookLogger) Info(message string)  { l(operation.Notice{Level: diag.Info, Text: message}) }
+func (l hookLogger) Warn(message string)  { l(operation.Notice{Level: diag.Warning, Text: message}) }
+func (l hookLogger) Error(message string) { l(operation.Notice{Level: diag.Error, Text: message}) }
+func (l hookLogger) StatusUntyped() any   { return l }

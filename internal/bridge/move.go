@@ -52,7 +52,7 @@ func (u *Upgrader) move(
 				return nil, fmt.Errorf("the provider's move from %s failed: %w", former, err)
 			}
 			if moved != nil {
-				return res.present(ctx, state, moved)
+				return res.present(ctx, state, state, moved)
 			}
 		}
 	}

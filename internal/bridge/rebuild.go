@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -33,7 +34,7 @@ func (res *upstream) rebuild(
 	if err != nil {
 		return nil, err
 	}
-	return res.present(ctx, hooked.state, result)
+	return res.present(ctx, ruled, hooked.state, result)
 }
 
 // upgradeView has upstream read the state and run its upgraders.
@@ -72,9 +73,9 @@ func (res *upstream) upgradeView(
 // errNoDelta stands for the bridge's error, which would quote the whole state.
 var errNoDelta = fmt.Errorf("the bridge cannot record %s for the upgraded outputs", bridgestate.DeltaKey)
 
-// present converts what upstream made of state into outputs.
+// present converts what upstream made of state into outputs. state is what the hooks made of ruled.
 func (res *upstream) present(
-	ctx context.Context, state resource.PropertyMap, result Upgraded,
+	ctx context.Context, ruled, state resource.PropertyMap, result Upgraded,
 ) (resource.PropertyMap, error) {
 	meta, err := bridgestate.ReadMeta(state)
 	if err != nil {
@@ -93,7 +94,11 @@ func (res *upstream) present(
 	if _, labelled := state[bridgestate.MetaKey]; labelled || res.version > 0 {
 		outputs[bridgestate.MetaKey] = meta.WithVersion(res.version)
 	}
-	if outputs, err = res.transformOutputs(ctx, state, outputs); err != nil {
+	if !state.HasValue(bridgestate.DeltaKey) {
+		ruled = maps.Clone(ruled)
+		delete(ruled, bridgestate.DeltaKey) // a hook may have removed it
+	}
+	if outputs, err = res.transformOutputs(ctx, ruled, outputs); err != nil {
 		return nil, err
 	}
 	if result.AddDelta(ctx, outputs) != nil {

@@ -140,12 +140,9 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 	if moved, err := u.move(ctx, res, stored.Outputs, state.Outputs); err != nil {
 		return migrate.State{}, err
 	} else if moved != nil {
-		outputs, unsettled, err := res.settle(ctx, moved, state.ID, true)
+		outputs, unsettled := res.settle(ctx, moved, state.ID, true)
 		if unsettled != nil {
-			err = unsettledError(unsettled)
-		}
-		if err != nil {
-			return migrate.State{}, err
+			return migrate.State{}, unsettledError(unsettled)
 		}
 		return migrate.State{ID: cmp.Or(res.ID(ctx, outputs), state.ID), Outputs: outputs}, nil
 	}
@@ -155,8 +152,11 @@ func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state 
 func (res *upstream) upgrade(
 	ctx context.Context, urn resource.URN, stored, state migrate.State,
 ) (migrate.State, error) {
-	hooked, err := res.runHooks(ctx, state.Outputs)
+	// On current state the bridge runs the hooks again, and shows their messages itself.
+	quiet, showMessages := withheld(ctx)
+	hooked, err := res.runHooks(quiet, state.Outputs)
 	if err != nil {
+		showMessages()
 		return migrate.State{}, err
 	}
 	version := hooked.version
@@ -177,26 +177,39 @@ func (res *upstream) upgrade(
 		return migrate.State{ID: cmp.Or(res.ID(silenced(ctx), hooked.state), state.ID)}, nil
 	}
 
+	showMessages()
+	var unsettled operation.Event
 	outputs, err := res.rebuild(ctx, stored.Outputs, state.Outputs, hooked, state.ID)
-	if err != nil {
-		return migrate.State{}, err
-	}
-	outputs, unsettled, err := res.settle(ctx, outputs, state.ID, old)
 	switch {
+	case errors.As(err, &avoidable{}):
+		unsettled = failsOnMigrated(err)
 	case err != nil:
 		return migrate.State{}, err
+	default:
+		outputs, unsettled = res.settle(ctx, outputs, state.ID, old)
+	}
+	switch {
 	case unsettled != nil && !isReadable(hooked.state):
 		return migrate.State{}, unsettledError(unsettled)
 	case unsettled != nil:
-		// The bridge would migrate our result a second time. Give it the state as it is, so that it does so once.
+		// No result can be stored. Give the bridge the state as it is, so that it migrates that once.
 		migration.Report(ctx, unsettled)
 		return migrate.State{ID: state.ID}, nil
 	}
 	if labelled, _ := bridgestate.Version(state.Outputs); !ruled && !old && labelled <= res.version &&
-		len(value.NewsKeys(state.Outputs, outputs)) == 0 && isReadable(hooked.state) {
+		!res.bringsNews(state.Outputs, outputs) && isReadable(hooked.state) {
 		return migrate.State{ID: cmp.Or(res.ID(silenced(ctx), outputs), state.ID)}, nil
 	}
 	return migrate.State{ID: cmp.Or(res.ID(ctx, outputs), state.ID), Outputs: outputs}, nil
+}
+
+// bringsNews reports whether outputs are worth storing in place of state that no rule or upgrader has changed.
+func (res *upstream) bringsNews(state, outputs resource.PropertyMap) bool {
+	if res.isCurrent(state) {
+		// A hook may hide a value from upstream on every call. The program must not lose it for that.
+		outputs = withoutFields(value.Plain(outputs), value.IsBlank)
+	}
+	return len(value.NewsKeys(state, outputs)) > 0
 }
 
 func sameState(a, b resource.PropertyMap) bool {

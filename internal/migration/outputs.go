@@ -122,7 +122,8 @@ func (s *step) takeUpgraded(written resource.PropertyMap, result migrate.State) 
 	}
 	s.now.id, s.now.outputs = id, again.Properties
 	s.migration.PresentID, s.migration.Upgraded = id, upgraded
-	if len(upgraded) > 0 {
+	// A hook may edit what the cloud answers. Storing that would last only until the next Read.
+	if len(upgraded) > 0 && !s.wasJustRead() {
 		s.addReason("upgrade " + names(upgraded))
 	}
 	from, _ := bridgestate.Version(before) // the upgrader has accepted it

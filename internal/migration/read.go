@@ -40,6 +40,9 @@ func (l *Layer) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirp
 		*outputs = rpc.Edited(*outputs, func(read resource.PropertyMap) resource.PropertyMap {
 			read = s.outputsExit(exit)(read)
 			inputsExit.Like = changedFrom(s.given.outputs, read)
+			if s.Upgrader.HasHooks(s.entry.Type) {
+				s.note(func(n *operation.Step) { n.ReadBy, n.ReadOutputs = s.process, read })
+			}
 			return read
 		})
 		*inputs = rpc.Edited(*inputs, s.inputsExit(inputsExit, s.ruledInputs.Changes))
@@ -73,6 +76,11 @@ func (s *step) noteRead(resp *pulumirpc.ReadResponse) error {
 		}
 	})
 	return nil
+}
+
+// wasJustRead reports whether the stored outputs are the provider's own answer to a Read in this step.
+func (s *step) wasJustRead() bool {
+	return s.noted.ReadBy == s.process && len(value.ChangedKeys(s.noted.ReadOutputs, s.given.outputs)) == 0
 }
 
 // changedFrom picks the outputs that are not as stored.

@@ -30,6 +30,9 @@ type Record struct {
 type Step struct {
 	// MigratedByRead is the process through which the engine has just read the resource, from stale state.
 	MigratedByRead *Process
+	// ReadBy is the process whose Read has just given ReadOutputs. They are kept only for a type that has hooks.
+	ReadBy      *Process
+	ReadOutputs resource.PropertyMap
 
 	// Checked means that Check has seen the resource, so the new inputs of a Diff are the program's.
 	Checked bool

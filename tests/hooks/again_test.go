@@ -1,6 +1,8 @@
 package hooks
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"testing"
 
@@ -215,5 +217,61 @@ func TestTransformOutputsIsNotAppliedTwice(t *testing.T) {
 		result, step := f.shimmed().Up(stale, program)
 		require.Equal(f, inprocess.StateOnly, step)
 		require.Equal(f, "a!", result.Outputs["name"].V)
+	})
+}
+
+func TestTransformOutputsIsNotAppliedTwiceBesideAnotherHook(t *testing.T) {
+	each(t, synthetic.Kinds, func(f *fixture) {
+		f.hook = func(r *info.Resource) {
+			r.TransformOutputs = transform("name", func(s string) string { return s + "!" })
+			r.TransformFromState = transform("path", strings.ToLower)
+		}
+		name := map[bool]string{true: "a", false: "a!"}[f.delta]
+		result := f.requireMigratesWhatBareAccepts(
+			f.stale(`{'name': 'a', 'path': 'DOCS'}`), `{'name': '`+name+`', 'path': 'v1/docs'}`)
+		require.Equal(f, "a!", result.Outputs["name"].V)
+	})
+}
+
+// Only the shim gives a hook state that is upgraded and not yet read, so only the shim makes these fail.
+func TestHookThatFailsOnMigratedStateIsLeftToTheBridge(t *testing.T) {
+	needsNote := func(_ context.Context, m resource.PropertyMap) (resource.PropertyMap, error) {
+		if m.HasValue("id") && m["path"].V == "v1/docs" && !m.HasValue("note") {
+			return nil, errors.New("no note")
+		}
+		return m, nil
+	}
+	for name, hook := range map[string]func(*info.Resource){
+		"TransformOutputs":   func(r *info.Resource) { r.TransformOutputs = needsNote },
+		"TransformFromState": func(r *info.Resource) { r.TransformFromState = needsNote },
+	} {
+		t.Run(name, func(t *testing.T) {
+			each(t, synthetic.Kinds, func(f *fixture) {
+				stale := f.stale(`{'path': 'docs'}`)
+				f.hook, f.current.Found = hook, map[string]string{"note": "read"}
+				shimmed := f.shimmed()
+				for _, provider := range []*inprocess.Provider{f.bare(), shimmed} {
+					result, step := provider.Up(stale, props(`{'path': 'v1/docs'}`))
+					require.Equal(f, inprocess.Same, step)
+					require.Equal(f, stale.Outputs, result.Outputs)
+					read, err := provider.Read(stale)
+					require.NoError(f, err)
+					require.Equal(f, "v1/docs", read.Outputs["path"].V)
+					require.NoError(f, provider.Delete(stale))
+				}
+				require.Contains(f, strings.Join(shimmed.Log(), "\n"), "the provider's "+name+" failed: no note")
+			})
+		})
+	}
+}
+
+// With a delta the bridge takes what a hook returns as it is. With none it mends that by the schema.
+func TestHookThatOnlyTheSchemaMakesHarmless(t *testing.T) {
+	each(t, sdkKinds, func(f *fixture) {
+		stale := f.stale(`{'path': 'docs'}`).WithoutDelta()
+		f.mend(func(m resource.PropertyMap) { delete(m, "id") })
+		read, err := f.shimmed().Read(f.requireMigratesWhatBareAccepts(stale, `{'path': 'v1/docs'}`))
+		require.NoError(f, err)
+		require.Equal(f, synthetic.ID, read.ID)
 	})
 }

@@ -3,6 +3,7 @@ package hooks
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -160,9 +161,16 @@ func TestFailingHookIsNamedAndLeaksNoSecret(t *testing.T) {
 				each(t, kinds, func(f *fixture) {
 					stale := f.stale(`{'path': 'docs', 'note': {'$secret': 'hunter2'}}`)
 					f.hook = func(r *info.Resource) { install(r, misbehave) }
-					_, err := f.shimmed().Diff(stale, stale.Inputs)
-					require.ErrorContains(f, err, "the provider's "+name+" "+says)
-					require.ErrorContains(f, err, "replace it with a rule")
+					shimmed := f.shimmed()
+					_, err := shimmed.Diff(stale, stale.Inputs)
+					message := fmt.Sprint(err)
+					if name == "TransformOutputs" { // the bridge does not run it in a Diff
+						require.NoError(f, err)
+						message = strings.Join(shimmed.Log(), "\n")
+					}
+					require.Contains(f, message, "the provider's "+name+" "+says)
+					require.Contains(f, message, "replace it with a rule")
+					require.NotContains(f, message, "hunter2")
 				})
 			})
 		}

@@ -46,7 +46,11 @@ func (frameworkResource) Create(ctx context.Context, req resource.CreateRequest,
 	resp.Diagnostics = resp.State.SetAttribute(ctx, path.Root("id"), ID)
 }
 
-func (frameworkResource) Read(context.Context, resource.ReadRequest, *resource.ReadResponse) {}
+func (r frameworkResource) Read(ctx context.Context, _ resource.ReadRequest, resp *resource.ReadResponse) {
+	for name, text := range r.Found {
+		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
+	}
+}
 
 func (r frameworkResource) Update(_ context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	r.Writes++

@@ -46,6 +46,8 @@ func frameworkAttribute(s *sdk.Schema) schema.Attribute {
 		element = frameworkAttribute(elem).GetType()
 	}
 	switch s.Type {
+	case AnyType:
+		return schema.DynamicAttribute{Optional: true}
 	case sdk.TypeBool:
 		return schema.BoolAttribute{Optional: true}
 	case sdk.TypeInt:

@@ -12,13 +12,19 @@ func (r *Resource) sdkProvider() *schema.Provider {
 		r.Writes++
 		return nil
 	}
+	read := func(_ context.Context, d *schema.ResourceData, _ any) (problems diag.Diagnostics) {
+		for name, text := range r.Found {
+			problems = append(problems, diag.FromErr(d.Set(name, text))...)
+		}
+		return problems
+	}
 	res := &schema.Resource{
 		Schema: r.Versions[r.version()].Attributes, SchemaVersion: r.version(),
 		CreateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 			d.SetId(ID)
 			return nil
 		},
-		ReadContext: schema.NoopContext, UpdateContext: write, DeleteContext: write,
+		ReadContext: read, UpdateContext: write, DeleteContext: write,
 	}
 	for from, next := range r.Versions[1:] {
 		res.StateUpgraders = append(res.StateUpgraders, schema.StateUpgrader{

@@ -6,7 +6,9 @@ import (
 	"context"
 	"reflect"
 
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/proto"
 	pfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 	sdkv2 "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/sdk-v2"
@@ -22,7 +24,11 @@ const (
 )
 
 // A Kind says what the resource is written on, and whether its provider is muxed.
-type Kind struct{ Framework, Muxed bool }
+type Kind struct {
+	Framework, Muxed bool
+	// Dynamic shows the bridge only the protocol server of a Plugin Framework provider, as the dynamic bridge does.
+	Dynamic bool
+}
 
 // Kinds lists them all.
 var Kinds = []Kind{{}, {Framework: true}, {Muxed: true}, {Framework: true, Muxed: true}}
@@ -32,11 +38,17 @@ func (k Kind) String() string {
 	if k.Framework {
 		name = "framework"
 	}
+	if k.Dynamic {
+		return "dynamic-" + name
+	}
 	if k.Muxed {
 		return "muxed-" + name
 	}
 	return name
 }
+
+// AnyType stands for the Plugin Framework's dynamic type, which SDKv2 lacks.
+const AnyType = schema.ValueType(-1)
 
 // Attributes are a schema in the terms of SDKv2. All are optional.
 type Attributes = map[string]*schema.Schema
@@ -65,6 +77,8 @@ type Resource struct {
 	Versions []Version
 	// Writes counts the updates and deletes that reach the cloud.
 	Writes int
+	// Found has the string attributes that a Read finds, whatever the state says.
+	Found map[string]string
 }
 
 func (r *Resource) version() int { return len(r.Versions) - 1 }
@@ -91,6 +105,8 @@ func (r *Resource) Bridge(kind Kind) info.Provider {
 	switch {
 	case kind.Muxed:
 		p.P = pfbridge.MuxShimWithPF(context.Background(), sdkv2.NewProvider(sdk), framework)
+	case kind.Dynamic:
+		p.P = proto.New(context.Background(), providerserver.NewProtocol6(framework)())
 	case kind.Framework:
 		p.P = pfbridge.ShimProvider(framework)
 	default:

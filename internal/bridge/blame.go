@@ -34,6 +34,9 @@ func (res *upstream) upgradeOrBlame(
 	}
 	result, err := try(ctx, hooked)
 	ctx = silenced(ctx)
+	if errors.As(err, &avoidable{}) {
+		return nil, err
+	}
 	if err != nil {
 		return nil, res.blame(ctx, err, state, hooked, try)
 	}

@@ -49,25 +49,45 @@ func (res *upstream) upgradeView(
 	mayBeRead := func(key resource.PropertyKey) bool {
 		return hooked.version < res.version && value.Equal(ruled[key], hooked.state[key])
 	}
-	raw, err := rawState(stored, hooked.state, res.shape, written, mayBeRead)
-	if err != nil {
-		return nil, err
+	encode := func(r reading) (json.RawMessage, error) {
+		raw, err := rawState(r.edit(stored), r.edit(hooked.state), res.shape, r.written, mayBeRead)
+		if err != nil {
+			return nil, err
+		}
+		if res.isSDK() && raw[bridgestate.IDKey] == nil {
+			raw[bridgestate.IDKey], _ = json.Marshal(id) // a string
+		}
+		if !res.isSDK() && !stored.HasValue(bridgestate.DeltaKey) {
+			raw.dropForeign(res.shape, written)
+		}
+		return json.Marshal(raw)
 	}
-	if res.isSDK() && raw[bridgestate.IDKey] == nil {
-		raw[bridgestate.IDKey], _ = json.Marshal(id) // a string
-	}
-	if !res.isSDK() && !stored.HasValue(bridgestate.DeltaKey) {
-		raw.dropForeign(res.shape, written)
-	}
-	text, err := json.Marshal(raw)
+	text, err := encode(reading{written: written, edit: asStored})
 	if err != nil {
 		return nil, err
 	}
 	result, err := res.Upgrade(ctx, text, hooked.version)
-	if err != nil {
-		return nil, res.explain(err, hooked.state, hooked.version)
+	if err == nil {
+		return result, nil
 	}
-	return result, nil
+	failure := res.explain(err, hooked.state, hooked.version)
+	if written != nil {
+		return nil, failure
+	}
+	tried := map[string]bool{string(text): true}
+	for _, r := range res.otherReadings(ctx, stored.HasValue(bridgestate.DeltaKey)) {
+		text, err := encode(r)
+		if err != nil || tried[string(text)] {
+			continue
+		}
+		tried[string(text)] = true
+		if result, err := res.Upgrade(ctx, text, hooked.version); err == nil && r.lossy {
+			return nil, avoidable{failure}
+		} else if err == nil {
+			return result, nil
+		}
+	}
+	return nil, failure
 }
 
 // errNoDelta stands for the bridge's error, which would quote the whole state.

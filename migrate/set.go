@@ -26,8 +26,8 @@ import (
 
 // A Set is the rules of one provider: what a rule file holds.
 type Set struct {
-	// Provider names the package, and Since its first version that expects the new shapes. Only
-	// `stateshim run` needs them.
+	// Provider names the package, and Since its first version that expects the new shapes. They are
+	// needed by `stateshim run`. The dynamic bridge applies Config only to that package.
 	Provider, Since string
 	// Until is the first version that the set no longer covers; empty if there is none.
 	Until string

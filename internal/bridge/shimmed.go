@@ -24,8 +24,8 @@ import (
 
 // A Provider is a bridged provider, ready to start.
 type Provider struct {
-	Version string
-	Info    tfbridge.ProviderInfo
+	Name, Version string
+	Info          tfbridge.ProviderInfo
 	// Schema is its Pulumi schema; empty if it makes that on demand.
 	Schema  []byte
 	Members []Member
@@ -37,7 +37,7 @@ type Provider struct {
 // SDK prepares a provider that is written on terraform-plugin-sdk.
 func SDK(name, version string, info tfbridge.ProviderInfo, schema []byte) Provider {
 	return Provider{
-		Version: version, Info: info, Schema: schema, Members: SDKMembers(info.P, info),
+		Name: name, Version: version, Info: info, Schema: schema, Members: SDKMembers(info.P, info),
 		Build: func(ctx context.Context, host *provider.HostClient, _ *Upgrader) (pulumirpc.ResourceProviderServer, error) {
 			return tfbridge.NewProvider(ctx, host, name, version, info.P, info, schema), nil
 		},
@@ -86,7 +86,7 @@ func (p Provider) NewShimmedServer(
 // ShimOptions are the options that every bridged provider's shim has.
 func (p Provider) ShimOptions(upgrader *Upgrader) []shim.Option {
 	return []shim.Option{func(s *settings.Settings) {
-		s.Upgrader, s.Version = upgrader, p.Version
+		s.Upgrader, s.Name, s.Version = upgrader, p.Name, p.Version
 		s.Verify = func(rules *ruleset.Index) error { return p.verify(upgrader, rules) }
 	}}
 }

@@ -22,6 +22,8 @@ type Settings struct {
 	Added migration.Upgrader
 
 	Sets []migrate.Set
+	// Name is the plugin's, if known.
+	Name string
 	// Version is the provider's, if known. Sets that end at or before it are left out.
 	Version string
 	// Parsed counts the sets that came from rule files, and so are valid on their own.
@@ -58,9 +60,19 @@ func (s *Settings) hasEnded(set migrate.Set) bool {
 	return ruleset.Ended(set, s.Version)
 }
 
+// isForAnother reports whether a set names neither the plugin nor the package that it has become.
+func (s *Settings) isForAnother(set migrate.Set) bool {
+	return s.Name != "" && s.packageName != "" && !slices.Contains([]string{"", s.Name, s.packageName}, set.Provider)
+}
+
 // Rules validates and merges the rule sets, once.
 func (s *Settings) Rules() (*ruleset.Index, error) {
 	sets := slices.DeleteFunc(slices.Clone(s.Sets), s.hasEnded)
+	for i, set := range sets {
+		if s.isForAnother(set) {
+			sets[i].Config = nil // its other rules name their package in each type
+		}
+	}
 	switch {
 	case s.Err != nil || s.rules != nil:
 		return s.rules, s.Err

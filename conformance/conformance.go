@@ -86,18 +86,21 @@ func Exports(pattern string) Source { return Source{checks.Exports(pattern)} }
 
 // Recordings reads what providertest's upgrade tests have recorded under a directory, usually
 // testdata/recorded: each stack.json or state.json, and each grpc.json that has neither beside it.
+// Redacted secrets get stand-ins.
 func Recordings(dir string) Source { return Source{checks.Recordings(dir)} }
 
 // A Generator says how [Generated] makes up states.
 type Generator struct {
 	// Seed picks the values. The same seed gives the same states.
 	Seed uint64
-	// PerType is the number of states for each resource type; 3 by default. The first sets every property.
+	// PerType is the number of states for each resource type; 3 by default. The first sets every property,
+	// and the second only the required ones.
 	PerType int
 	// SchemaVersions has the upstream schema version of each type in the old provider, which a Pulumi
 	// schema does not tell. A type that is not listed is labelled current, so its upgraders do not run.
 	SchemaVersions map[tokens.Type]int
-	// Adjust may correct a state, for an upgrader that parses values.
+	// Adjust may correct a state, for an upgrader that parses values. An input that it sets counts as one that
+	// the old version accepted.
 	Adjust func(tokens.Type, *migrate.State)
 }
 

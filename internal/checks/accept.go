@@ -34,6 +34,10 @@ func (a Acceptance) validate() error {
 	return nil
 }
 
+const acceptedExcuse = "accepted: "
+
+func (f *Finding) isAccepted() bool { return strings.HasPrefix(f.Excuse, acceptedExcuse) }
+
 // accept excuses the failures that are known, and returns the acceptances that it used.
 func (t *trial) accept(known []Acceptance) (used []Acceptance) {
 	failures := t.failures()
@@ -41,7 +45,7 @@ func (t *trial) accept(known []Acceptance) (used []Acceptance) {
 		for _, f := range failures {
 			isOfType := a.Type == t.urn.Type() || a.Type == t.stored.URN.Type()
 			if isOfType && a.Check == f.Check && (a.Path == "" || a.Path == f.Path) {
-				f.Excuse, used = "accepted: "+a.Reason, append(used, a)
+				f.Excuse, used = acceptedExcuse+a.Reason, append(used, a)
 			}
 		}
 	}

@@ -28,10 +28,8 @@ func (t *trial) advise() {
 			fixable = append(fixable, f)
 		default:
 		}
-		if f.isSymptom && f.Advice == "" && t.stored.madeFrom != nil {
-			f.Advice = adjustAdvice
-		} else if f.isSymptom && f.Advice == "" && f.Check == Migrates && t.baseline().shows(f) {
-			f.Advice = t.configureAdvice()
+		if f.isSymptom && f.Advice == "" {
+			f.Advice = t.symptomAdvice(f)
 		}
 	}
 	if len(fixable) == 0 || t.program == nil {
@@ -42,26 +40,48 @@ func (t *trial) advise() {
 	if renewed, hasPastDates := t.stored.renewed(time.Now()); hasPastDates && len(repairs) == 0 {
 		repairs = t.try(renewed, t.moved).search()
 	}
-	rules := rulesOf(repairs)
-	fixed := t.withRules(t.urn.Type(), rules)
-	// Whether a default is fixed, the provider's author knows. Other conditions differ from user to user.
-	isForSome := func(r repair.Repair) bool { return r.Unless != "" && !r.Assumed }
-	if fixed == nil || slices.ContainsFunc(repairs, isForSome) || t.showsSecret(strings.Join(rules, "\n")) ||
-		!t.isFixedBy(fixed, t.stored, fixable) {
+	if !t.confirms(rulesOf(repairs), fixable) {
 		return
+	}
+	// Whether a default is fixed, the provider's author knows. Other conditions differ from user to user.
+	forSome := slices.IndexFunc(repairs, func(r repair.Repair) bool { return r.Unless != "" && !r.Assumed })
+	for _, f := range fixable {
+		if forSome < 0 {
+			f.Rule, f.Advice = strings.Join(rulesOf(repairs), "\n"), caveats(repairs)
+		} else if f.isChange() {
+			f.Advice = "`stateshim upgrade` repairs this state, with a rule that is wrong if " + repairs[forSome].Unless
+		}
+	}
+}
+
+// symptomAdvice is what can be said with no search.
+func (t *trial) symptomAdvice(f *Finding) string {
+	path, _ := resource.ParsePropertyPath(strings.ReplaceAll(f.Path, "[*]", "[0]")) // an empty one names no value
+	switch {
+	case f.isChange() && len(path) > 0 && value.IsNull(value.Get(t.result.Outputs, path)) &&
+		value.IsNull(value.Get(t.program, path)):
+		return "state has no value here; if the provider has a new default for it, declare a `default` with that value"
+	case t.stored.madeFrom != nil && !slices.Contains(t.stored.adjusted, rootOf(f.Path)):
+		return adjustAdvice
+	case f.Check == Migrates && t.baseline().shows(f):
+		return t.configureAdvice()
+	}
+	return ""
+}
+
+// confirms reports whether some rules fix some failures, here and in a second state that has them too.
+func (t *trial) confirms(rules []string, failures []*Finding) bool {
+	fixed := t.withRules(t.urn.Type(), rules)
+	if fixed == nil || t.showsSecret(strings.Join(rules, "\n")) || !t.isFixedBy(fixed, t.stored, failures) {
+		return false
 	}
 	second := t.stored.varied(func(other Stored) bool {
 		again := t.judge(other, t.moved)
 		isNew := func(f *Finding) bool { return !t.has(f) }
 		isGone := func(f *Finding) bool { return !again.has(f) }
-		return !slices.ContainsFunc(again.failures(), isNew) && !slices.ContainsFunc(fixable, isGone)
+		return !slices.ContainsFunc(again.failures(), isNew) && !slices.ContainsFunc(failures, isGone)
 	})
-	if !t.isFixedBy(fixed, second, fixable) {
-		return
-	}
-	for _, f := range fixable {
-		f.Rule, f.Advice = strings.Join(rules, "\n"), caveats(repairs)
-	}
+	return t.isFixedBy(fixed, second, failures)
 }
 
 // caveats says what the kit could not confirm about some repairs.
@@ -82,7 +102,13 @@ func caveats(repairs []repair.Repair) string {
 // isFixedBy reports whether a kit with more rules finds none of some failures in a state, and no new one.
 func (t *trial) isFixedBy(fixed *Kit, stored Stored, failures []*Finding) bool {
 	after := fixed.judge(stored, t.moved)
-	isNew := func(f *Finding) bool { return !t.has(f) }
+	isNew := func(f *Finding) bool {
+		// A replacement hides the update of a property that the rules leave alone.
+		root := rootOf(f.Path)
+		wasHidden := f.Check == NoCloudCall && t.finding(NoReplacement) != nil && f.Path != "" &&
+			value.Equal(after.result.Outputs[root], stored.Outputs[root])
+		return !t.has(f) && !wasHidden
+	}
 	isLeft := func(f *Finding) bool { return !after.clears(f) || after.has(f) }
 	return !slices.ContainsFunc(after.failures(), isNew) && !slices.ContainsFunc(failures, isLeft)
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"runtime"
+	"strings"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -80,8 +83,22 @@ func recovering[Req, Resp any](
 ) (resp Resp, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v", errPanic, cause)
+			err = fmt.Errorf("%w in %s: %v", errPanic, panicking(), cause)
 		}
 	}()
 	return call(ctx, req)
+}
+
+// panicking names the function whose panic is being recovered. A deferred function may have passed it on.
+func panicking() (name string) {
+	callers := make([]uintptr, 256)
+	frames, isNext := runtime.CallersFrames(callers[:runtime.Callers(0, callers)]), false
+	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+		if frame.Function == "runtime.gopanic" {
+			isNext = true
+		} else if isNext && !strings.HasPrefix(frame.Function, "runtime.") {
+			name, isNext = path.Base(frame.Function), false
+		}
+	}
+	return name
 }

@@ -2,10 +2,8 @@ package checks
 
 import (
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/rpc"
@@ -20,7 +18,7 @@ import (
 
 const (
 	clockExcuse   = "the bare provider does the same, and neither does once the dates in state are in the future"
-	standInExcuse = "the bare provider does the same, and it comes from a stand-in for an encrypted value; " +
+	standInExcuse = "the bare provider does the same, and it comes from a stand-in for a secret; " +
 		"export with --show-secrets to test it"
 	madeUpExcuse = "the bare provider does the same, and no change of the schema explains it; " +
 		"if a made-up value is to blame, correct it with Generator.Adjust"
@@ -98,20 +96,26 @@ func (t *trial) sharedSymptoms() []*Finding {
 	return slices.DeleteFunc(t.failures(), func(f *Finding) bool { return !f.isSymptom || !t.baseline().shows(f) })
 }
 
-// needsConfig explains a failure of a provider that is not configured. A panic is then never excused, or a
-// provider that lacks its client would pass with nothing checked.
+// needsConfig explains a failure of a provider that is not configured. A panic is then not excused, or a provider
+// that lacks its client would pass with nothing checked. Only one that needs a made-up value may be.
 func (t *trial) needsConfig() bool {
 	f := t.finding(Migrates)
 	if f == nil || t.config != nil {
 		return false
 	}
-	if !t.baseline().panicked && t.run.barrier.panicked == nil {
+	if !t.panics() {
+		return false
+	}
+	if t.stored.madeFrom != nil && !t.try(t.stored.emptied(), nil).panics() {
+		f.Advice = t.configureAdvice()
 		return false
 	}
 	f.Path, f.Advice = "", t.configureAdvice()
-	f.Problem = "the provider panics, and may need the client that its Configure makes: " + f.Problem
+	f.Problem += "\nit may need the client that its Configure makes"
 	return true
 }
+
+func (t *trial) panics() bool { return t.baseline().panicked || t.run.barrier.panicked != nil }
 
 func (k *Kit) configureAdvice() string {
 	if k.config != nil {
@@ -164,77 +168,10 @@ func (t *trial) excuseStandIns() {
 	}
 	control := t.try(stored, t.moved)
 	for _, f := range t.sharedSymptoms() {
-		if slices.Contains(stored.standIns, rootOf(f.Path)) || control.clears(f) {
+		// A parser fails without the value too, but in other words.
+		isReworded := f.Check == Migrates && !slices.ContainsFunc(control.findings, f.repeats)
+		if slices.Contains(stored.standIns, rootOf(f.Path)) || control.clears(f) || isReworded {
 			f.Excuse = standInExcuse
 		}
 	}
 }
-
-// excuseMadeUp keeps the symptoms that a difference between the two schemas explains.
-func (t *trial) excuseMadeUp() {
-	for _, f := range t.sharedSymptoms() {
-		explained := t.upgradeExplainsChange
-		switch f.Check {
-		case Migrates:
-			explained = t.upgradeExplainsError
-		case InputsAccepted:
-			explained = t.upgradeExplainsRejection
-		default:
-		}
-		if !explained(f) {
-			f.Excuse = madeUpExcuse
-		}
-	}
-}
-
-// upgradeExplainsError holds if the error quotes no value, and goes with the outputs whose type has changed.
-func (t *trial) upgradeExplainsError(f *Finding) bool {
-	const shortest = 6
-	isQuoted := func(text string) bool { return len(text) >= shortest && strings.Contains(f.Problem, text) }
-	ruled, err := t.declaredRules().Apply(rule.Outputs, t.stored.Outputs, rule.Context{})
-	if err != nil {
-		return true
-	}
-	control := t.stored
-	for _, m := range t.schema.outputMisfits(ruled.Properties) {
-		if len(value.Strings(resource.PropertyMap{"misfit": m.Value}, isQuoted)) == 0 {
-			control = control.without(m.Path[:1])
-		}
-	}
-	return !value.Identical(control.Outputs, t.stored.Outputs) && t.try(control, t.moved).clears(f)
-}
-
-// upgradeExplainsRejection holds for an input that has become required. The old version may have wanted one of
-// two names for it, so the state must have every input that is gone.
-func (t *trial) upgradeExplainsRejection(f *Finding) bool {
-	old := t.stored.madeFrom
-	for name := range old.InputProperties {
-		if key := resource.PropertyKey(name); !t.schema.hasInput(key) && !t.stored.Inputs.HasValue(key) {
-			return false
-		}
-	}
-	return slices.Contains(t.schema.RequiredInputs, f.Path) && !slices.Contains(old.RequiredInputs, f.Path) &&
-		!t.program.HasValue(resource.PropertyKey(f.Path))
-}
-
-// upgradeExplainsChange holds for a property that is new or has another type or default, for a block in which Check
-// has filled a new field, and for a value that a rule or an upgrader has changed.
-func (t *trial) upgradeExplainsChange(f *Finding) bool {
-	path, err := resource.ParsePropertyPath(f.Path)
-	if err != nil || len(path) == 0 {
-		return false
-	}
-	differs := func(path rule.Path) bool { return t.stored.madeFrom.describe(path) != t.schema.describe(path) }
-	root, filled := rule.Root(path), false
-	value.Map(t.result.Inputs[root], func(inner rule.Path, v resource.PropertyValue) resource.PropertyValue {
-		at := slices.Concat(path[:1], inner)
-		filled = filled || value.IsNull(value.Get(t.program, at)) && differs(at)
-		return v
-	})
-	migrates := t.isBehind() || len(t.declaredRules()) > 0
-	return differs(path) || filled && t.result.Inputs.HasValue(root) ||
-		migrates && slices.Contains(value.NewsKeys(t.stored.Outputs, t.result.Outputs), root)
-}
-
-// hasUpgrade reports whether anything is known to differ between a generated state's version and the new one.
-func (t *trial) hasUpgrade() bool { return t.isBehind() || !t.stored.madeFrom.hasShapeOf(t.schema) }

@@ -13,7 +13,6 @@ import (
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset/heir"
 	"github.com/stateshim/stateshim/internal/ruleset/pschema"
 	"github.com/stateshim/stateshim/internal/value"
 )
@@ -44,21 +43,6 @@ func (t *trial) findMisfit(check Check, side rule.Side, m pschema.Misfit) {
 		f.Advice = t.renameAdvice(m)
 	}
 	t.find(f)
-}
-
-// renameAdvice is in words, since only a program that uses the new name could confirm it.
-func (t *trial) renameAdvice(m pschema.Misfit) string {
-	const advice, mostNames = "if it has a new name, declare a `rename`", 3
-	var names []string
-	for _, guess := range heir.Guesses(t.spec, fmt.Sprint(m.Path[len(m.Path)-1]), m.Siblings) {
-		if guess.Likeness >= heir.Overlapping && value.IsNull(value.Get(m.Beside, guess.To)) && len(names) < mostNames {
-			names = append(names, value.PathString(guess.To))
-		}
-	}
-	if len(names) == 0 {
-		return advice
-	}
-	return advice + "; by its name, that may be " + strings.Join(names, " or ")
 }
 
 func (t *trial) checkOutputs() {
@@ -102,6 +86,12 @@ func (t *trial) lostOutputsLike(key resource.PropertyKey) (lost []string) {
 // checkDiff looks at a Diff that asks for a real change.
 func (t *trial) checkDiff(diff *pulumirpc.DiffResponse) {
 	find := func(check Check, path, what string) {
+		// No program gets this far without an input that Check demands.
+		root := rootOf(path)
+		if slices.Contains(t.schema.RequiredInputs, string(root)) && !t.result.Inputs.HasValue(root) &&
+			t.has(&Finding{Check: InputsAccepted, Path: string(root)}) {
+			return
+		}
 		t.find(Finding{Check: check, Path: path, Problem: "an unchanged program would " + what, isSymptom: true})
 	}
 	replacing, differing := innermost(rpc.ReplacingKeys(diff)), innermost(rpc.DifferingKeys(diff))
@@ -154,6 +144,9 @@ func (t *trial) checkSecondRun() {
 			Check: Idempotent, Path: bridgestate.MetaKey, Problem: warning.Message(),
 			Advice: "remove the hook, and declare a `schemaVersion` rule whose `when` holds only for old state",
 		})
+	}
+	if warning, found := firstEvent[operation.HookRepeats](t.run); found {
+		t.find(Finding{Check: Idempotent, Problem: warning.Message()})
 	}
 	if t.skipped[Idempotent] != "" {
 		return

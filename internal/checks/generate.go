@@ -18,6 +18,7 @@ import (
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
 
@@ -49,24 +50,29 @@ func Generated(oldSchema []byte, options Generator) Source {
 			g := newGenerator(old, options.Seed, name)
 			g.flags = textFlags(k.rules.Lookup(k.typeNow(token)).Rules)
 			for i := range cmp.Or(options.PerType, 3) {
-				g.sparse = i > 0
+				g.sparse, g.minimal = i > 0, i == 1
 				state := g.state(res, version)
 				if k.settings.Upgrader == nil {
 					delete(state.Outputs, bridgestate.MetaKey)
 					delete(state.Outputs, bridgestate.IDKey)
 				}
+				before := copyOf(state.Inputs)
 				if options.Adjust != nil {
 					options.Adjust(token, &state)
 				}
 				urn := resource.NewURN("test", "generated", "", token, fmt.Sprintf("%s-%d", token.Name(), i+1))
 				stack.Resources = append(stack.Resources, Stored{
 					URN: urn, State: state, madeFrom: &typeSchema{old, res}, isComplete: !g.sparse,
+					adjusted: value.ChangedKeys(before, state.Inputs),
 				})
 			}
 		}
 		return []Stack{stack}, nil
 	}
 }
+
+// copyOf shares nothing with m, which Adjust may change in place.
+func copyOf(m resource.PropertyMap) resource.PropertyMap { return decode(encode(m)) }
 
 // textFlags lists the names under which the rules expect a string that says true or false.
 func textFlags(rules rule.Chain) (names []any) {
@@ -83,7 +89,8 @@ func textFlags(rules rule.Chain) (names []any) {
 type generator struct {
 	spec *schema.PackageSpec
 	*rand.Rand
-	sparse bool // leave out some optional properties
+	// sparse leaves out some optional properties, and minimal all.
+	sparse, minimal bool
 	// current leaves out deprecated properties, which is what kept names are.
 	current bool
 	// flags is the result of textFlags.
@@ -129,9 +136,12 @@ func (g *generator) object(
 	// Types can be recursive, and some nest so widely that all of them would not fit in memory.
 	const deepestOptional, deepest = 4, 12
 	m := resource.PropertyMap{}
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
+	for i, name := range slices.Sorted(maps.Keys(properties)) {
 		property, optional := properties[name], !slices.Contains(required, name)
-		isLeftOut := optional && (depth > deepestOptional || g.sparse && g.IntN(2) == 0)
+		// Providers seldom store an empty block, and many fail on one.
+		isLastChance := depth > 0 && len(m) == 0 && i == len(properties)-1
+		isSkipped := !isLastChance && (g.minimal || g.sparse && g.IntN(2) == 0)
+		isLeftOut := optional && (depth > deepestOptional || isSkipped)
 		if depth > deepest || isLeftOut || g.current && property.DeprecationMessage != "" {
 			continue
 		}

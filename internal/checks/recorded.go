@@ -193,7 +193,10 @@ func (k *Kit) unseal(properties map[string]any, res schema.ResourceSpec, stored 
 	return m, err
 }
 
-// toWire writes secrets as the protocol does, and reports whether one of them is encrypted.
+// redacted is what providertest records in place of a secret of any type.
+const redacted = "REDACTED BY PROVIDERTEST"
+
+// toWire writes secrets as the protocol does, and reports whether one of them is encrypted or redacted.
 func toWire(v any) (converted any, sealed bool) {
 	convert := func(item any) any {
 		item, inside := toWire(item)
@@ -201,6 +204,8 @@ func toWire(v any) (converted any, sealed bool) {
 		return item
 	}
 	switch v := v.(type) {
+	case string:
+		sealed = v == redacted
 	case []any:
 		for i := range v {
 			v[i] = convert(v[i])

@@ -102,7 +102,7 @@ func (t *trial) searchReferences() {
 	if len(t.moved) == 0 {
 		return
 	}
-	_, rejections := t.check(t.newProcess(), t.stored.Inputs, t.program)
+	rejections := t.rejectionsOf(t.stored)
 	for _, leaf := range value.Strings(t.stored.Inputs, func(string) bool { return true }) {
 		isRejected := slices.ContainsFunc(rejections, func(r rejection) bool {
 			return r.key == "" || r.key == rule.Root(leaf.Path) || strings.Contains(r.reason, leaf.Text)
@@ -110,6 +110,10 @@ func (t *trial) searchReferences() {
 		for _, to := range t.moved {
 			isNamed := namesType(leaf.Path, to.URN.Type())
 			if to.URN == t.stored.URN || !isRejected && !isNamed {
+				continue
+			}
+			// This saves a Diff for each pair of an input and a type.
+			if !isNamed && len(t.rejectionsOf(t.stored.with(leaf.Path, string(to.now)))) >= len(rejections) {
 				continue
 			}
 			r := reference{value.Leaf{Path: leaf.Path, Text: string(to.ID)}, to}
@@ -146,13 +150,7 @@ func (t *trial) findReference(f *Finding) {
 
 // holding is a trial of the same resource, in which a reference has another value.
 func (t *trial) holding(r reference) *trial {
-	stored, v := t.stored, resource.NewProperty(r.Text)
-	edit := []rule.Assignment{{Path: r.Path, Value: v}}
-	if value.Equal(value.Get(stored.Outputs, r.Path), value.Get(stored.Inputs, r.Path)) {
-		stored.Outputs = rule.Edit(stored.Outputs, edit)
-	}
-	stored.Inputs = rule.Edit(stored.Inputs, edit)
-	return t.newTrial(stored, nil)
+	return t.newTrial(t.stored.with(r.Path, r.Text), nil)
 }
 
 // bothForms is the program with the old ID and with the new one. path is where they differ; nil if the rules make

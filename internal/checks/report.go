@@ -60,6 +60,8 @@ func (f *Finding) is(other *Finding) bool { return f.Check == other.Check && f.P
 // repeats reports whether they also have the same words.
 func (f *Finding) repeats(other *Finding) bool { return f.is(other) && f.Problem == other.Problem }
 
+func (f *Finding) isChange() bool { return f.Check == NoReplacement || f.Check == NoCloudCall }
+
 func (f *Finding) String() string {
 	problem := f.Problem
 	if f.Path != "" {

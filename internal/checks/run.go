@@ -12,41 +12,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
-
-	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/migrate"
 )
 
 // A Stack is resources that may refer to each other.
 type Stack struct {
 	Name      string
 	Resources []Stored
-}
-
-// Stored is a resource as an older version left it.
-type Stored struct {
-	URN resource.URN
-	migrate.State
-	// dependencies has the resources that each input came from, where the source tells.
-	dependencies map[resource.PropertyKey][]resource.URN
-	// standIns lists the properties of a real state whose values were encrypted.
-	standIns []resource.PropertyKey
-	// madeFrom is set for a generated state. The first of each type isComplete: it has every property.
-	madeFrom   *typeSchema
-	isComplete bool
-}
-
-// without leaves some properties out of the inputs and the outputs.
-func (s Stored) without(paths ...rule.Path) Stored {
-	for _, path := range paths {
-		in, out, err := rule.Chain{{Kind: rule.Drop, Path: path}}.ApplyBoth(s.Inputs, s.Outputs, rule.Context{})
-		if err == nil {
-			s.Inputs, s.Outputs = in.Properties, out.Properties
-		}
-	}
-	return s
 }
 
 // A Source gives stacks for the provider under test.
@@ -72,18 +44,14 @@ func Run(ctx context.Context, subject Subject, sources ...Source) (Report, error
 	for _, stack := range stacks {
 		moved := kit.movedIDs(stack)
 		for _, stored := range stack.Resources {
-			t := kit.judge(stored, moved)
-			t.checkReferences()
-			t.redact()
-			if t.finding(Migrates) != nil && t.finding(Migrates).Excuse != "" {
+			t, findings, used := kit.examine(stored, moved, subject.Accepted)
+			if f := t.finding(Migrates); f != nil && f.Excuse != "" && !f.isAccepted() {
 				unanswered = append(unanswered, t)
 			}
-			used := t.accept(subject.Accepted)
 			report.Unmatched = slices.DeleteFunc(report.Unmatched, func(a Acceptance) bool {
 				return slices.Contains(used, a)
 			})
-			t.advise()
-			report.Resources = append(report.Resources, t.report(stack.Name))
+			report.Resources = append(report.Resources, t.report(stack.Name, findings))
 			t.markTested(report.Untested)
 		}
 	}
@@ -91,10 +59,36 @@ func Run(ctx context.Context, subject Subject, sources ...Source) (Report, error
 	case len(report.Resources) == 0:
 		return Report{}, fmt.Errorf("the sources have no resource of package %s, so nothing was checked", kit.spec.Name)
 	case len(unanswered) == len(report.Resources):
+		f := unanswered[0].finding(Migrates)
 		return Report{}, fmt.Errorf("the provider fails on every state, so nothing was checked: %s\n%s",
-			unanswered[0].finding(Migrates).Problem, strings.TrimSpace(adjustAdvice+"\n"+kit.configureAdvice()))
+			f.Problem, strings.TrimSpace(f.Excuse+"\n"+kit.configureAdvice()))
 	}
 	return report, nil
+}
+
+// examine does all the work on one resource. It returns the last trial, the findings of all, and the acceptances
+// that they needed.
+func (k *Kit) examine(
+	stored Stored, moved []movedID, known []Acceptance,
+) (t *trial, findings []*Finding, used []Acceptance) {
+	finish := func(t *trial) []*Finding {
+		t.redact()
+		used = append(used, t.accept(known)...)
+		t.advise()
+		for _, f := range t.failures() {
+			if f.Smallest.Outputs == nil && (f.Rule != "" || !slices.ContainsFunc(findings, f.is)) {
+				f.Smallest = t.smallest(f)
+			}
+		}
+		return t.findings
+	}
+	t = k.judge(stored, moved)
+	t.checkReferences()
+	findings = finish(t)
+	if settled := t.settled(); settled != nil {
+		t, findings = settled, merge(findings, finish(settled))
+	}
+	return t, findings, used
 }
 
 func (k *Kit) load(sources []Source) (all []Stack, err error) {
@@ -140,14 +134,11 @@ func (t *trial) markTested(untested map[tokens.Type][]string) {
 	}
 }
 
-func (t *trial) report(stack string) Result {
+func (t *trial) report(stack string, findings []*Finding) Result {
 	result := Result{Name: stack + "/" + t.stored.URN.Name(), Skipped: t.skipped}
-	for _, f := range t.findings {
+	for _, f := range findings {
 		switch {
 		case f.Excuse == "":
-			if f.Smallest.Outputs == nil {
-				f.Smallest = t.smallest(f)
-			}
 			result.Failures = append(result.Failures, f)
 		case f.Excuse != madeUpExcuse || t.hasUpgrade(): // else there was nothing to learn about an upgrade
 			result.Notes = append(result.Notes, f)

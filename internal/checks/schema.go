@@ -34,8 +34,27 @@ func (s typeSchema) outputMisfits(outputs resource.PropertyMap) []pschema.Misfit
 	return pschema.Misfits(s.spec, s.Properties, outputs, false)
 }
 
+// requiredBeside lists the required names of the input object that has the last step of a path.
+func (s typeSchema) requiredBeside(path rule.Path) []string {
+	if len(path) == 1 {
+		return s.RequiredInputs
+	}
+	parent, _ := s.property(path[:len(path)-1])
+	_, object, _ := pschema.Referenced(s.spec, parent.TypeSpec)
+	return object.Required
+}
+
 // describe gives the type and the default of the property at a path; it is empty if there is none.
 func (s typeSchema) describe(path rule.Path) string {
+	property, found := s.property(path)
+	if !found {
+		return ""
+	}
+	return fmt.Sprint(pschema.TypeOf(s.spec, property.TypeSpec), " ", property.Default)
+}
+
+// property is the input at a path, or else the output.
+func (s typeSchema) property(path rule.Path) (schema.PropertySpec, bool) {
 	property, found := s.InputProperties[string(rule.Root(path))]
 	if !found {
 		property, found = s.Properties[string(rule.Root(path))]
@@ -48,10 +67,7 @@ func (s typeSchema) describe(path rule.Path) string {
 			property, found = object.Properties[fmt.Sprint(step)]
 		}
 	}
-	if !found {
-		return ""
-	}
-	return fmt.Sprint(pschema.TypeOf(s.spec, property.TypeSpec), " ", property.Default)
+	return property, found
 }
 
 // hasShapeOf compares names, types and defaults. It leaves out deprecated properties, which is what kept names are.

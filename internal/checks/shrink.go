@@ -16,11 +16,10 @@ import (
 func (t *trial) smallest(f *Finding) migrate.State {
 	// Every change at a path has the same words, so there the value must stay, or the cause could be another.
 	root := rootOf(f.Path)
-	isChange := f.Check == NoReplacement || f.Check == NoCloudCall
 	return shrink(t.stored, func(smaller Stored) bool {
 		isKept := value.Equal(smaller.Inputs[root], t.stored.Inputs[root]) &&
 			value.Equal(smaller.Outputs[root], t.stored.Outputs[root])
-		if isChange && !isKept {
+		if f.isChange() && !isKept {
 			return false
 		}
 		return slices.ContainsFunc(t.judge(smaller, t.moved).failures(), f.repeats)

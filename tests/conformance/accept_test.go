@@ -20,7 +20,9 @@ func TestAnAcceptanceCoversOnlyWhatItNames(t *testing.T) {
 		subject.Accepted = known
 		return run(t, subject, team)
 	}
-	colour := checks.Acceptance{Type: dirType("Team"), Check: checks.InputsAccepted, Path: "colour", Reason: "it is gone"}
+	colour := checks.Acceptance{
+		Type: dirType("Team"), Check: checks.InputsAccepted, Path: "colour", Reason: "it is gone",
+	}
 	otherType, otherCheck, anyPath := colour, colour, colour
 	otherType.Type, otherCheck.Check, anyPath.Path = dirType("Group"), checks.NoReplacement, ""
 

@@ -71,3 +71,50 @@ func TestADefaultThatFitsOnlyOneStateIsNotGiven(t *testing.T) {
 	require.Equal(t, "{default: {path: blocks, value: 8}}", ruleFor(func(float64) float64 { return 8 }))
 	require.Empty(t, ruleFor(func(size float64) float64 { return 2 * size }), "8 is right for this disk only")
 }
+
+func TestAnUpdateBehindAReplacementHoldsNoRuleBack(t *testing.T) {
+	next := directory{"Certificate": {Schema: attributes{
+		"key": text(), "is_ca": {Type: schema.TypeBool, Optional: true, ForceNew: true, Default: true},
+	}}}
+	hashed := stored("Certificate", "c1", `{'key': 'BEGIN'}`, `{'key': 'a hash'}`)
+	failure := failureOf(t, run(t, next.subject(t), exported(t, hashed)), checks.NoReplacement)
+	require.Equal(t, "{default: {path: isCa, value: true}}", failure.Rule)
+}
+
+func TestANewDefaultThatTheSearchCannotSeeIsNamedInWords(t *testing.T) {
+	next := directory{"Place": {
+		Schema:        attributes{"lookup": {Type: schema.TypeString, Optional: true, Computed: true}},
+		CustomizeDiff: func(_ context.Context, d *schema.ResourceDiff, _ any) error { return d.SetNew("lookup", "ip") },
+	}}
+	failure := failureOf(t, run(t, next.subject(t), exported(t, stored("Place", "p1", `{}`, `{}`))), checks.NoCloudCall)
+	require.Empty(t, failure.Rule)
+	require.Contains(t, failure.Advice, "declare a `default`")
+}
+
+func TestAnInputThatIsGoneGetsWhatIsKnownOfItsHeir(t *testing.T) {
+	old := directory{"App": {Schema: attributes{
+		"algorithm": text(), "app_id": {Type: schema.TypeString, Optional: true, Deprecated: "use principal"},
+	}}}
+	next := directory{"App": {Schema: attributes{"algorithm": computed(), "principal": text()}}}
+	found := failures(run(t, next.subject(t), old.generated(t)))
+	require.Equal(t, "algorithm", found[0].Path)
+	require.Contains(t, found[0].Advice, "a `drop` with `only: inputs`")
+	require.Contains(t, found[1].Advice, "the old schema says: use principal")
+}
+
+func TestARenamedRequiredInputIsNotAlsoAReplacement(t *testing.T) {
+	next := directory{"Password": {Schema: attributes{"app_id": matching(".*")}}}
+	password := stored("Password", "p1", `{'appObjectId': 'a1'}`, `{'appId': 'a1'}`)
+	require.Equal(t, []string{"Password check-accepts-inputs appId", "Password check-accepts-inputs appObjectId"},
+		places(failures(run(t, next.subject(t), exported(t, password)))))
+}
+
+func TestARepairThatDependsOnTheProgramIsNoRule(t *testing.T) {
+	const properties = `{"country": {"type": "string"}}`
+	server := storesDefaults{defaults: object{"country": nil}, schema: `{"name": "dir", "resources": {
+		"dir:index:Request": {"inputProperties": ` + properties + `, "properties": ` + properties + `}}}`}
+	blank := exported(t, stored("Request", "r1", `{}`, `{'country': ''}`))
+	failure := failureOf(t, run(t, checks.Native(server, nil), blank), checks.NoReplacement)
+	require.Empty(t, failure.Rule)
+	require.Contains(t, failure.Advice, "wrong if the program gives that value")
+}

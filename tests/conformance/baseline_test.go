@@ -3,7 +3,9 @@ package conformance_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -104,6 +106,10 @@ func TestAProviderThatNeedsAClientIsToldSo(t *testing.T) {
 			require.Equal(t, []string{"Team migrates"}, places(failures(report)))
 			require.Contains(t, failures(report)[0].Advice, "Provider.Configured")
 
+			if test.team == inDiff {
+				require.Contains(t, failures(report)[0].Problem, "panicked in conformance_test.TestAProviderThatNeeds")
+			}
+
 			subject.Config = resource.PropertyMap{}
 			require.Empty(t, failures(run(t, subject, test.states)))
 		})
@@ -135,4 +141,26 @@ func TestAStandInThatTheProviderRejectsIsANote(t *testing.T) {
 	require.Equal(t, []string{"Key check-accepts-inputs host"}, places(failures(report)))
 	require.Equal(t, []string{"Key check-accepts-inputs pem"}, places(notes(report)))
 	require.Contains(t, notes(report)[0].String(), "--show-secrets")
+}
+
+func TestASecretThatProvidertestRedactedIsAStandIn(t *testing.T) {
+	next := directory{"Plain": {Schema: attributes{"title": text()}}, "Key": upgraded(
+		attributes{"pem": computed(), "shares": {Type: schema.TypeList, Computed: true, Elem: text()}},
+		func(state object) error {
+			if pem, _ := state["pem"].(string); !strings.HasPrefix(pem, "BEGIN") {
+				return fmt.Errorf("%d bytes are no PEM", len(pem))
+			}
+			return nil
+		})}
+	key := stored("Key", "k1", `{}`, `{}`)
+	key.Outputs["pem"] = resource.MakeSecret(resource.NewProperty("REDACTED BY PROVIDERTEST"))
+	key.Outputs["shares"] = key.Outputs["pem"]
+	report := run(t, next.subject(t), exported(t, key, stored("Plain", "p1", `{}`, `{}`)))
+	require.Empty(t, failures(report))
+	require.Contains(t, notes(report)[0].String(), "stand-in")
+	require.Contains(t, report.Summary(), "dir:index:Key (upgraders)")
+
+	_, err := checks.Run(t.Context(), next.subject(t), exported(t, key))
+	require.ErrorContains(t, err, "nothing was checked")
+	require.ErrorContains(t, err, "--show-secrets")
 }

@@ -154,8 +154,6 @@ func newNative(t *testing.T) *native.Provider {
 	return &native.Provider{Name: "acme", Version: native.New, Cloud: cloud.Cloud{Dir: t.TempDir()}}
 }
 
-func nativeRules() []shim.Option { return []shim.Option{shim.WithRuleFile([]byte(native.Rules))} }
-
 func TestNativeProviderConforms(t *testing.T) {
 	server, rules := newNative(t), shim.WithRuleFile([]byte(native.Rules))
 	exports, recordings := record(t, oldNote(t))

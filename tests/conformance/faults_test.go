@@ -176,6 +176,20 @@ func TestAHookThatResetsTheSchemaVersionFails(t *testing.T) {
 	}
 }
 
+func TestAHookThatChangesCurrentStateFails(t *testing.T) {
+	p := directory{"Team": upgraded(attributes{"note": computed()}, func(object) error { return nil })}.info()
+	p.Resources["dir_team"].TransformFromState = func(
+		_ context.Context, state resource.PropertyMap,
+	) (resource.PropertyMap, error) {
+		if note, has := state["note"].V.(string); has {
+			state["note"] = resource.NewProperty(note + "!")
+		}
+		return state, nil
+	}
+	report := run(t, checks.Bridged(p, schemaOf(t, p), nil), exported(t, stored("Team", "t1", `{}`, `{'note': 'a'}`)))
+	require.Contains(t, failureOf(t, report, checks.Idempotent).Problem, "TransformFromState changes [note] again")
+}
+
 func TestAFindingFailsANamedSubtest(t *testing.T) {
 	output := inChild(t, func() {
 		conformance.Test(t, conformance.Native(newNative(t)), conformance.Exports(exportFile(t, oldNote(t))))

@@ -4,13 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/internal/checks"
+	"github.com/stateshim/stateshim/migrate"
 )
 
 // picky has a type for each way in which a provider objects to made-up values.
@@ -36,6 +42,12 @@ func picky() directory {
 		}},
 		"Parsed":  diffing(func(d *schema.ResourceDiff) error { return fmt.Errorf("%v is no PEM", d.Get("pem")) }),
 		"Refused": diffing(func(*schema.ResourceDiff) error { return errors.New("the combination is invalid") }),
+		"Crashing": diffing(func(d *schema.ResourceDiff) error {
+			if pem := d.Get("pem").(string); pem != "" {
+				_ = strings.Split(pem, "\n")[1]
+			}
+			return nil
+		}),
 		"Renewed": diffing(func(d *schema.ResourceDiff) error { return d.SetNewComputed("expiry") }),
 	}
 }
@@ -98,4 +110,123 @@ func TestGeneratedStatesShowAChangedIDThatNoSchemaDoes(t *testing.T) {
 	require.Equal(t, []string{"Member references groupObjectId"}, places(notes(report)))
 	require.Contains(t, notes(report)[0].Advice, "objectId")
 	require.Empty(t, failures(run(t, next.subject(t, rulesFor(dirType("Secret"), failure.Rule)), states)))
+}
+
+func TestAHookThatParsesAMadeUpValueFailsNothing(t *testing.T) {
+	p := picky().info()
+	p.Resources["dir_plain"].TransformFromState = func(
+		context.Context, resource.PropertyMap,
+	) (resource.PropertyMap, error) {
+		return nil, errors.New("the title is no URL")
+	}
+	require.Empty(t, failures(run(t, checks.Bridged(p, schemaOf(t, p), nil), picky().generated(t))))
+}
+
+// Each type refuses made-up values in Check and in Diff, where they would hide a new default.
+func TestARefusedValueIsReplacedOrLeftOut(t *testing.T) {
+	validated := func(typ schema.ValueType, validate func(any, string) ([]string, []error)) attributes {
+		return attributes{"value": {Type: typ, Required: true, ValidateFunc: validate}}
+	}
+	flags := attributes{"mail": {Type: schema.TypeBool, Optional: true}, "theme": text()}
+	for name, attrs := range map[string]attributes{
+		"one of some words": validated(schema.TypeString, validation.StringInSlice([]string{"on", "off"}, false)),
+		"a UUID":            validated(schema.TypeString, validation.IsUUID),
+		"a large number":    validated(schema.TypeInt, validation.IntAtLeast(500)),
+		"inputs that exclude each other": {
+			"left": {Type: schema.TypeString, Optional: true, ConflictsWith: []string{"right"}}, "right": text(),
+		},
+		"a combination that only Diff refuses": flags,
+	} {
+		t.Run(name, func(t *testing.T) {
+			strict := func(attrs attributes) directory {
+				return directory{"Plain": picky()["Plain"], "Team": {
+					Schema: attrs,
+					CustomizeDiff: func(_ context.Context, d *schema.ResourceDiff, _ any) error {
+						text, _ := d.Get("value").(string)
+						number, _ := d.Get("value").(int)
+						_, hasTheme := d.GetOk("theme")
+						if len(text) == 8 || 0 < number && number < 500 || hasTheme {
+							return errors.New("that cannot be")
+						}
+						return nil
+					},
+				}}
+			}
+			more := maps.Clone(attrs)
+			more["tier"] = &schema.Schema{Type: schema.TypeInt, Optional: true, ForceNew: true, Default: 7}
+			states := checks.Generated(schemaOf(t, strict(attrs).info()), checks.Generator{PerType: 1})
+			report := run(t, strict(more).subject(t), states)
+			require.Equal(t, []string{"Team no-replacement tier"}, places(failures(report)))
+			require.Equal(t, "{default: {path: tier, value: 7}}", failures(report)[0].Rule)
+			require.Empty(t, notes(report))
+		})
+	}
+}
+
+func TestAValueThatAdjustSetsIsNotMadeUp(t *testing.T) {
+	next := directory{"Disk": {Schema: attributes{"tier": {
+		Type: schema.TypeString, Required: true, ValidateFunc: validation.StringInSlice([]string{"fast"}, false),
+	}}}}
+	states := checks.Generated(schemaOf(t, next.info()), checks.Generator{
+		Adjust: func(_ tokens.Type, state *migrate.State) {
+			state.Inputs["tier"], state.Outputs["tier"] = resource.NewProperty("slow"), resource.NewProperty("slow")
+		},
+	})
+	require.Equal(t, []string{"Disk check-accepts-inputs tier"}, places(failures(run(t, next.subject(t), states))))
+}
+
+// A port to the Plugin Framework has every default stored. The SDK stored only those that upstream declared.
+func TestAnOutputThatIsNowAlwaysStoredFailsIfItsZeroWasLeftOut(t *testing.T) {
+	schemaWith := func(required string) string {
+		const properties = `{"isCa": {"type": "boolean"}, "words": {"type": "integer"}}`
+		return `{"name": "dir", "resources": {"dir:index:Cert": {"inputProperties": ` + properties +
+			`, "properties": ` + properties + `, "required": [` + required + `]}}}`
+	}
+	server := storesDefaults{schema: schemaWith(`"isCa", "words"`), defaults: object{"isCa": false, "words": 2.0}}
+	report := run(t, checks.Native(server, nil), checks.Generated([]byte(schemaWith("")), checks.Generator{PerType: 2}))
+	require.Equal(t, []string{"Cert no-replacement isCa"}, places(failures(report)))
+}
+
+// storesDefaults replaces a resource whose state lacks a default.
+type storesDefaults struct {
+	pulumirpc.UnimplementedResourceProviderServer
+	schema   string
+	defaults object
+}
+
+func (s storesDefaults) GetSchema(context.Context, *pulumirpc.GetSchemaRequest) (*pulumirpc.GetSchemaResponse, error) {
+	return &pulumirpc.GetSchemaResponse{Schema: s.schema}, nil
+}
+
+func (s storesDefaults) Check(_ context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	return &pulumirpc.CheckResponse{Inputs: req.GetNews()}, nil
+}
+
+func (s storesDefaults) Diff(_ context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	planned, diff := maps.Clone(s.defaults), &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_NONE}
+	maps.Copy(planned, req.GetNews().AsMap())
+	for key := range s.defaults {
+		if req.GetOlds().AsMap()[key] != planned[key] {
+			diff.Changes, diff.Replaces = pulumirpc.DiffResponse_DIFF_SOME, append(diff.Replaces, key)
+		}
+	}
+	return diff, nil
+}
+
+func TestTheSecondStateHasOnlyWhatIsRequiredButNoEmptyBlock(t *testing.T) {
+	attrs := attributes{"subject": {
+		Type: schema.TypeList, Required: true, MaxItems: 1,
+		Elem: &schema.Resource{Schema: attributes{"name": text(), "country": text()}},
+	}}
+	for _, name := range strings.Fields("a b c d e f g h") {
+		attrs[name] = text()
+	}
+	next := directory{"Request": {Schema: attrs}}
+	var sizes [][2]int
+	run(t, next.subject(t), checks.Generated(schemaOf(t, next.info()), checks.Generator{
+		PerType: 2, Adjust: func(_ tokens.Type, state *migrate.State) {
+			sizes = append(sizes, [2]int{len(state.Inputs), len(state.Inputs["subject"].ObjectValue())})
+		},
+	}))
+	require.Equal(t, [][2]int{{9, 2}, {1, 1}}, sizes)
 }

@@ -22,7 +22,7 @@ func TestAnInputThatWantsTheOldIDNamesTheOutputThatHasIt(t *testing.T) {
 		path  string
 	}{
 		"is rejected by Check": {matching(uuidPattern), `'%s'`, "groups"},
-		"replaces it":          {&schema.Schema{Type: schema.TypeString, Required: true, ForceNew: true}, `'%s'`, "groups"},
+		"replaces it":          {matching(".*"), `'%s'`, "groups"},
 		"sends the new form to the cloud": {
 			&schema.Schema{Type: schema.TypeList, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}},
 			`['guests', '%s']`, "groups[*]",

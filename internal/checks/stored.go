@@ -1,0 +1,61 @@
+package checks
+
+import (
+	"maps"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// Stored is a resource as an older version left it.
+type Stored struct {
+	URN resource.URN
+	migrate.State
+	// dependencies has the resources that each input came from, where the source tells.
+	dependencies map[resource.PropertyKey][]resource.URN
+	// standIns lists the properties of a real state whose values were encrypted.
+	standIns []resource.PropertyKey
+	// madeFrom is set for a generated state. The first of each type isComplete: it has every property.
+	madeFrom   *typeSchema
+	isComplete bool
+	// adjusted lists the properties of a generated state whose values the test has chosen.
+	adjusted []resource.PropertyKey
+}
+
+// with gives an input another value, and the output too if that was the same.
+func (s Stored) with(path rule.Path, plain any) Stored {
+	v := resource.NewPropertyValue(plain)
+	if value.Get(s.Inputs, path).IsSecret() {
+		v = resource.MakeSecret(v)
+	}
+	edit := []rule.Assignment{{Path: path, Value: v}}
+	if value.Equal(value.Get(s.Outputs, path), value.Get(s.Inputs, path)) {
+		s.Outputs = rule.Edit(s.Outputs, edit)
+	}
+	s.Inputs = rule.Edit(s.Inputs, edit)
+	return s
+}
+
+// without leaves some properties out of the inputs and the outputs.
+func (s Stored) without(paths ...rule.Path) Stored {
+	for _, path := range paths {
+		in, out, err := rule.Chain{{Kind: rule.Drop, Path: path}}.ApplyBoth(s.Inputs, s.Outputs, rule.Context{})
+		if err == nil {
+			s.Inputs, s.Outputs = in.Properties, out.Properties
+		}
+	}
+	return s
+}
+
+// emptied keeps only the ID and the bridge's own keys.
+func (s Stored) emptied() Stored {
+	s.Inputs, s.Outputs = resource.PropertyMap{}, s.Outputs.Copy()
+	maps.DeleteFunc(s.Outputs, func(key resource.PropertyKey, _ resource.PropertyValue) bool {
+		return key != bridgestate.IDKey && !bridgestate.IsReserved(key)
+	})
+	return s
+}

@@ -30,6 +30,8 @@ func CallHook(name string, call func() error) (err error) {
 		return &rule.Error{
 			Problem: fmt.Sprintf("the provider's %s %s: %v", name, how, cause),
 			Fix:     "The provider must make that hook accept both old and current state, or replace it with a rule.",
+
+			CauseUnknown: true,
 		}
 	}
 	defer func() {

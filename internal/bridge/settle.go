@@ -61,13 +61,12 @@ type avoidable struct{ error }
 
 func (a avoidable) Unwrap() error { return a.error }
 
-// failsOnMigrated is a notice, since those have their secrets redacted.
 func failsOnMigrated(err error) operation.Event {
 	fix := ""
 	if known := (*rule.Error)(nil); errors.As(err, &known) && known.Fix != "" {
 		fix = ". " + strings.TrimSuffix(known.Fix, ".")
 	}
-	return operation.Warning("its migrated state cannot be stored, because %s%s", problemOf(err), fix)
+	return operation.Unstorable{Why: problemOf(err) + fix}
 }
 
 // overwrites reports whether after has changed or lost a value of before. Zero values do not count.

@@ -148,6 +148,9 @@ func (t *trial) checkSecondRun() {
 	if warning, found := firstEvent[operation.HookRepeats](t.run); found {
 		t.find(Finding{Check: Idempotent, Problem: warning.Message()})
 	}
+	if warning, found := firstEvent[operation.Unstorable](t.run); found {
+		t.find(Finding{Check: Idempotent, Problem: warning.Message()})
+	}
 	if t.skipped[Idempotent] != "" {
 		return
 	}

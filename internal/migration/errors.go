@@ -44,12 +44,12 @@ func (s *step) fail(err error) error {
 	if err == nil {
 		return nil
 	}
-	problem, fix := err.Error(), ""
+	problem, fix, causeUnknown := err.Error(), "", false
 	if fixable := (*Fixable)(nil); errors.As(err, &fixable) {
 		problem = strings.Replace(problem, fixable.Error(), fixable.Err.Error(), 1)
 		fix = s.secrets().Redact(fixable.Fix)
 	} else if known := (*rule.Error)(nil); errors.As(err, &known) {
-		problem, fix = known.Problem, known.Fix
+		problem, fix, causeUnknown = known.Problem, known.Fix, known.CauseUnknown
 	}
 	problem = strings.TrimRight(s.secrets().Redact(problem), ". \n")
 	message := fmt.Sprintf("cannot migrate %s: %s.\n%s %s", operation.Describe(s.urn), problem, stateUnchanged, fix)
@@ -57,7 +57,27 @@ func (s *step) fail(err error) error {
 	if errors.Is(err, context.Canceled) {
 		code = codes.Canceled
 	}
-	return status.Error(code, strings.TrimSpace(message))
+	return &failure{status.New(code, strings.TrimSpace(message)), fix != "" && !causeUnknown}
+}
+
+// A failure is a gRPC error that the shim made.
+type failure struct {
+	status   *status.Status
+	namesFix bool
+}
+
+func (f *failure) Error() string { return f.status.Err().Error() }
+
+func (f *failure) GRPCStatus() *status.Status { return f.status }
+
+// NamesFix reports whether the shim has found the cause of an error, and says what to do. Other errors are the
+// provider's own, passed on.
+func NamesFix(err error) bool {
+	if failed := (*failure)(nil); errors.As(err, &failed) {
+		return failed.namesFix
+	}
+	known := (*rule.Error)(nil)
+	return errors.As(err, &known) && known.Fix != "" && !known.CauseUnknown
 }
 
 // redacted returns an error of the provider, without secrets if upgraders ran inside the call. A failed

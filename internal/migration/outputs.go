@@ -205,8 +205,8 @@ func (s *step) providerWillUpgrade() bool {
 func callUpgrader[T any](s *step, call func(context.Context) (T, error)) (T, error) {
 	seen := *s // the call may outlive the step
 	report := func(event operation.Event) {
-		if notice, isText := event.(operation.Notice); isText {
-			event = operation.Notice{Level: notice.Level, Text: seen.secrets().Redact(notice.Text)}
+		if quoting, is := event.(operation.Quoting); is {
+			event = quoting.Redacted(seen.secrets().Redact)
 		}
 		seen.emit(event)
 	}

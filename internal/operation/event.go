@@ -16,6 +16,11 @@ type Event interface {
 	Message() string
 }
 
+// A Quoting event has text from code that others wrote, and must be redacted before it is emitted.
+type Quoting interface {
+	Redacted(redact func(string) string) Event
+}
+
 type info struct{}
 
 func (info) Severity() diag.Severity { return diag.Info }
@@ -99,6 +104,18 @@ func (e HookRepeats) Message() string {
 		"The provider must make that hook leave current state alone, or replace it with a rule", e.Hook, e.Keys)
 }
 
+// Unstorable is a migration that fails in a way that the bridge alone would not, and so is left to the bridge.
+type Unstorable struct {
+	warning
+	Why string
+}
+
+// Message implements [Event].
+func (e Unstorable) Message() string { return "its migrated state cannot be stored, because " + e.Why }
+
+// Redacted implements [Quoting].
+func (e Unstorable) Redacted(redact func(string) string) Event { return Unstorable{Why: redact(e.Why)} }
+
 // Unlabelled is state with no schema version, of a type that has upgraders. It is said once for a type.
 type Unlabelled struct {
 	warning
@@ -129,6 +146,9 @@ func (e Notice) Severity() diag.Severity { return e.Level }
 
 // Message implements [Event].
 func (e Notice) Message() string { return e.Text }
+
+// Redacted implements [Quoting].
+func (e Notice) Redacted(redact func(string) string) Event { return Notice{e.Level, redact(e.Text)} }
 
 // Describe names a resource for a message, as in `certificate "web"`.
 func Describe(urn resource.URN) string {

@@ -140,6 +140,8 @@ func ChainOf[H ~struct{ inner Rule }](handles []H) Chain {
 type Error struct {
 	Problem string
 	Fix     string
+	// CauseUnknown means that the fix is general advice, and the cause may as well be a value.
+	CauseUnknown bool
 }
 
 func (e *Error) Error() string { return strings.TrimSpace(e.Problem + ". " + e.Fix) }

@@ -199,3 +199,19 @@ func TestAFindingFailsANamedSubtest(t *testing.T) {
 	require.Contains(t, output, "at tag: ")
 	require.Contains(t, output, "checked 1 resources")
 }
+
+func TestAHookThatFailsOnMigratedStateFails(t *testing.T) {
+	mend := func(state object) error { state["note"] = "new"; return nil }
+	p := directory{"Team": upgraded(attributes{"note": computed()}, mend)}.info()
+	p.Resources["dir_team"].TransformFromState = func(
+		_ context.Context, state resource.PropertyMap,
+	) (resource.PropertyMap, error) {
+		if state["note"].V == "new" {
+			return nil, errors.New("it knows only the old form")
+		}
+		return state, nil
+	}
+	old := stored("Team", "t1", `{}`, `{'note': 'old'}`)
+	report := run(t, checks.Bridged(p, schemaOf(t, p), nil), exported(t, old))
+	require.Contains(t, failureOf(t, report, checks.Idempotent).Problem, "TransformFromState failed: it knows only")
+}

@@ -91,7 +91,7 @@ func Recordings(dir string) Source { return Source{checks.Recordings(dir)} }
 
 // A Generator says how [Generated] makes up states.
 type Generator struct {
-	// Seed picks the values. The same seed gives the same states.
+	// Seed picks the values. The same seed gives the same states within one release of stateshim.
 	Seed uint64
 	// PerType is the number of states for each resource type; 3 by default. The first sets every property,
 	// and the second only the required ones.
@@ -111,8 +111,8 @@ func Generated(oldSchema []byte, g Generator) Source {
 	return Source{checks.Generated(oldSchema, checks.Generator(g))}
 }
 
-// Test runs every check on every resource of the provider in the sources. It ends by logging the
-// resource types that have upgraders or rules but no tested state.
+// Test runs every check on every resource of the provider in the sources. Each source must have one. It ends by
+// logging the resource types that have upgraders or rules but no tested state.
 func Test(t *testing.T, provider Provider, sources ...Source) {
 	t.Helper()
 	loaders := make([]checks.Source, len(sources))

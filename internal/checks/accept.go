@@ -26,6 +26,8 @@ func (a Acceptance) String() string {
 
 func (a Acceptance) validate() error {
 	switch {
+	case strings.Count(string(a.Type), ":") != 2:
+		return fmt.Errorf("cannot accept a failure of %q: give the type token, such as acme:index/disk:Disk", a.Type)
 	case !slices.Contains(Checks, a.Check):
 		return fmt.Errorf("cannot accept a failure of %s: %q is none of the checks %v", a.Type, a.Check, Checks)
 	case strings.TrimSpace(a.Reason) == "":

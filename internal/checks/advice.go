@@ -3,6 +3,7 @@ package checks
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -63,6 +64,8 @@ func (t *trial) symptomAdvice(f *Finding) string {
 		return "state has no value here; if the provider has a new default for it, declare a `default` with that value"
 	case t.stored.madeFrom != nil && !slices.Contains(t.stored.adjusted, rootOf(f.Path)):
 		return adjustAdvice
+	case f.Check == Migrates && t.baseline().shows(f) && len(t.stored.standIns()) > 0:
+		return strings.TrimSpace(standInAdvice + "\n" + t.configureAdvice())
 	case f.Check == Migrates && t.baseline().shows(f):
 		return t.configureAdvice()
 	}
@@ -81,7 +84,22 @@ func (t *trial) confirms(rules []string, failures []*Finding) bool {
 		isGone := func(f *Finding) bool { return !again.has(f) }
 		return !slices.ContainsFunc(again.failures(), isNew) && !slices.ContainsFunc(failures, isGone)
 	})
-	return t.isFixedBy(fixed, second, failures)
+	return !t.quotesUnvaried(rules, second, failures) && t.isFixedBy(fixed, second, failures)
+}
+
+var literal = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// quotesUnvaried reports whether some rules hold another input's value that the second state has too. That state then
+// does not show them to be right for other values.
+func (t *trial) quotesUnvaried(rules []string, second Stored, failures []*Finding) bool {
+	const shortest = 3
+	literals := strings.Join(literal.FindAllString(strings.Join(rules, "\n"), -1), "\n")
+	isQuoted := func(text string) bool { return len(text) >= shortest && strings.Contains(literals, text) }
+	return slices.ContainsFunc(value.Strings(t.stored.Inputs, isQuoted), func(leaf value.Leaf) bool {
+		isFailing := func(f *Finding) bool { return rootOf(f.Path) == rule.Root(leaf.Path) }
+		return !slices.ContainsFunc(failures, isFailing) &&
+			value.Equal(value.Get(second.Inputs, leaf.Path), value.Get(t.stored.Inputs, leaf.Path))
+	})
 }
 
 // caveats says what the kit could not confirm about some repairs.

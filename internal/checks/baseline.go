@@ -7,7 +7,6 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/rpc"
-	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -23,7 +22,8 @@ const (
 	madeUpExcuse = "the bare provider does the same, and no change of the schema explains it; " +
 		"if a made-up value is to blame, correct it with Generator.Adjust"
 
-	adjustAdvice = "if a made-up value is to blame, correct it with Generator.Adjust"
+	adjustAdvice  = "if a made-up value is to blame, correct it with Generator.Adjust"
+	standInAdvice = "if a stand-in for a secret is to blame, export with --show-secrets"
 )
 
 // judge tries a resource, and excuses what the upgrade did not cause.
@@ -139,8 +139,12 @@ func (t *trial) excuseClock() *trial {
 	if !hasDates {
 		return t
 	}
-	control := t.try(renewed, t.moved)
-	expired := slices.DeleteFunc(t.sharedSymptoms(), func(f *Finding) bool {
+	// The old version ran no upgrader on this state, so one that fails on a past date is the upgrade's fault.
+	if _, err := t.migrated(t.newProcess()); err != nil {
+		return t
+	}
+	control, shared := t.try(renewed, t.moved), t.sharedSymptoms()
+	expired := slices.DeleteFunc(slices.Clone(shared), func(f *Finding) bool {
 		return control.has(f) || !control.clears(f)
 	})
 	if len(expired) == 0 {
@@ -153,25 +157,11 @@ func (t *trial) excuseClock() *trial {
 	control.findings = slices.DeleteFunc(control.findings, func(f *Finding) bool {
 		return f.Check == InputsAccepted && !t.has(f)
 	})
-	control.findings = append(control.findings, expired...)
-	return control
-}
-
-// excuseStandIns tries the state without them.
-func (t *trial) excuseStandIns() {
-	if len(t.stored.standIns) == 0 {
-		return
-	}
-	stored := t.stored
-	for _, key := range stored.standIns {
-		stored = stored.without(rule.Path{string(key)})
-	}
-	control := t.try(stored, t.moved)
-	for _, f := range t.sharedSymptoms() {
-		// A parser fails without the value too, but in other words.
-		isReworded := f.Check == Migrates && !slices.ContainsFunc(control.findings, f.repeats)
-		if slices.Contains(stored.standIns, rootOf(f.Path)) || control.clears(f) || isReworded {
-			f.Excuse = standInExcuse
+	for _, f := range t.failures() {
+		if !control.has(f) && !slices.Contains(shared, f) { // the shim causes it, and only with the real dates
+			f.Smallest, control.findings = t.stored.State, append(control.findings, f)
 		}
 	}
+	control.findings = append(control.findings, expired...)
+	return control
 }

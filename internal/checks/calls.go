@@ -2,6 +2,7 @@ package checks
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -20,12 +22,22 @@ import (
 type rejection struct {
 	key    resource.PropertyKey // empty if the provider does not say
 	reason string
+	// at is the path inside key, or else key alone.
+	at rule.Path
+}
+
+func (r rejection) finding() *Finding {
+	return &Finding{
+		Check: InputsAccepted, Path: string(r.key), at: r.at, isSymptom: true,
+		Problem: "Check rejects the migrated inputs: " + r.reason,
+	}
 }
 
 func (t *trial) checkRequest(olds, news resource.PropertyMap) *pulumirpc.CheckRequest {
+	seed := sha256.Sum256([]byte(t.urn))
 	return &pulumirpc.CheckRequest{
 		Urn: string(t.urn), Name: t.urn.Name(), Type: string(t.urn.Type()),
-		Olds: encode(olds), News: encode(news), RandomSeed: make([]byte, 32),
+		Olds: encode(olds), News: encode(news), RandomSeed: seed[:],
 	}
 }
 
@@ -36,7 +48,8 @@ func (t *trial) diffRequest(state migrate.State, news resource.PropertyMap) *pul
 	}
 }
 
-// check returns the checked inputs, or else the given ones and why the provider rejects them.
+// check returns the checked inputs. If the provider rejects them, it says why, and returns the given ones with any
+// defaults that the provider has filled in all the same.
 func (t *trial) check(
 	server pulumirpc.ResourceProviderServer, olds, news resource.PropertyMap,
 ) (resource.PropertyMap, []rejection) {
@@ -50,14 +63,37 @@ func (t *trial) check(
 	}
 	rejections := make([]rejection, len(failures))
 	for i, failure := range failures {
-		rejections[i] = rejection{t.mentioned(failure.GetReason()), failure.GetReason()}
-		if roots := rpc.Roots([]string{failure.GetProperty()}); len(roots) > 0 {
-			rejections[i].key = roots[0]
+		reason := failure.GetReason()
+		at, _ := resource.ParsePropertyPath(failure.GetProperty()) // an empty one names no value
+		if len(at) == 0 {
+			at = t.mentioned(reason)
 		}
+		rejections[i] = rejection{rootKey(at), reason, at}
 	}
 	// The provider's order is not fixed.
 	slices.SortFunc(rejections, func(a, b rejection) int { return cmp.Compare(a.reason, b.reason) })
-	return news, rejections
+	return filled(news, decode(resp.GetInputs())), rejections
+}
+
+// filled is m with the fields that only defaults has, also in its objects.
+func filled(m, defaults resource.PropertyMap) resource.PropertyMap {
+	m = m.Copy()
+	for key, v := range defaults {
+		if m[key].IsObject() && v.IsObject() {
+			m[key] = resource.NewProperty(filled(m[key].ObjectValue(), v.ObjectValue()))
+		} else if !m.HasValue(key) {
+			m[key] = v
+		}
+	}
+	return m
+}
+
+func rootKey(path rule.Path) (key resource.PropertyKey) {
+	if len(path) > 0 {
+		name, _ := path[0].(string)
+		key = resource.PropertyKey(name)
+	}
+	return key
 }
 
 // diff answers as the engine would where the provider does not know.
@@ -86,22 +122,32 @@ var (
 	word = regexp.MustCompile(`\w+`)
 	// The bridge ends a failure of Check with the resource's name and the path.
 	bridgePath = regexp.MustCompile(`Examine values at '[^']*'`)
+	// The shim's own words around an error may be the names of properties too.
+	framing = regexp.MustCompile(
+		`^cannot migrate \w+ "[^"]*"|upgrade from schema version \d+ to \d+ failed|Its state is unchanged`)
 )
 
 // mentioned finds the property that a message is about. Providers seldom say so in a field.
-func (t *trial) mentioned(message string) (found resource.PropertyKey) {
-	_, path, _ := strings.Cut(bridgePath.FindString(message), t.urn.Name()+".")
-	if root := word.FindString(path); root != "" {
-		return resource.PropertyKey(root)
+func (t *trial) mentioned(message string) rule.Path {
+	_, text, _ := strings.Cut(strings.TrimSuffix(bridgePath.FindString(message), "'"), t.urn.Name()+".")
+	if path, err := resource.ParsePropertyPath(text); err == nil && len(path) > 0 {
+		return path
 	}
-	for _, name := range word.FindAllString(message, -1) {
+	if root := word.FindString(text); root != "" {
+		return rule.Path{root}
+	}
+	found := ""
+	for _, name := range word.FindAllString(framing.ReplaceAllString(message, ""), -1) {
 		key := resource.PropertyKey(name)
-		_, isInput := t.schema.InputProperties[name]
-		if (isInput || t.stored.Inputs.HasValue(key) || t.stored.Outputs.HasValue(key)) && len(key) > len(found) {
-			found = key
+		isProperty := t.schema.hasInput(key) || t.stored.Inputs.HasValue(key) || t.stored.Outputs.HasValue(key)
+		if isProperty && len(name) > len(found) {
+			found = name
 		}
 	}
-	return found
+	if found == "" {
+		return nil
+	}
+	return rule.Path{found}
 }
 
 // Every map here came through the protocol's own types, so converting it cannot fail.

@@ -24,14 +24,19 @@ func (t *trial) checkInputs(rejections []rejection) {
 		t.findMisfit(InputsAccepted, rule.Inputs, m)
 	}
 	for _, r := range rejections {
-		isKnown := func(m pschema.Misfit) bool { return r.key == "" || r.key == rule.Root(m.Path) }
-		if !slices.ContainsFunc(misfits, isKnown) {
-			t.find(Finding{
-				Check: InputsAccepted, Path: string(r.key), isSymptom: true,
-				Problem: "Check rejects the migrated inputs: " + r.reason,
-			})
+		if !t.comesFrom(misfits, r) {
+			t.find(*r.finding())
 		}
 	}
+}
+
+// comesFrom reports whether a rejection only repeats a misfit.
+func (t *trial) comesFrom(misfits []pschema.Misfit, r rejection) bool {
+	if r.key != "" || len(misfits) == 0 {
+		return slices.ContainsFunc(misfits, func(m pschema.Misfit) bool { return rule.Overlap(r.at, m.Path) })
+	}
+	_, left := t.check(t.newProcess(), t.stored.Inputs, fitting(t.program, t.schema.inputMisfits))
+	return !slices.ContainsFunc(left, func(other rejection) bool { return other.reason == r.reason })
 }
 
 func (t *trial) findMisfit(check Check, side rule.Side, m pschema.Misfit) {
@@ -49,13 +54,23 @@ func (t *trial) checkOutputs() {
 	for _, m := range t.schema.outputMisfits(t.result.Outputs) {
 		t.findMisfit(OutputsFit, rule.Outputs, m)
 	}
-	// A new output that nothing fills is an ordinary release. With a lost one beside it, it may be a rename.
+	ruled, _ := t.declaredRules().Apply(rule.Outputs, t.stored.Outputs, rule.Context{})
 	for _, name := range t.schema.Required {
 		key := resource.PropertyKey(name)
-		if _, had := t.stored.Outputs[key]; had || !value.IsNull(t.result.Outputs[key]) {
+		if !value.IsNull(t.result.Outputs[key]) {
 			continue
 		}
-		if lost := t.lostOutputsLike(key); len(lost) > 0 {
+		if v := ruled.Properties[key]; !value.IsBlank(v) && !t.isMoved(key, v) {
+			t.find(Finding{
+				Check: OutputsFit, Path: name, Problem: "this required output had a value, and the migration loses it",
+				Advice: "look for an upgrader or a hook that leaves it out",
+			})
+		}
+		// A new output that nothing fills is an ordinary release. With a lost one beside it, it may be a rename.
+		if _, had := t.stored.Outputs[key]; had {
+			continue
+		}
+		if lost := t.lostOutputsLike(key, ruled.Properties); len(lost) > 0 {
 			t.find(Finding{
 				Check: OutputsFit, Path: name, Advice: "if it is the new name of one of them, declare a `rename`",
 				Problem: "this required output is empty, and these values are lost: " + strings.Join(lost, ", "),
@@ -65,22 +80,24 @@ func (t *trial) checkOutputs() {
 }
 
 // lostOutputsLike lists the stored outputs of key's type that have left the schema, and are nowhere in the result.
-func (t *trial) lostOutputsLike(key resource.PropertyKey) (lost []string) {
-	ruled, _ := t.declaredRules().Apply(rule.Outputs, t.stored.Outputs, rule.Context{})
-	changed := value.NewsKeys(t.stored.Outputs, t.result.Outputs)
+func (t *trial) lostOutputsLike(key resource.PropertyKey, ruled resource.PropertyMap) (lost []string) {
 	want := pschema.TypeOf(t.spec, t.schema.Properties[string(key)].TypeSpec)
-	for _, old := range ruled.Properties.StableKeys() {
-		v := ruled.Properties[old]
+	for _, old := range ruled.StableKeys() {
+		v := ruled[old]
 		_, known := t.schema.Properties[string(old)]
-		isThere := func(other resource.PropertyKey) bool {
-			return other != old && value.Equal(t.result.Outputs[other], v)
-		}
 		if !known && old != bridgestate.IDKey && !bridgestate.IsReserved(old) && !value.IsBlank(v) &&
-			value.TypeOf(v) == want && !slices.ContainsFunc(changed, isThere) {
+			value.TypeOf(v) == want && !t.isMoved(old, v) {
 			lost = append(lost, string(old))
 		}
 	}
 	return lost
+}
+
+// isMoved reports whether the migration has given the value of an output to another.
+func (t *trial) isMoved(from resource.PropertyKey, v resource.PropertyValue) bool {
+	return slices.ContainsFunc(value.NewsKeys(t.stored.Outputs, t.result.Outputs), func(to resource.PropertyKey) bool {
+		return to != from && value.Equal(t.result.Outputs[to], v)
+	})
 }
 
 // checkDiff looks at a Diff that asks for a real change.

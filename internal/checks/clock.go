@@ -12,17 +12,18 @@ import (
 
 var date = regexp.MustCompile(`^((?:19|2\d)\d\d)(-\d\d-\d\d([T ]\d\d:\d\d.*)?)$`)
 
-// renewed moves all dates by the same number of years, so that none is past, and keeps their format. A date with no
-// time of day may be the name of an API version, and a Unix time may be a size. So those count only in outputs that
-// no input gives.
+// renewed moves all dates by the same number of years, so that each is over a year away, and keeps their format. A
+// date with no time of day may be the name of an API version, and a Unix time may be a size. So those count only in
+// outputs that no input gives.
 func (s Stored) renewed(now time.Time) (_ Stored, hasPastDates bool) {
-	earliest := now.Year() + 1
+	target := now.Year() + 2 // providers renew early
+	earliest := target
 	s.editDates(func(year int) int {
 		earliest = min(earliest, year)
 		return year
 	})
 	const leapCycle = 4
-	years := (now.Year() + leapCycle - earliest) / leapCycle * leapCycle
+	years := (target - earliest + leapCycle - 1) / leapCycle * leapCycle
 	return s.editDates(func(year int) int { return year + years }), years > 0
 }
 

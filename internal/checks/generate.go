@@ -30,12 +30,28 @@ type Generator struct {
 	Adjust         func(tokens.Type, *migrate.State)
 }
 
+func (g Generator) validate(old, now *schema.PackageSpec) error {
+	if g.PerType < 0 {
+		return fmt.Errorf("the generator's PerType is %d; give the number of states for each type", g.PerType)
+	}
+	for _, token := range slices.Sorted(maps.Keys(g.SchemaVersions)) {
+		_, isOld := old.Resources[string(token)]
+		if _, isNew := now.Resources[string(token)]; !isOld && !isNew {
+			return fmt.Errorf("SchemaVersions has %s, which neither schema has; use the Pulumi type token", token)
+		}
+	}
+	return nil
+}
+
 // Generated makes up states for each type of the old schema that the new one still has.
 func Generated(oldSchema []byte, options Generator) Source {
 	return func(k *Kit) ([]Stack, error) {
-		old, err := pschema.Parse(oldSchema)
+		old, err := parseSchema("the old schema", oldSchema)
 		if err != nil {
-			return nil, fmt.Errorf("the old schema: %w", err)
+			return nil, err
+		}
+		if err := options.validate(old, k.spec); err != nil {
+			return nil, err
 		}
 		stack := Stack{Name: "generated"}
 		for _, name := range slices.Sorted(maps.Keys(old.Resources)) {
@@ -63,7 +79,7 @@ func Generated(oldSchema []byte, options Generator) Source {
 				urn := resource.NewURN("test", "generated", "", token, fmt.Sprintf("%s-%d", token.Name(), i+1))
 				stack.Resources = append(stack.Resources, Stored{
 					URN: urn, State: state, madeFrom: &typeSchema{old, res}, isComplete: !g.sparse,
-					adjusted: value.ChangedKeys(before, state.Inputs),
+					adjusted: value.ChangedKeys(before, state.Inputs), unadjusted: before,
 				})
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -24,7 +25,9 @@ import (
 	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/ruleset/pschema"
 	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
+	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
 )
@@ -40,6 +43,9 @@ type Subject struct {
 // Bridged is a provider behind the bridge.
 func Bridged(info tfbridge.ProviderInfo, schema []byte, opts []shim.Option) Subject {
 	return Subject{start: func(ctx context.Context) (pulumirpc.ResourceProviderServer, []shim.Option, error) {
+		if info.P == nil {
+			return nil, nil, errors.New("the ProviderInfo has no upstream provider in P")
+		}
 		info.Version = cmp.Or(info.Version, "0.0.0") // a test binary is seldom stamped with one
 		p := framework.Link(info.Name, info.Version, info, pfbridge.ProviderMetadata{PackageSchema: schema})
 		server, upgrader, err := p.NewServer(ctx, nil)
@@ -89,36 +95,54 @@ func newKit(ctx context.Context, subject Subject) (*Kit, error) {
 	if err != nil {
 		return nil, fmt.Errorf("asking the provider for its schema: %w", err)
 	}
-	if k.spec, err = pschema.Parse([]byte(served.GetSchema())); err != nil {
+	if k.spec, err = parseSchema("the provider's schema", []byte(served.GetSchema())); err != nil {
 		return nil, err
 	}
 	if err := pschema.Check(k.spec, k.rules); err != nil {
 		return nil, err
 	}
 	pschema.AddKept(k.spec, k.rules)
-	for token, res := range k.spec.Resources {
-		for _, alias := range res.Aliases {
-			k.aliased[tokens.Type(alias.Type)] = tokens.Type(token)
+	for _, token := range slices.Sorted(maps.Keys(k.spec.Resources)) {
+		for _, alias := range k.spec.Resources[token].Aliases {
+			old := tokens.Type(alias.Type)
+			k.aliased[old] = cmp.Or(k.aliased[old], tokens.Type(token))
 		}
 	}
 	if subject.Config != nil {
-		args, err := rpc.Encode(subject.Config)
-		if err != nil {
-			return nil, err
+		if err := k.configure(); err != nil {
+			return nil, fmt.Errorf("configuring the provider: %s", secrets.Of(k.config).Redact(err.Error()))
 		}
-		req := &pulumirpc.ConfigureRequest{Args: args, AcceptSecrets: true, AcceptResources: true, SendsOldInputs: true}
-		resp, err := recovering(ctx, req, bare.Configure)
-		if err != nil {
-			return nil, fmt.Errorf("configuring the provider: %w", err)
-		}
-		k.acceptsSecrets = resp.GetAcceptSecrets()
 	}
 	return k, nil
+}
+
+// configure sends the config in both forms, as the engine does.
+func (k *Kit) configure() error {
+	args, err := rpc.Encode(k.config)
+	if err != nil {
+		return err
+	}
+	variables := map[string]string{}
+	for key, v := range value.Plain(k.config) {
+		text, isString := v.V.(string)
+		if !isString {
+			text = masked(v)
+		}
+		variables[k.spec.Name+":config:"+string(key)] = text
+	}
+	resp, err := recovering(k.ctx, &pulumirpc.ConfigureRequest{
+		Args: args, Variables: variables, AcceptSecrets: true, AcceptResources: true, SendsOldInputs: true,
+	}, k.bare.Configure)
+	k.acceptsSecrets = resp.GetAcceptSecrets()
+	return err
 }
 
 func (k *Kit) useOptions(opts []shim.Option) (err error) {
 	k.opts, k.settings = opts, settings.Settings{}
 	for _, opt := range opts {
+		if opt == nil {
+			return errors.New("an option is nil")
+		}
 		opt(&k.settings)
 	}
 	if k.rules, err = k.settings.Rules(); err != nil {

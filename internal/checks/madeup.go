@@ -45,16 +45,10 @@ func (t *trial) upgradeExplainsError(f *Finding) bool {
 	return !value.Identical(control.Outputs, t.stored.Outputs) && t.try(control, t.moved).clears(f)
 }
 
-// rejectsValue reports whether a rejection quotes the input's value, and so is not about a made-up one beside it.
-func (t *trial) rejectsValue(f *Finding) bool {
-	given, _ := value.Unwrap(t.stored.Inputs[resource.PropertyKey(f.Path)])
-	return given.IsString() && given.StringValue() != "" && strings.Contains(f.Problem, given.StringValue())
-}
-
-// upgradeExplainsRejection holds for a value that the test has chosen, and for an input that has become required.
+// upgradeExplainsRejection holds for a value that is not made up, and for an input that has become required.
 // The old version may have wanted one of two names for that, so the state must have every input that is gone.
 func (t *trial) upgradeExplainsRejection(f *Finding) bool {
-	if slices.Contains(t.stored.adjusted, resource.PropertyKey(f.Path)) && t.rejectsValue(f) {
+	if t.rejectsChosen(f) {
 		return true
 	}
 	old := t.stored.madeFrom

@@ -7,18 +7,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/textfile"
 	"github.com/stateshim/stateshim/internal/textfile/limit"
@@ -139,90 +136,44 @@ func (k *Kit) readStack(name, path string, parse func(string, []byte) ([]apitype
 		}
 		stored := Stored{URN: r.URN, dependencies: r.PropertyDependencies}
 		stored.ID = r.ID
-		res := k.spec.Resources[string(k.typeNow(r.URN.Type()))]
 		var inputsErr, outputsErr error
-		stored.Inputs, inputsErr = k.unseal(r.Inputs, res, &stored)
-		stored.Outputs, outputsErr = k.unseal(r.Outputs, res, &stored)
+		stored.Inputs, inputsErr = decodeStored(r.Inputs)
+		stored.Outputs, outputsErr = decodeStored(r.Outputs)
 		if err := errors.Join(inputsErr, outputsErr); err != nil {
 			return Stack{}, fmt.Errorf("%s: %s: %w", path, r.URN, err)
 		}
-		stack.Resources = append(stack.Resources, stored)
+		stack.Resources = append(stack.Resources, k.withStandIns(stored))
 	}
 	return stack, err
 }
 
-// unseal decodes stored properties. A property with ciphertext in it gets a stand-in that is the same
-// in the inputs and the outputs. A delta is left out if it has ciphertext in it, or describes a list or
-// an object that a stand-in has replaced.
-func (k *Kit) unseal(properties map[string]any, res schema.ResourceSpec, stored *Stored) (resource.PropertyMap, error) {
-	fields, standIns := map[string]any{}, resource.PropertyMap{}
-	deltaHolds := true
-	for key, v := range properties {
-		converted, sealed := toWire(v)
-		switch {
-		case !sealed:
-			fields[key] = converted
-		case key == bridgestate.DeltaKey:
-			deltaHolds = false
-		default:
-			t := res.Properties[key].TypeSpec
-			if property, isInput := res.InputProperties[key]; isInput {
-				t = property.TypeSpec
-			}
-			standIn := newGenerator(k.spec, 0, key).value(key, t, 0)
-			deltaHolds = deltaHolds && !standIn.IsArray() && !standIn.IsObject()
-			standIns[resource.PropertyKey(key)] = resource.MakeSecret(standIn)
-			stored.standIns = append(stored.standIns, resource.PropertyKey(key))
-		}
-	}
-	if _, has := properties[bridgestate.DeltaKey]; has && !deltaHolds {
-		delete(fields, bridgestate.DeltaKey)
-		// With neither, SDKv2 state would count as current.
-		if properties[bridgestate.MetaKey] == nil {
-			standIns[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(0)
-		}
-	}
-	s, err := structpb.NewStruct(fields)
+func decodeStored(properties map[string]any) (resource.PropertyMap, error) {
+	toWire(properties)
+	s, err := structpb.NewStruct(properties)
 	if err != nil {
 		return nil, err
 	}
-	m, err := rpc.Decode(s)
-	if err == nil {
-		maps.Copy(m, standIns)
-	}
-	return m, err
+	return rpc.Decode(s)
 }
 
-// redacted is what providertest records in place of a secret of any type.
-const redacted = "REDACTED BY PROVIDERTEST"
-
-// toWire writes secrets as the protocol does, and reports whether one of them is encrypted or redacted.
-func toWire(v any) (converted any, sealed bool) {
-	convert := func(item any) any {
-		item, inside := toWire(item)
-		sealed = sealed || inside
-		return item
-	}
+// toWire writes secrets as the protocol does. It changes lists and maps in place.
+func toWire(v any) any {
 	switch v := v.(type) {
-	case string:
-		sealed = v == redacted
 	case []any:
 		for i := range v {
-			v[i] = convert(v[i])
+			v[i] = toWire(v[i])
 		}
 	case map[string]any:
 		if _, onWire := v["value"]; v[resource.SigKey] == resource.SecretSig && !onWire {
 			var inner any
-			plaintext, _ := v["plaintext"].(string)
-			if json.Unmarshal([]byte(plaintext), &inner) != nil {
-				return nil, true
+			if plaintext, _ := v["plaintext"].(string); json.Unmarshal([]byte(plaintext), &inner) != nil {
+				inner = sealed
 			}
-			converted = map[string]any{resource.SigKey: resource.SecretSig, "value": convert(inner)}
-			return converted, sealed
+			return map[string]any{resource.SigKey: resource.SecretSig, "value": toWire(inner)}
 		}
 		for key := range v {
-			v[key] = convert(v[key])
+			v[key] = toWire(v[key])
 		}
 	}
-	return v, sealed
+	return v
 }

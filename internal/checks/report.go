@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
+	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -37,7 +38,7 @@ var Checks = []Check{
 	Idempotent, SecretsStay, BareReads, CurrentUntouched, References,
 }
 
-// A Finding is a broken promise. It holds no secret, except under a mark in Smallest.
+// A Finding is a broken promise. It holds no secret, except in Smallest, which only String may show.
 type Finding struct {
 	Resource resource.URN
 	Check    Check
@@ -52,6 +53,19 @@ type Finding struct {
 
 	// isSymptom means that it is the provider's answer to some values, which the upgrade may not have caused.
 	isSymptom bool
+	// at is the whole path of a rejection, whose Path is only the property.
+	at rule.Path
+	// hidden has the resource's secrets. Smallest may hold a copy of one with no mark.
+	hidden secrets.Set
+}
+
+// place is the path that it is about, as exactly as that is known.
+func (f *Finding) place() rule.Path {
+	if f.at != nil {
+		return f.at
+	}
+	path, _ := resource.ParsePropertyPath(f.Path) // an empty one names no value
+	return path
 }
 
 // is reports whether two findings are the same check at the same path.
@@ -71,9 +85,10 @@ func (f *Finding) String() string {
 		return strings.TrimSpace(fmt.Sprintf("note: %s\n%s\n%s", problem, f.Excuse, f.Advice))
 	}
 	var b strings.Builder
-	id := secrets.Of(f.Smallest.Inputs, f.Smallest.Outputs).Redact(string(f.Smallest.ID))
+	show := func(m resource.PropertyMap) string { return f.hidden.Values().Redact(masked(resource.NewProperty(m))) }
 	fmt.Fprintf(&b, "%s\n%s\nsmallest state that shows it:\n  id:      %s\n  inputs:  %s\n  outputs: %s\n",
-		f.Resource, problem, id, masked(f.Smallest.Inputs), masked(f.Smallest.Outputs))
+		f.Resource, problem, f.hidden.Redact(string(f.Smallest.ID)),
+		show(f.Smallest.Inputs), show(f.Smallest.Outputs))
 	if f.Rule != "" {
 		fmt.Fprintf(&b, "to fix it, add to the rules of %s:\n  - %s\n",
 			f.Resource.Type(), strings.ReplaceAll(f.Rule, "\n", "\n  - "))
@@ -81,9 +96,8 @@ func (f *Finding) String() string {
 	return strings.TrimSpace(b.String() + f.Advice)
 }
 
-// masked writes a map as JSON, with no secret in it.
-func masked(m resource.PropertyMap) string {
-	whole := resource.NewProperty(m)
+// masked writes a value as JSON, with no secret in it.
+func masked(whole resource.PropertyValue) string {
 	text, err := json.Marshal(whole.MapRepl(nil, func(v resource.PropertyValue) (any, bool) {
 		if v.IsArray() && len(v.ArrayValue()) == 0 {
 			return []any{}, true

@@ -49,7 +49,7 @@ func rewriteRule(path, old, now string) string {
 	if !holds || regexp.MustCompile("^"+match+"$").MatchString(now) {
 		return ""
 	}
-	literal := strings.NewReplacer("$", "$$").Replace
+	escape := strings.NewReplacer("$", "$$").Replace
 	return fmt.Sprintf("rewrite: {path: %s, match: %s, to: %s}",
-		ruletext.Quote(path), ruletext.Quote(match), ruletext.Quote(literal(before)+group+literal(after)))
+		ruletext.Quote(path), ruletext.Quote(match), ruletext.Quote(escape(before)+group+escape(after)))
 }

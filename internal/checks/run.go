@@ -55,10 +55,7 @@ func Run(ctx context.Context, subject Subject, sources ...Source) (Report, error
 			t.markTested(report.Untested)
 		}
 	}
-	switch {
-	case len(report.Resources) == 0:
-		return Report{}, fmt.Errorf("the sources have no resource of package %s, so nothing was checked", kit.spec.Name)
-	case len(unanswered) == len(report.Resources):
+	if len(unanswered) == len(report.Resources) {
 		f := unanswered[0].finding(Migrates)
 		return Report{}, fmt.Errorf("the provider fails on every state, so nothing was checked: %s\n%s",
 			f.Problem, strings.TrimSpace(f.Excuse+"\n"+kit.configureAdvice()))
@@ -92,7 +89,7 @@ func (k *Kit) examine(
 }
 
 func (k *Kit) load(sources []Source) (all []Stack, err error) {
-	for _, source := range sources {
+	for i, source := range sources {
 		if source == nil {
 			return nil, errors.New("a source is empty; make it with Exports, Recordings or Generated")
 		}
@@ -100,7 +97,13 @@ func (k *Kit) load(sources []Source) (all []Stack, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if !slices.ContainsFunc(stacks, func(s Stack) bool { return len(s.Resources) > 0 }) {
+			return nil, fmt.Errorf("source %d has no resource of package %s, so nothing was checked", i+1, k.spec.Name)
+		}
 		all = append(all, stacks...)
+	}
+	if len(sources) == 0 {
+		return nil, errors.New("there is no source of old states, so nothing was checked")
 	}
 	return all, nil
 }

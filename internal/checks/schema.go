@@ -12,7 +12,23 @@ import (
 
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/value"
 )
+
+func parseSchema(name string, text []byte) (*schema.PackageSpec, error) {
+	const fix = "give the contents of a Pulumi schema.json"
+	if len(text) == 0 {
+		return nil, fmt.Errorf("%s is empty; %s", name, fix)
+	}
+	spec, err := pschema.Parse(text)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w; %s", name, err, fix)
+	case len(spec.Resources) == 0:
+		return nil, fmt.Errorf("%s has no resources; %s", name, fix)
+	}
+	return spec, nil
+}
 
 // A typeSchema is one resource type in one version's schema.
 type typeSchema struct {
@@ -68,6 +84,32 @@ func (s typeSchema) property(path rule.Path) (schema.PropertySpec, bool) {
 		}
 	}
 	return property, found
+}
+
+// marked gives a mark to each value that the schema calls secret. An old version may have stored it with none.
+func (s typeSchema) marked(m resource.PropertyMap) resource.PropertyMap {
+	return value.Map(resource.NewProperty(m), func(path rule.Path, v resource.PropertyValue) resource.PropertyValue {
+		for i := range path {
+			if property, _ := s.property(path[:i+1]); property.Secret || s.Properties[string(rule.Root(path))].Secret {
+				return resource.MakeSecret(v)
+			}
+		}
+		return v
+	}).ObjectValue()
+}
+
+// fieldNames lists the keys in m of objects that have a named type.
+func (s typeSchema) fieldNames(m resource.PropertyMap) (names []string) {
+	value.Map(resource.NewProperty(m), func(path rule.Path, v resource.PropertyValue) resource.PropertyValue {
+		for i := 1; i < len(path); i++ {
+			parent, _ := s.property(path[:i])
+			if _, _, isNamed := pschema.Referenced(s.spec, parent.TypeSpec); isNamed {
+				names = append(names, fmt.Sprint(path[i]))
+			}
+		}
+		return v
+	})
+	return names
 }
 
 // hasShapeOf compares names, types and defaults. It leaves out deprecated properties, which is what kept names are.

@@ -57,15 +57,41 @@ func (t *trial) checkSecrets() {
 	}
 }
 
+// secrets has the values that are marked, or that the schema calls secret, here and in the resources that this one
+// refers to.
+func (t *trial) secrets() secrets.Set {
+	hidden := secrets.Of(t.config)
+	var fields []string
+	add := func(more secrets.Set) {
+		for secret, kind := range more {
+			hidden[secret] = max(hidden[secret], kind)
+		}
+	}
+	for _, m := range []resource.PropertyMap{t.stored.Inputs, t.stored.Outputs, t.result.Inputs, t.result.Outputs} {
+		add(secrets.Of(t.schema.marked(m)))
+		fields = append(fields, t.schema.fieldNames(m)...)
+	}
+	for _, r := range t.references() {
+		add(secrets.Of(r.to.Inputs, r.to.Outputs))
+	}
+	// The keys of a secret map are secret, but not the names of a secret block's fields.
+	values := hidden.Values()
+	for _, name := range fields {
+		if _, isValue := values[name]; !isValue {
+			delete(hidden, name)
+		}
+	}
+	return hidden
+}
+
 // redact takes the secrets out of the findings. A path can hold one as the key of a map.
 func (t *trial) redact() {
-	all := []resource.PropertyMap{t.stored.Inputs, t.stored.Outputs, t.result.Inputs, t.result.Outputs, t.config}
-	hidden := secrets.Of(all...)
-	for _, r := range t.references() {
-		maps.Copy(hidden, secrets.Of(r.to.Inputs, r.to.Outputs))
+	if len(t.findings) == 0 {
+		return
 	}
+	hidden := t.secrets()
 	for _, f := range t.findings {
-		f.Problem = hidden.Redact(f.Problem)
+		f.hidden, f.Problem = hidden, hidden.Redact(f.Problem)
 		if root := string(rootOf(f.Path)); strings.HasPrefix(f.Path, root) {
 			f.Path = root + hidden.Redact(f.Path[len(root):])
 		}
@@ -78,5 +104,7 @@ func (t *trial) showsSecret(rules string) bool {
 	for key, v := range t.config {
 		config[key] = resource.MakeSecret(v)
 	}
-	return secrets.Of(t.stored.Inputs, t.stored.Outputs, config).Values().Redact(rules) != rules
+	hidden := t.secrets()
+	maps.Copy(hidden, secrets.Of(config))
+	return hidden.Values().Redact(rules) != rules
 }

@@ -17,13 +17,15 @@ type Stored struct {
 	migrate.State
 	// dependencies has the resources that each input came from, where the source tells.
 	dependencies map[resource.PropertyKey][]resource.URN
-	// standIns lists the properties of a real state whose values were encrypted.
-	standIns []resource.PropertyKey
+	// sealedInputs and sealedOutputs are where a real state has stand-ins for secrets.
+	sealedInputs, sealedOutputs []rule.Path
 	// madeFrom is set for a generated state. The first of each type isComplete: it has every property.
 	madeFrom   *typeSchema
 	isComplete bool
-	// adjusted lists the properties of a generated state whose values the test has chosen.
-	adjusted []resource.PropertyKey
+	// adjusted lists the properties of a generated state whose values the test has chosen, and unadjusted has the
+	// inputs from before that.
+	adjusted   []resource.PropertyKey
+	unadjusted resource.PropertyMap
 }
 
 // with gives an input another value, and the output too if that was the same.

@@ -49,9 +49,10 @@ func (k *Kit) newTrial(stored Stored, moved []movedID) *trial {
 	return t
 }
 
-// find keeps the first finding of each check at each path.
+// find keeps the first finding of each check at each path. It keeps every rejection, since one may have an excuse.
 func (t *trial) find(f Finding) {
-	if !t.has(&f) {
+	if isRejection := f.Check == InputsAccepted && f.isSymptom; !t.has(&f) ||
+		isRejection && !slices.ContainsFunc(t.findings, f.repeats) {
 		f.Resource = t.urn
 		t.findings = append(t.findings, &f)
 	}
@@ -133,7 +134,7 @@ func (t *trial) upgrade() (err error) {
 		return t.run.barrier.panicked
 	}
 	if rejections != nil {
-		checked = inputs // with the defaults that Check would have restored
+		checked = filled(inputs, checked) // with the defaults that Check would have restored
 	}
 	t.result = migrate.State{ID: t.stored.ID, Inputs: checked, Outputs: t.stored.Outputs}
 	t.checkInputs(rejections)
@@ -164,7 +165,7 @@ func (t *trial) failToMigrate(err error) {
 	}
 	t.skip("it does not migrate", Checks...)
 	message := status.Convert(err).Message()
-	f := Finding{Check: Migrates, Path: string(t.mentioned(message)), Problem: message}
+	f := Finding{Check: Migrates, Path: string(rootKey(t.mentioned(message))), Problem: message}
 	f.isSymptom = !migration.NamesFix(err)
 	switch {
 	case t.isAhead() && !f.isSymptom:
@@ -210,29 +211,34 @@ func (t *trial) migratedInputs(inputs resource.PropertyMap) (migrated resource.P
 
 // programOf is some inputs, less what the provider filled in.
 func programOf(inputs resource.PropertyMap) resource.PropertyMap {
-	return withoutDefaults(resource.NewProperty(inputs)).ObjectValue()
+	return withoutFields(resource.NewProperty(inputs), func(m resource.PropertyMap, key resource.PropertyKey) bool {
+		defaults, _ := m[bridgestate.DefaultsKey].V.([]resource.PropertyValue)
+		isDefault := slices.ContainsFunc(defaults, resource.NewProperty(string(key)).DeepEquals)
+		return isDefault || bridgestate.IsReserved(key)
+	}).ObjectValue()
 }
 
-func withoutDefaults(v resource.PropertyValue) resource.PropertyValue {
+// withoutFields leaves some fields out of each object in a value.
+func withoutFields(
+	v resource.PropertyValue, isLeftOut func(resource.PropertyMap, resource.PropertyKey) bool,
+) resource.PropertyValue {
 	switch inner := v.V.(type) {
 	case *resource.Secret:
-		return resource.MakeSecret(withoutDefaults(inner.Element))
+		return resource.MakeSecret(withoutFields(inner.Element, isLeftOut))
 	case []resource.PropertyValue:
 		items := make([]resource.PropertyValue, len(inner))
 		for i, item := range inner {
-			items[i] = withoutDefaults(item)
+			items[i] = withoutFields(item, isLeftOut)
 		}
 		return resource.NewProperty(items)
 	case resource.PropertyMap:
-		defaults, _ := inner[bridgestate.DefaultsKey].V.([]resource.PropertyValue)
-		given := resource.PropertyMap{}
+		kept := resource.PropertyMap{}
 		for key, field := range inner {
-			isDefault := slices.ContainsFunc(defaults, resource.NewProperty(string(key)).DeepEquals)
-			if !bridgestate.IsReserved(key) && !isDefault {
-				given[key] = withoutDefaults(field)
+			if !isLeftOut(inner, key) {
+				kept[key] = withoutFields(field, isLeftOut)
 			}
 		}
-		return resource.NewProperty(given)
+		return resource.NewProperty(kept)
 	}
 	return v
 }

@@ -3,6 +3,7 @@ package checks
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -11,8 +12,14 @@ import (
 	"github.com/stateshim/stateshim/internal/value"
 )
 
-// varied makes a second state: the first with other values, in each property for which it stays alike.
+// varied makes a second state: the first with another name and other values, wherever it stays alike.
 func (s Stored) varied(isAlike func(Stored) bool) Stored {
+	renamed := s
+	renamed.URN = resource.NewURN("other-"+s.URN.Stack(), "other-"+s.URN.Project(), "", s.URN.Type(),
+		"other-"+otherText(s.URN.Name()))
+	if isAlike(renamed) {
+		s = renamed
+	}
 	withOtherID := s.withOther(bridgestate.IDKey)
 	if withOtherID.ID = resource.ID(otherText(string(s.ID))); isAlike(withOtherID) {
 		s = withOtherID
@@ -51,6 +58,9 @@ func otherValue(path resource.PropertyPath, v resource.PropertyValue) resource.P
 	case float64:
 		return resource.NewProperty(inner + 1)
 	case string:
+		if inner == "true" || inner == "false" {
+			return resource.NewProperty(strconv.FormatBool(inner != "true"))
+		}
 		return resource.NewProperty(otherText(inner))
 	}
 	return v

@@ -40,13 +40,20 @@ const acceptedExcuse = "accepted: "
 
 func (f *Finding) isAccepted() bool { return strings.HasPrefix(f.Excuse, acceptedExcuse) }
 
+func (a Acceptance) covers(t *trial, f *Finding) bool {
+	isOfType := a.Type == t.urn.Type() || a.Type == t.stored.URN.Type()
+	return isOfType && a.Check == f.Check && (a.Path == "" || a.Path == f.Path)
+}
+
+func (t *trial) isKnown(f *Finding) bool {
+	return slices.ContainsFunc(t.accepted, func(a Acceptance) bool { return a.covers(t, f) })
+}
+
 // accept excuses the failures that are known, and returns the acceptances that it used.
-func (t *trial) accept(known []Acceptance) (used []Acceptance) {
-	failures := t.failures()
-	for _, a := range known {
-		for _, f := range failures {
-			isOfType := a.Type == t.urn.Type() || a.Type == t.stored.URN.Type()
-			if isOfType && a.Check == f.Check && (a.Path == "" || a.Path == f.Path) {
+func (t *trial) accept() (used []Acceptance) {
+	for _, f := range t.failures() {
+		for _, a := range t.accepted {
+			if a.covers(t, f) {
 				f.Excuse, used = acceptedExcuse+a.Reason, append(used, a)
 			}
 		}

@@ -39,8 +39,8 @@ func (k *Kit) judge(stored Stored, moved []movedID) *trial {
 			t.excuseStandIns()
 		}
 	}
-	// An update is no news beside a replacement.
-	if slices.ContainsFunc(t.failures(), func(f *Finding) bool { return f.Check == NoReplacement }) {
+	// An update is no news beside a replacement that has yet to be fixed.
+	if slices.ContainsFunc(t.failures(), func(f *Finding) bool { return f.Check == NoReplacement && !t.isKnown(f) }) {
 		t.findings = slices.DeleteFunc(t.findings, func(f *Finding) bool { return f.Check == NoCloudCall })
 	}
 	t.checkSecrets()

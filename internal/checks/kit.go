@@ -74,6 +74,7 @@ type Kit struct {
 	config resource.PropertyMap
 	// acceptsSecrets is what the provider answered, if it was configured.
 	acceptsSecrets bool
+	accepted       []Acceptance
 }
 
 func newKit(ctx context.Context, subject Subject) (*Kit, error) {
@@ -87,7 +88,10 @@ func newKit(ctx context.Context, subject Subject) (*Kit, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the provider: %w", err)
 	}
-	k := &Kit{ctx: ctx, bare: bare, config: subject.Config, aliased: map[tokens.Type]tokens.Type{}}
+	k := &Kit{
+		ctx: ctx, bare: bare, config: subject.Config, accepted: subject.Accepted,
+		aliased: map[tokens.Type]tokens.Type{},
+	}
 	if err := k.useOptions(opts); err != nil {
 		return nil, err
 	}

@@ -28,8 +28,19 @@ func (t *trial) excuseMadeUp() {
 	}
 }
 
+// assertsWrongType holds for an upgrader that panics on the type of a value, whatever the strings say. The types are
+// not made up. That a value is missing may be: the old version can have stored a default.
+func (t *trial) assertsWrongType(f *Finding) bool {
+	return t.isBehind() && strings.Contains(f.Problem, "interface conversion: ") &&
+		!strings.Contains(f.Problem, " is nil, not ") &&
+		slices.ContainsFunc(t.try(t.stored.blanked(t.stored.propertyPaths()), t.moved).findings, f.repeats)
+}
+
 // upgradeExplainsError holds if the error quotes no value, and goes with the outputs whose type has changed.
 func (t *trial) upgradeExplainsError(f *Finding) bool {
+	if t.assertsWrongType(f) {
+		return true
+	}
 	const shortest = 6
 	isQuoted := func(text string) bool { return len(text) >= shortest && strings.Contains(f.Problem, text) }
 	ruled, err := t.declaredRules().Apply(rule.Outputs, t.stored.Outputs, rule.Context{})

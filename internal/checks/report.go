@@ -124,6 +124,8 @@ type Report struct {
 	Unmatched []Acceptance
 	// Untested says, for each type that has upgraders or rules, which of the two no state has exercised.
 	Untested map[tokens.Type][]string
+	// Unanswered lists the types on whose every state the provider fails with an excuse.
+	Unanswered []tokens.Type
 }
 
 // Summary is for the end of the test's log.
@@ -134,11 +136,18 @@ func (r Report) Summary() string {
 	}
 	summary := fmt.Sprintf("checked %d resources (failures: %d, notes: %d); ", len(r.Resources), failures, notes)
 	if len(r.Untested) == 0 {
-		return summary + "every type that has upgraders or rules has a tested state"
+		summary += "every type that has upgraders or rules has a tested state"
+	} else {
+		summary += "these types have upgraders or rules, but no tested state that needs them:"
 	}
-	summary += "these types have upgraders or rules, but no tested state that needs them:"
 	for _, token := range slices.Sorted(maps.Keys(r.Untested)) {
 		summary += fmt.Sprintf("\n  %s (%s)", token, strings.Join(r.Untested[token], ", "))
+	}
+	if len(r.Unanswered) > 0 {
+		summary += "\nthe provider fails on every state of these types, so their later checks did not run:"
+	}
+	for _, token := range r.Unanswered {
+		summary += "\n  " + string(token)
 	}
 	return summary
 }

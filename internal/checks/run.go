@@ -41,12 +41,15 @@ func Run(ctx context.Context, subject Subject, sources ...Source) (Report, error
 	}
 	report := Report{Unmatched: slices.Clone(subject.Accepted), Untested: kit.typesToTest()}
 	var unanswered []*trial
+	answered := map[tokens.Type]bool{}
 	for _, stack := range stacks {
 		moved := kit.movedIDs(stack)
 		for _, stored := range stack.Resources {
-			t, findings, used := kit.examine(stored, moved, subject.Accepted)
+			t, findings, used := kit.examine(stored, moved)
 			if f := t.finding(Migrates); f != nil && f.Excuse != "" && !f.isAccepted() {
 				unanswered = append(unanswered, t)
+			} else {
+				answered[t.urn.Type()] = true
 			}
 			report.Unmatched = slices.DeleteFunc(report.Unmatched, func(a Acceptance) bool {
 				return slices.Contains(used, a)
@@ -60,17 +63,20 @@ func Run(ctx context.Context, subject Subject, sources ...Source) (Report, error
 		return Report{}, fmt.Errorf("the provider fails on every state, so nothing was checked: %s\n%s",
 			f.Problem, strings.TrimSpace(f.Excuse+"\n"+kit.configureAdvice()))
 	}
+	for _, t := range unanswered {
+		if token := t.urn.Type(); !answered[token] && !slices.Contains(report.Unanswered, token) {
+			report.Unanswered = append(report.Unanswered, token)
+		}
+	}
 	return report, nil
 }
 
 // examine does all the work on one resource. It returns the last trial, the findings of all, and the acceptances
 // that they needed.
-func (k *Kit) examine(
-	stored Stored, moved []movedID, known []Acceptance,
-) (t *trial, findings []*Finding, used []Acceptance) {
+func (k *Kit) examine(stored Stored, moved []movedID) (t *trial, findings []*Finding, used []Acceptance) {
 	finish := func(t *trial) []*Finding {
 		t.redact()
-		used = append(used, t.accept(known)...)
+		used = append(used, t.accept()...)
 		t.advise()
 		for _, f := range t.failures() {
 			if f.Smallest.Outputs == nil && (f.Rule != "" || !slices.ContainsFunc(findings, f.is)) {

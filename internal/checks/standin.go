@@ -112,16 +112,3 @@ func (t *trial) losesOutput(key resource.PropertyKey) bool {
 	}
 	return false
 }
-
-// blanked empties the strings under some paths.
-func (s Stored) blanked(paths []rule.Path) Stored {
-	blank := func(path rule.Path, v resource.PropertyValue) resource.PropertyValue {
-		if v.IsString() && slices.ContainsFunc(paths, func(outer rule.Path) bool { return rule.Within(path, outer) }) {
-			return resource.NewProperty("")
-		}
-		return v
-	}
-	s.Inputs = value.Map(resource.NewProperty(s.Inputs), blank).ObjectValue()
-	s.Outputs = value.Map(resource.NewProperty(s.Outputs), blank).ObjectValue()
-	return s
-}

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -59,5 +60,28 @@ func (s Stored) emptied() Stored {
 	maps.DeleteFunc(s.Outputs, func(key resource.PropertyKey, _ resource.PropertyValue) bool {
 		return key != bridgestate.IDKey && !bridgestate.IsReserved(key)
 	})
+	return s
+}
+
+// propertyPaths lists the inputs and the outputs, less the ID and the bridge's own keys.
+func (s Stored) propertyPaths() (paths []rule.Path) {
+	for _, step := range stepsAt(s.State, nil) {
+		if step != string(bridgestate.IDKey) {
+			paths = append(paths, rule.Path{step})
+		}
+	}
+	return paths
+}
+
+// blanked empties the strings under some paths.
+func (s Stored) blanked(paths []rule.Path) Stored {
+	blank := func(path rule.Path, v resource.PropertyValue) resource.PropertyValue {
+		if v.IsString() && slices.ContainsFunc(paths, func(outer rule.Path) bool { return rule.Within(path, outer) }) {
+			return resource.NewProperty("")
+		}
+		return v
+	}
+	s.Inputs = value.Map(resource.NewProperty(s.Inputs), blank).ObjectValue()
+	s.Outputs = value.Map(resource.NewProperty(s.Outputs), blank).ObjectValue()
 	return s
 }

@@ -75,3 +75,16 @@ func TestAnAcceptedFailurePassesAndAStaleOneFails(t *testing.T) {
 	require.Contains(t, output, "--- FAIL: "+t.Name()+"/stale ")
 	require.Contains(t, output, "the accepted failure migrates of dir:index:Team does not occur")
 }
+
+func TestAnAcceptedReplacementHidesNoUpdate(t *testing.T) {
+	zone, tier := text(), text()
+	zone.Default, zone.ForceNew, tier.Default = "north", true, "basic"
+	subject := directory{"Disk": {Schema: attributes{"zone": zone, "tier": tier}}}.subject(t)
+	disk := exported(t, stored("Disk", "d1", `{}`, `{}`))
+	require.Equal(t, []string{"Disk no-replacement zone"}, places(failures(run(t, subject, disk))))
+
+	subject.Accepted = []checks.Acceptance{
+		{Type: dirType("Disk"), Check: checks.NoReplacement, Path: "zone", Reason: "programs must give the zone"},
+	}
+	require.Equal(t, []string{"Disk no-cloud-call tier"}, places(failures(run(t, subject, disk))))
+}

@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -190,4 +191,31 @@ func TestAdviceHoldsNoValueOfTheTestsResource(t *testing.T) {
 			require.Empty(t, failureOf(t, report, checks.NoCloudCall).Rule)
 		})
 	}
+}
+
+func TestAnUpgraderThatAssertsTheWrongTypeFailsOnGeneratedState(t *testing.T) {
+	old := withPlain(directory{"Disk": {Schema: attributes{"size": computed()}}})
+	with := func(upgrade func(size any)) []string {
+		subject := withPlain(directory{"Disk": upgraded(old["Disk"].Schema, func(state object) error {
+			if state["size"] != nil {
+				upgrade(state["size"])
+			}
+			return nil
+		})}).subject(t)
+		return places(failures(run(t, subject, old.generated(t))))
+	}
+	require.Equal(t, []string{"Disk migrates"}, with(func(size any) { _ = size.(float64) }))
+	require.Empty(t, with(func(size any) {
+		var parsed any
+		if json.Unmarshal([]byte(size.(string)), &parsed) == nil {
+			_ = parsed.(object)
+		}
+	}), "the made-up text is to blame")
+}
+
+func TestTheSummaryListsATypeThatNoStateGotThrough(t *testing.T) {
+	summary := run(t, picky().subject(t), picky().generated(t)).Summary()
+	require.Contains(t, summary, "fails on every state of these types")
+	require.Contains(t, summary, "dir:index:Refused")
+	require.NotContains(t, summary, "dir:index:Plain")
 }

@@ -111,8 +111,8 @@ func Generated(oldSchema []byte, g Generator) Source {
 	return Source{checks.Generated(oldSchema, checks.Generator(g))}
 }
 
-// Test runs every check on every resource of the provider in the sources. Each source must have one. It ends by
-// logging the resource types that have upgraders or rules but no tested state.
+// Test runs every check on every resource of the provider in the sources. It ends by logging the
+// resource types that have upgraders or rules but no tested state.
 func Test(t *testing.T, provider Provider, sources ...Source) {
 	t.Helper()
 	loaders := make([]checks.Source, len(sources))

@@ -30,14 +30,14 @@ type Generator struct {
 	Adjust         func(tokens.Type, *migrate.State)
 }
 
-func (g Generator) validate(old, now *schema.PackageSpec) error {
+func (g Generator) validate(old *schema.PackageSpec, k *Kit) error {
 	if g.PerType < 0 {
 		return fmt.Errorf("the generator's PerType is %d; give the number of states for each type", g.PerType)
 	}
 	for _, token := range slices.Sorted(maps.Keys(g.SchemaVersions)) {
 		_, isOld := old.Resources[string(token)]
-		if _, isNew := now.Resources[string(token)]; !isOld && !isNew {
-			return fmt.Errorf("SchemaVersions has %s, which neither schema has; use the Pulumi type token", token)
+		if _, isNew := k.spec.Resources[string(token)]; !isOld && !isNew {
+			k.warn("SchemaVersions has %s, which neither schema has; use the Pulumi type token", token)
 		}
 	}
 	return nil
@@ -50,7 +50,7 @@ func Generated(oldSchema []byte, options Generator) Source {
 		if err != nil {
 			return nil, err
 		}
-		if err := options.validate(old, k.spec); err != nil {
+		if err := options.validate(old, k); err != nil {
 			return nil, err
 		}
 		stack := Stack{Name: "generated"}

@@ -75,6 +75,12 @@ type Kit struct {
 	// acceptsSecrets is what the provider answered, if it was configured.
 	acceptsSecrets bool
 	accepted       []Acceptance
+	warnings       []string
+}
+
+// warn notes a part of the set-up that has no effect.
+func (k *Kit) warn(format string, args ...any) {
+	k.warnings = append(k.warnings, fmt.Sprintf(format, args...))
 }
 
 func newKit(ctx context.Context, subject Subject) (*Kit, error) {

@@ -126,6 +126,8 @@ type Report struct {
 	Untested map[tokens.Type][]string
 	// Unanswered lists the types on whose every state the provider fails with an excuse.
 	Unanswered []tokens.Type
+	// Warnings name the parts of the set-up that had no effect.
+	Warnings []string
 }
 
 // Summary is for the end of the test's log.
@@ -148,6 +150,9 @@ func (r Report) Summary() string {
 	}
 	for _, token := range r.Unanswered {
 		summary += "\n  " + string(token)
+	}
+	for _, warning := range r.Warnings {
+		summary += "\nwarning: " + warning
 	}
 	return summary
 }

@@ -39,7 +39,7 @@ func Run(ctx context.Context, subject Subject, sources ...Source) (Report, error
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Unmatched: slices.Clone(subject.Accepted), Untested: kit.typesToTest()}
+	report := Report{Unmatched: slices.Clone(subject.Accepted), Untested: kit.typesToTest(), Warnings: kit.warnings}
 	var unanswered []*trial
 	answered := map[tokens.Type]bool{}
 	for _, stack := range stacks {
@@ -103,15 +103,19 @@ func (k *Kit) load(sources []Source) (all []Stack, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(stacks, func(s Stack) bool { return len(s.Resources) > 0 }) {
-			return nil, fmt.Errorf("source %d has no resource of package %s, so nothing was checked", i+1, k.spec.Name)
+		if !hasResources(stacks) {
+			k.warn("source %d has no resource of package %s", i+1, k.spec.Name)
 		}
 		all = append(all, stacks...)
 	}
-	if len(sources) == 0 {
-		return nil, errors.New("there is no source of old states, so nothing was checked")
+	if !hasResources(all) {
+		return nil, fmt.Errorf("the sources have no resource of package %s, so nothing was checked", k.spec.Name)
 	}
 	return all, nil
+}
+
+func hasResources(stacks []Stack) bool {
+	return slices.ContainsFunc(stacks, func(s Stack) bool { return len(s.Resources) > 0 })
 }
 
 const hasUpgraders, hasRules = "upgraders", "rules"

@@ -41,18 +41,26 @@ func TestAMistakeInOneSourceIsNotHiddenByAnother(t *testing.T) {
 	file := func(name string) string { return write(t, filepath.Join(t.TempDir(), name), nil) }
 	for says, source := range map[string]checks.Source{
 		"the old schema is empty": checks.Generated(nil, checks.Generator{}),
-		"source 2 has no resource of package dir": checks.Generated(
-			[]byte(`{"name": "other", "resources": {"other:index:A": {}}}`), checks.Generator{}),
-		"source 2 has no resource": checks.Recordings(filepath.Dir(file("grpc.json"))),
-		"PerType":                  checks.Generated(old, checks.Generator{PerType: -1}),
-		"SchemaVersions has dir_plain": checks.Generated(old,
-			checks.Generator{SchemaVersions: map[tokens.Type]int{"dir_plain": 0}}),
+		"PerType":                 checks.Generated(old, checks.Generator{PerType: -1}),
 		"syntax error in pattern": checks.Exports("[.json"),
 		"empty.json":              checks.Exports(file("empty.json")),
 	} {
 		t.Run(says, func(t *testing.T) {
 			_, err := checks.Run(t.Context(), next.subject(t), next.generated(t), source)
 			require.ErrorContains(t, err, says)
+		})
+	}
+	for says, source := range map[string]checks.Source{
+		"source 2 has no resource of package dir": checks.Generated(
+			[]byte(`{"name": "other", "resources": {"other:index:A": {}}}`), checks.Generator{}),
+		"source 2 has no resource": checks.Recordings(filepath.Dir(file("grpc.json"))),
+		"SchemaVersions has dir_plain": checks.Generated(old,
+			checks.Generator{SchemaVersions: map[tokens.Type]int{"dir_plain": 0}}),
+	} {
+		t.Run(says, func(t *testing.T) {
+			report, err := checks.Run(t.Context(), next.subject(t), next.generated(t), source)
+			require.NoError(t, err)
+			require.Contains(t, report.Summary(), "warning: "+says)
 		})
 	}
 }

@@ -29,6 +29,7 @@ type Layer struct {
 	migrator   Migrator
 	process    *operation.Process
 	configured atomic.Pointer[configuration]
+	inputs     schemaInputs
 }
 
 // A Migrator shows state as the provider is to see it, and reads nothing from the cloud.

@@ -25,10 +25,12 @@ func props(text string) *structpb.Struct {
 }
 
 // disks gives every disk the ID "d". Its region is "east" unless given, and forces a replacement.
-// A disk cannot shrink. fallback, if set, is a default of its config.
+// A disk cannot shrink. fallback, if set, is a default of its config. If touchy, any given region replaces.
 type disks struct {
 	pulumirpc.UnimplementedResourceProviderServer
 	fallback string
+	schema   string
+	touchy   bool
 	broken   bool
 	deleted  bool
 }
@@ -42,6 +44,10 @@ func (d *disks) CheckConfig(_ context.Context, req *pulumirpc.CheckRequest) (*pu
 		req.News.Fields[d.fallback] = structpb.NewBoolValue(true)
 	}
 	return &pulumirpc.CheckResponse{Inputs: req.GetNews()}, nil
+}
+
+func (d *disks) GetSchema(context.Context, *pulumirpc.GetSchemaRequest) (*pulumirpc.GetSchemaResponse, error) {
+	return &pulumirpc.GetSchemaResponse{Schema: d.schema}, nil
 }
 
 func withRegion(inputs *structpb.Struct) *structpb.Struct {
@@ -62,7 +68,8 @@ func (d *disks) Diff(_ context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.
 	if d.broken || news["size"].GetNumberValue() < olds["size"].GetNumberValue() {
 		return nil, errors.New("a disk cannot shrink")
 	}
-	if region := news["region"]; region != nil && region.GetStringValue() != olds["region"].GetStringValue() {
+	region := news["region"]
+	if region != nil && (d.touchy || region.GetStringValue() != olds["region"].GetStringValue()) {
 		return &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_SOME, Replaces: []string{"region"}}, nil
 	}
 	return &pulumirpc.DiffResponse{}, nil
@@ -121,6 +128,43 @@ func TestTwoResourcesWithOneID(t *testing.T) {
 		require.NoError(t, p.delete(c.doomed), why)
 		require.Equal(t, c.deleted, provider.deleted, why)
 	}
+}
+
+func TestTwoResourcesThatBothLeaveOutAnInput(t *testing.T) {
+	with := func(inputs string) string {
+		return `{"resources": {"acme:index:Disk": {"inputProperties": {` + inputs + `}}}}`
+	}
+	input := with(`"region": {"type": "string"}`)
+	for why, c := range map[string]struct {
+		schema, inputs, outputs string
+		deleted                 bool
+	}{
+		"the outputs show two regions":      {input, `{}`, `{'region':'west'}`, true},
+		"only one direction can be planned": {input, `{'size':2}`, `{'region':'west','size':2}`, true},
+		"they show one":                     {input, `{}`, `{'region':'east'}`, false},
+		"it is only an output":              {with(``), `{}`, `{'region':'west'}`, false},
+		"there is no schema to say":         {``, `{}`, `{'region':'west'}`, false},
+		"it is a secret":                    {input, `{}`, `{'region':{'$secret':'west'}}`, false},
+		"the schema calls it one":           {with(`"region": {"secret": true}`), `{}`, `{'region':'west'}`, false},
+	} {
+		provider := &disks{schema: c.schema}
+		p := start(t, &operation.Registry{}, "engine", provider, `{}`)
+		p.create(`{'size':1}`)
+		_, err := p.Delete(t.Context(), &pulumirpc.DeleteRequest{
+			Urn: urn + "old", Id: "d", OldInputs: props(c.inputs), Properties: props(c.outputs),
+		})
+		require.NoError(t, err, why)
+		require.Equal(t, c.deleted, provider.deleted, why)
+	}
+
+	touchy := &disks{schema: input, touchy: true}
+	p := start(t, &operation.Registry{}, "engine", touchy, `{}`)
+	p.create(`{}`)
+	_, err := p.Delete(t.Context(), &pulumirpc.DeleteRequest{
+		Urn: urn + "old", Id: "d", Properties: props(`{'region':'west'}`),
+	})
+	require.NoError(t, err)
+	require.False(t, touchy.deleted, "a provider that replaces for a disk's own region gives no evidence")
 }
 
 func TestADiffThatFailsBothWaysStopsTheDelete(t *testing.T) {

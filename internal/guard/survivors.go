@@ -79,7 +79,6 @@ func (l *Layer) candidates(doomed operation.Resource, keys []operation.Key) []op
 }
 
 // sameObject reports whether the provider could update one of two resources with equal IDs into the other.
-// A Diff may refuse one direction, such as shrinking a disk, so either will do.
 func (l *Layer) sameObject(
 	ctx context.Context, urn resource.URN, doomed migrate.State, live operation.Resource,
 ) (same bool, why string, err error) {
@@ -95,18 +94,26 @@ func (l *Layer) sameObject(
 	survivorInputs := filled(survivor.Inputs, doomed.Inputs, survivor.Outputs)
 	doomed.Inputs, survivor.Inputs = doomedInputs, survivorInputs
 
-	same, forwardErr := l.becomes(ctx, urn, doomed, survivor.Inputs)
-	if same {
-		return true, why, nil
-	}
-	same, backErr := l.becomes(ctx, live.URN, survivor, doomed.Inputs)
-	if forwardErr != nil && backErr != nil {
+	if same, err = l.eitherBecomes(ctx, urn, live.URN, doomed, survivor); err != nil {
 		return false, "", undecided{fmt.Errorf(
 			"cannot tell whether %s is the same object as %s, so it was not deleted: %s. "+
 				"To delete it regardless, set STATESHIM_DISABLE=guard",
-			operation.Describe(urn), other(urn, live.URN), hidden.Redact(status.Convert(forwardErr).Message()))}
+			operation.Describe(urn), other(urn, live.URN), hidden.Redact(status.Convert(err).Message()))}
 	}
-	return same, why, nil
+	return same && !l.differInUnstated(ctx, urn, doomed, survivor), why, nil
+}
+
+// eitherBecomes asks in both directions, since a Diff may refuse one, such as shrinking a disk. It fails if both do.
+func (l *Layer) eitherBecomes(ctx context.Context, aURN, bURN resource.URN, a, b migrate.State) (bool, error) {
+	same, forwardErr := l.becomes(ctx, aURN, a, b.Inputs)
+	if same {
+		return true, nil
+	}
+	same, backErr := l.becomes(ctx, bURN, b, a.Inputs)
+	if backErr != nil {
+		return false, forwardErr
+	}
+	return same, nil
 }
 
 // becomes reports whether the provider could give a resource other inputs without replacing it.

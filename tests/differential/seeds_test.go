@@ -18,7 +18,7 @@ var (
 // sample has seeds that have each caught the shim doing harm: a skipped update, a reordered set, drift taken
 // for a migration, or a wrong verdict of the delete guard. Any change to the draws gives them other
 // histories, so add new draws after the existing ones, or choose the seeds again.
-var sample = []uint64{1, 8, 19, 21, 23, 27, 29, 31}
+var sample = []uint64{1, 8, 19, 21, 23, 27, 29, 31, 60}
 
 func isSample() bool { return *onlySeed == 0 && *seedCount == 0 }
 

@@ -66,6 +66,8 @@ func (res *upstream) hasStateHooks() bool {
 	return res.info.TransformFromState != nil || res.info.PreStateUpgradeHook != nil
 }
 
+func (res *upstream) hasHooks() bool { return res.hasStateHooks() || res.info.TransformOutputs != nil }
+
 func (res *upstream) isSDK() bool {
 	_, is := res.Resource.(*sdkResource)
 	return is

@@ -23,7 +23,7 @@ import (
 func (res *upstream) settle(
 	ctx context.Context, outputs resource.PropertyMap, id resource.ID, upgraded bool,
 ) (resource.PropertyMap, operation.Event) {
-	if !res.hasStateHooks() && res.info.TransformOutputs == nil {
+	if !res.hasHooks() {
 		return outputs, nil
 	}
 	ctx = silenced(ctx)
@@ -99,11 +99,7 @@ func (res *upstream) readableBy(ctx context.Context, hooked view, outputs resour
 		return outputs
 	}
 	outputs = maps.Clone(outputs)
-	delete(outputs, bridgestate.DeltaKey)
-	// A later provider would take state with neither a delta nor a label for current.
-	if !outputs.HasValue(bridgestate.MetaKey) {
-		outputs[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(res.version)
-	}
+	bridgestate.DropDelta(outputs, res.version)
 	return outputs
 }
 

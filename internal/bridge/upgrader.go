@@ -121,7 +121,7 @@ func (u *Upgrader) Reshape(token tokens.Type, inputs resource.PropertyMap) []mig
 // HasHooks implements migration.Upgrader.
 func (u *Upgrader) HasHooks(token tokens.Type) bool {
 	res := u.lookup(token)
-	return res != nil && (res.hasStateHooks() || res.info.TransformOutputs != nil)
+	return res != nil && res.hasHooks()
 }
 
 // MayBeSet implements migration.Upgrader.

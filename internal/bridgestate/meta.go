@@ -63,3 +63,12 @@ func Version(outputs resource.PropertyMap) (int, error) {
 	}
 	return meta.Version()
 }
+
+// DropDelta removes the delta from outputs, in place. The SDKv2 bridge would take state with neither a delta nor a
+// label for current, so outputs with no label get this version.
+func DropDelta(outputs resource.PropertyMap, version int) {
+	delete(outputs, DeltaKey)
+	if !outputs.HasValue(MetaKey) {
+		outputs[MetaKey] = Meta{}.WithVersion(version)
+	}
+}

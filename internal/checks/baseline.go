@@ -19,8 +19,7 @@ const (
 	clockExcuse   = "the bare provider does the same, and neither does once the dates in state are in the future"
 	standInExcuse = "the bare provider does the same, and it comes from a stand-in for a secret; " +
 		"export with --show-secrets to test it"
-	madeUpExcuse = "the bare provider does the same, and no change of the schema explains it; " +
-		"if a made-up value is to blame, correct it with Generator.Adjust"
+	madeUpExcuse = "the bare provider does the same, and no change of the schema explains it; " + adjustAdvice
 
 	adjustAdvice  = "if a made-up value is to blame, correct it with Generator.Adjust"
 	standInAdvice = "if a stand-in for a secret is to blame, export with --show-secrets"

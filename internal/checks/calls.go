@@ -68,7 +68,7 @@ func (t *trial) check(
 		if len(at) == 0 {
 			at = t.mentioned(reason)
 		}
-		rejections[i] = rejection{rootKey(at), reason, at}
+		rejections[i] = rejection{rule.Root(at), reason, at}
 	}
 	// The provider's order is not fixed.
 	slices.SortFunc(rejections, func(a, b rejection) int { return cmp.Compare(a.reason, b.reason) })
@@ -86,14 +86,6 @@ func filled(m, defaults resource.PropertyMap) resource.PropertyMap {
 		}
 	}
 	return m
-}
-
-func rootKey(path rule.Path) (key resource.PropertyKey) {
-	if len(path) > 0 {
-		name, _ := path[0].(string)
-		key = resource.PropertyKey(name)
-	}
-	return key
 }
 
 // diff answers as the engine would where the provider does not know.

@@ -72,7 +72,7 @@ func Generated(oldSchema []byte, options Generator) Source {
 					delete(state.Outputs, bridgestate.MetaKey)
 					delete(state.Outputs, bridgestate.IDKey)
 				}
-				before := copyOf(state.Inputs)
+				before := value.Clone(state.Inputs) // Adjust may change them in place
 				if options.Adjust != nil {
 					options.Adjust(token, &state)
 				}
@@ -86,9 +86,6 @@ func Generated(oldSchema []byte, options Generator) Source {
 		return []Stack{stack}, nil
 	}
 }
-
-// copyOf shares nothing with m, which Adjust may change in place.
-func copyOf(m resource.PropertyMap) resource.PropertyMap { return decode(encode(m)) }
 
 // textFlags lists the names under which the rules expect a string that says true or false.
 func textFlags(rules rule.Chain) (names []any) {

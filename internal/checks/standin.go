@@ -28,11 +28,7 @@ func (k *Kit) withStandIns(s Stored) Stored {
 		deltaHolds = deltaHolds && !standIn.IsArray() && !standIn.IsObject()
 	}
 	if hadDelta && !deltaHolds {
-		delete(s.Outputs, bridgestate.DeltaKey)
-		// With neither, SDKv2 state would count as current.
-		if !s.Outputs.HasValue(bridgestate.MetaKey) {
-			s.Outputs[bridgestate.MetaKey] = bridgestate.Meta{}.WithVersion(0)
-		}
+		bridgestate.DropDelta(s.Outputs, 0)
 	}
 	return s
 }

@@ -165,7 +165,7 @@ func (t *trial) failToMigrate(err error) {
 	}
 	t.skip("it does not migrate", Checks...)
 	message := status.Convert(err).Message()
-	f := Finding{Check: Migrates, Path: string(rootKey(t.mentioned(message))), Problem: message}
+	f := Finding{Check: Migrates, Path: string(rule.Root(t.mentioned(message))), Problem: message}
 	f.isSymptom = !migration.NamesFix(err)
 	switch {
 	case t.isAhead() && !f.isSymptom:

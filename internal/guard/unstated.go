@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"maps"
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -25,13 +24,10 @@ func (l *Layer) differInUnstated(ctx context.Context, urn resource.URN, a, b mig
 		if key == bridgestate.IDKey || value.IsBlank(x) || value.IsBlank(y) || x.ContainsSecrets() || y.ContainsSecrets() {
 			continue
 		}
-		if !value.Equal(filledValue(a.Inputs[key], x, x), a.Inputs[key]) {
+		if !value.Equal(filledValue(a.Inputs[key], x, x), a.Inputs[key]) && l.isInput(ctx, l.entry(urn).Type, key) {
 			unstated[key] = x
 		}
 	}
-	maps.DeleteFunc(unstated, func(key resource.PropertyKey, _ resource.PropertyValue) bool {
-		return !l.isInput(ctx, l.entry(urn).Type, key)
-	})
 	if len(unstated) == 0 {
 		return false
 	}

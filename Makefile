@@ -1,4 +1,5 @@
 VERSION_SYMBOL := github.com/pulumi/pulumi/sdk/v3/go/common/version.Version
+BRIDGE := github.com/pulumi/pulumi-terraform-bridge/v3
 LINT_VERSION := v2.12.2
 ACTIONLINT_VERSION := v1.7.12
 
@@ -6,7 +7,7 @@ DIST ?= dist
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 
-.PHONY: test engine engine-oldest demo lint bench soak fuzz dist
+.PHONY: test real real-machine engine engine-oldest demo lint lint-scripts bench soak fuzz dist
 
 # The scenarios build the plugin themselves, out of sight of Go's test cache; hence -count=1.
 # Their packages share that binary, so they take turns; hence -p 1.
@@ -19,6 +20,16 @@ test: engine engine-oldest bin/actionlint
 	cd tests/newest && packages=$$(go list -deps ./...) && go test . $$(echo "$$packages" | grep '^github.com/stateshim/')
 	@echo "Running the scenarios on the real engine."
 	cd tests && go test -count=1 -p 1 -timeout 60m ./...
+
+# The real AWS provider, on loopback only. CASES is a pattern for the folders in tests/real/testdata.
+CASES ?= .
+AWS_VERSIONS := $(sort $(basename $(notdir $(wildcard tests/real/testdata/*/*.yaml))))
+real: real-machine engine bin/real/dynamic bin/real/tools $(AWS_VERSIONS:%=bin/real/aws-%)
+	cd tests && go build -ldflags "-s -w" -o ../bin/tools/stateshim github.com/stateshim/stateshim/cmd/stateshim
+	cd tests && go test ./real -count=1 -timeout 60m -parallel 4 -exec "$(CURDIR)/scripts/loopback" -run 'Cases/$(CASES)' -bin "$(CURDIR)/bin"
+
+real-machine:
+	@scripts/check-real
 
 engine: bin/pulumi bin/pulumi-language-yaml
 	@:
@@ -58,6 +69,10 @@ MODULES := . tests tests/newest
 lint: bin/golangci-lint
 	set -e; for module in $(MODULES); do (cd $$module && go vet ./... && "$(CURDIR)/bin/golangci-lint" run ./...); done
 
+lint-scripts: bin/linters
+	bin/linters/bin/shellcheck .ci/run scripts/*
+	bin/linters/bin/ruff check --no-cache --line-length 120 .
+
 # Each CLI has a module of its own under tests/cli, which pins its version.
 define build-cli
 	@cd tests/cli/$(1) && version=$$(go list -m -f '{{.Version}}' github.com/pulumi/pulumi/pkg/v3) && \
@@ -74,6 +89,20 @@ bin/oldest/pulumi:
 bin/pulumi-language-yaml:
 	@echo "Building Pulumi's YAML language host into $@. This happens once, and takes a few minutes."
 	@cd tests && go build -ldflags "-s -w" -o "$(CURDIR)/$@" github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml
+
+bin/real/dynamic:
+	@echo "Building the dynamic bridge into $@. This happens once, and takes a few minutes."
+	@cd tests && go build -ldflags "-s -w -X $(BRIDGE)/dynamic/version.version=v1.0.0" -o "$(CURDIR)/$@" $(BRIDGE)/dynamic
+
+CONDA = micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$(CURDIR)/$@"
+bin/real/tools:
+	$(CONDA) moto=5.1.22 opentofu=1.11.5
+
+bin/linters:
+	$(CONDA) ruff shellcheck
+
+bin/real/aws-%:
+	$(CONDA) --no-deps terraform-provider-aws=$*
 
 bin/golangci-lint:
 	@echo "Building golangci-lint $(LINT_VERSION) into $@. This happens once, and takes a few minutes."

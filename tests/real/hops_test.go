@@ -1,0 +1,153 @@
+package real
+
+import (
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/stateshim/stateshim/internal/cli/upgrade"
+)
+
+// secretMark is in every secret of a case.
+const secretMark = "s3cr3t"
+
+func TestCases(t *testing.T) {
+	requireTools(t)
+	dirs, err := filepath.Glob(filepath.Join("testdata", "*", "*.yaml"))
+	require.NoError(t, err)
+	for i, file := range dirs {
+		dirs[i] = filepath.Dir(file)
+	}
+	for _, dir := range slices.Compact(dirs) {
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			t.Parallel()
+			stages := readCase(t, dir)
+			w := deploy(t, stages[0])
+			for _, next := range stages[1:] {
+				t.Logf("%s -> %s", w.project.version, next.Version)
+				w.hop(next)
+			}
+		})
+	}
+}
+
+// A world is a cloud, and both tools on it.
+type world struct {
+	t       *testing.T
+	cloud   *cloud
+	stack   stack
+	oracle  oracle
+	project project
+}
+
+func deploy(t *testing.T, first stage) *world {
+	w := &world{t: t, cloud: newCloud(t), stack: newStack(t)}
+	w.project = newProject(t, w.cloud).at(first)
+	w.stack.become(w.project)
+	w.stack.pulumi("up", "--yes", "--skip-preview", "--parallel=32") // most of the time goes to waiting
+	require.NotEmpty(t, w.cloud.takeWrites(), "the proxy sees writes")
+	w.oracle = newOracle(t, w.project, w.stack.resources())
+	return w
+}
+
+func (w *world) hop(next stage) {
+	t, from := w.t, w.project.version
+	w.project = w.project.at(next)
+	w.stack.become(w.project)
+	if next.Blocked != nil {
+		w.expectBlocked(next.Blocked)
+		w.project.program = patched(w.project.program, next.Advised)
+		w.stack.become(w.project)
+	}
+	if next.Rules != "" {
+		w.expectRefused(next.Rules)
+	}
+
+	report := w.upgrade("--yes")
+	require.Equal(t, upgrade.Upgraded, report.Status)
+	assert.Equal(t, []upgrade.ProviderChange{{Name: "aws", From: from, To: next.Version}}, report.Providers)
+	w.assertNoSecretInFiles()
+	w.compareWithOracle(next)
+	require.Empty(t, w.cloud.takeWrites())
+
+	w.stack.undoing(func() { w.stack.pulumi("refresh", "--yes", "--skip-preview") })
+	w.cloud.undoing(func() {
+		w.stack.undoing(func() { w.stack.pulumi("destroy", "--yes", "--skip-preview", "--parallel=32") })
+	})
+	require.NotEmpty(t, w.cloud.takeWrites())
+}
+
+func (w *world) upgrade(flags ...string) *upgrade.StackReport {
+	var stderr strings.Builder
+	cmd := w.stack.stateshim(append([]string{"upgrade", "--json"}, flags...)...)
+	cmd.Stderr = &stderr
+	text, _ := cmd.Output() // the report has the status
+	var report upgrade.Report
+	require.NoError(w.t, json.Unmarshal(text, &report), stderr.String())
+	w.t.Log("\n" + report.Plan() + report.Result())
+	assert.NotContains(w.t, string(text)+stderr.String(), secretMark)
+	return report.Stacks[0]
+}
+
+// expectBlocked also checks that Pulumi's own advice would have done no better.
+func (w *world) expectBlocked(want map[string]string) {
+	report := w.upgrade("--yes")
+	require.Equal(w.t, upgrade.Blocked, report.Status)
+	require.Len(w.t, report.Blocked, len(want))
+	for _, f := range report.Blocked {
+		require.Contains(w.t, want, f.URN.Name())
+		assert.Contains(w.t, f.What+" "+f.Fix, want[f.URN.Name()])
+	}
+	changes, err := w.stack.changes(w.stack.preview("--refresh", "--run-program"))
+	destroys := slices.ContainsFunc(slices.Collect(maps.Values(changes)), func(op string) bool {
+		return strings.Contains(op, "replace") || op == "delete"
+	})
+	assert.True(w.t, err != nil || destroys, "a refresh gets through")
+}
+
+// expectRefused gives the command rules that do not fit the package's schema.
+func (w *world) expectRefused(rules string) {
+	path := w.stack.path("rules.yaml")
+	write(w.t, path, rules)
+	report := w.upgrade("--dry-run", "--rules", path)
+	assert.Equal(w.t, upgrade.Failed, report.Status)
+	assert.Contains(w.t, report.Error, "did you mean")
+	assert.Empty(w.t, report.Notes)
+}
+
+func (w *world) compareWithOracle(s stage) {
+	want, resources := w.oracle.upgrade(w.project), w.stack.resources()
+	ids := map[string]string{}
+	for name, r := range resources {
+		ids[name] = string(r.ID)
+	}
+	assert.Equal(w.t, want.ids, ids)
+	assert.Equal(w.t, want.outputs, w.stack.outputs())
+	changes, err := w.stack.changes(w.stack.preview())
+	require.NoError(w.t, err)
+	assert.Subset(w.t, want.changes, changes, "a plain preview has a change that OpenTofu's plan lacks")
+	for name, outputs := range s.Outputs {
+		assert.Subset(w.t, resources[name].Outputs, outputs, name)
+	}
+}
+
+func (w *world) assertNoSecretInFiles() {
+	for _, dir := range []string{"backend", "home"} {
+		require.NoError(w.t, filepath.WalkDir(w.stack.path(dir), func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.Type().IsRegular() {
+				return err
+			}
+			text, err := os.ReadFile(path)
+			assert.False(w.t, strings.Contains(string(text), secretMark), "%s holds a secret", path)
+			return err
+		}))
+	}
+}

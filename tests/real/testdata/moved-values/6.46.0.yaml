@@ -1,0 +1,5 @@
+program:
+  resources:
+    flow: {properties: {logGroupName: null, logDestination: "${flows.arn}"}}
+outputs:
+  web: {region: us-east-1, userData: "#!/bin/sh\necho web\n"}

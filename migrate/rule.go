@@ -108,7 +108,7 @@ func Enum(path string, values ...string) Rule {
 // the program's new inputs too. The path "id" changes the resource's ID.
 func Rewrite(path, match, to string) Rule {
 	return at(rule.Rewrite, path, func(r *rule.Rule) (err error) {
-		r.Replace = to
+		r.Pattern, r.Replace = match, to
 		r.Match, err = rule.ParseRewrite(match, to)
 		return err
 	})

@@ -6,7 +6,7 @@ import "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 // The keys that the bridge adds to state.
 const (
-	// IDKey is the output that holds upstream's ID. The bridge prefers it to the ID in a request.
+	// IDKey is the output that usually holds upstream's ID; see [IDHolder]. The bridge prefers it to a request's ID.
 	IDKey = "id"
 	// MetaKey is the output that holds [Meta].
 	MetaKey = "__meta"
@@ -33,19 +33,6 @@ func IsBridged(inputs, outputs resource.PropertyMap) bool {
 func IsUnlabelled(outputs resource.PropertyMap) bool {
 	return len(outputs) > 0 && !outputs.HasValue(MetaKey) && !outputs.HasValue(DeltaKey)
 }
-
-// IDIn returns the ID that outputs hold; empty if there is none.
-func IDIn(outputs resource.PropertyMap) string {
-	id := outputs[IDKey]
-	for id.IsSecret() {
-		id = id.SecretValue().Element
-	}
-	text, _ := id.V.(string)
-	return text
-}
-
-// IsPlaceholder reports whether id is one that providers give to every resource that has none.
-func IsPlaceholder(id string) bool { return id == "" || id == "missing ID" || id == "none" }
 
 // DeltaHas reports whether the delta of outputs knows of a top-level attribute, as it does of one that is null.
 func DeltaHas(outputs resource.PropertyMap, key resource.PropertyKey) bool {

@@ -1,14 +1,12 @@
 package checks
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/migration"
@@ -41,14 +39,14 @@ func (t *trial) advise() {
 	if renewed, hasPastDates := t.stored.renewed(time.Now()); hasPastDates && len(repairs) == 0 {
 		repairs = t.try(renewed, t.moved).search()
 	}
-	if !t.confirms(rulesOf(repairs), fixable) {
+	if !t.confirms(repair.Rules(repairs), fixable) {
 		return
 	}
 	// Whether a default is fixed, the provider's author knows. Other conditions differ from user to user.
-	forSome := slices.IndexFunc(repairs, func(r repair.Repair) bool { return r.Unless != "" && !r.Assumed })
+	forSome := slices.IndexFunc(repairs, func(r repair.Repair) bool { return r.Unless != "" && r.Rule.Kind != rule.Default })
 	for _, f := range fixable {
 		if forSome < 0 {
-			f.Rule, f.Advice = strings.Join(rulesOf(repairs), "\n"), caveats(repairs)
+			f.Rule, f.Advice = textOf(repair.Rules(repairs)), caveats(repairs)
 		} else if f.isChange() {
 			f.Advice = "`stateshim upgrade` repairs this state, with a rule that is wrong if " + repairs[forSome].Unless
 		}
@@ -73,9 +71,9 @@ func (t *trial) symptomAdvice(f *Finding) string {
 }
 
 // confirms reports whether some rules fix some failures, here and in a second state that has them too.
-func (t *trial) confirms(rules []string, failures []*Finding) bool {
+func (t *trial) confirms(rules rule.Chain, failures []*Finding) bool {
 	fixed := t.withRules(t.urn.Type(), rules)
-	if fixed == nil || t.showsSecret(strings.Join(rules, "\n")) || !t.isFixedBy(fixed, t.stored, failures) {
+	if fixed == nil || t.showsSecret(textOf(rules)) || !t.isFixedBy(fixed, t.stored, failures) {
 		return false
 	}
 	second := t.stored.varied(func(other Stored) bool {
@@ -91,9 +89,9 @@ var literal = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // quotesUnvaried reports whether some rules hold another input's value that the second state has too. That state then
 // does not show them to be right for other values.
-func (t *trial) quotesUnvaried(rules []string, second Stored, failures []*Finding) bool {
+func (t *trial) quotesUnvaried(rules rule.Chain, second Stored, failures []*Finding) bool {
 	const shortest = 3
-	literals := strings.Join(literal.FindAllString(strings.Join(rules, "\n"), -1), "\n")
+	literals := strings.Join(literal.FindAllString(textOf(rules), -1), "\n")
 	isQuoted := func(text string) bool { return len(text) >= shortest && strings.Contains(literals, text) }
 	return slices.ContainsFunc(value.Strings(t.stored.Inputs, isQuoted), func(leaf value.Leaf) bool {
 		isFailing := func(f *Finding) bool { return rootOf(f.Path) == rule.Root(leaf.Path) }
@@ -106,7 +104,7 @@ func (t *trial) quotesUnvaried(rules []string, second Stored, failures []*Findin
 func caveats(repairs []repair.Repair) string {
 	var lines []string
 	for _, r := range repairs {
-		if r.Assumed {
+		if r.Rule.Kind == rule.Default && !value.IsBlank(r.Rule.Source.Value) {
 			lines = append(lines, "the default is the provider's; make sure that existing resources have that value")
 		}
 		if r.Unless != "" {
@@ -139,18 +137,18 @@ func (t *trial) search() (repairs []repair.Repair) {
 	if repairs = t.inputsLeftBehind(migrated.Outputs); len(repairs) == 0 {
 		evidence := fitting(programOf(migrated.Outputs), t.schema.outputMisfits)
 		maps.Copy(evidence, fitting(t.program, t.schema.inputMisfits))
-		repairs = t.finder().Moves(t.ctx, t.proposal(evidence))
+		repairs = repair.Moves(t.ctx, t.subject(evidence))
 	}
 	// Here state is from an older release, so a higher version means that upstream has restarted its numbering.
 	if t.isAhead() {
-		relabel := fmt.Sprintf("{schemaVersion: %d, when: {schemaVersion: newer}}", t.schemaVersion(t.urn.Type()))
-		repairs = append(repairs, repair.Repair{Rule: relabel})
+		relabel := rule.Rule{Kind: rule.SchemaVersion, Version: t.schemaVersion(t.urn.Type())}
+		repairs = append(repairs, repair.Repair{Rule: relabel.If(rule.Condition{Test: rule.Newer})})
 	}
 	next := t
-	if moved := t.withRules(t.urn.Type(), rulesOf(repairs)); moved != nil {
+	if moved := t.withRules(t.urn.Type(), repair.Rules(repairs)); moved != nil {
 		next = moved.try(t.stored, t.moved)
 	}
-	return append(repairs, next.finder().Find(t.ctx, next.proposal(next.program)).Repairs...)
+	return append(repairs, repair.Find(t.ctx, next.subject(next.program)).Repairs...)
 }
 
 // fitting leaves out each property that holds a misfit.
@@ -162,17 +160,16 @@ func fitting(m resource.PropertyMap, misfits func(resource.PropertyMap) []pschem
 	return m
 }
 
-func (t *trial) finder() *repair.Finder {
+func (t *trial) subject(program resource.PropertyMap) repair.Subject {
 	p := t.newProcess()
 	// Whether the provider accepts the values is no question for the search: they are made up, or have a finding.
 	p.barrier.acceptsAllInputs = true
-	return repair.NewFinder(p.layer, func() *schema.PackageSpec { return t.spec })
-}
-
-func (t *trial) proposal(program resource.PropertyMap) migration.Proposal {
-	return migration.Proposal{
-		Check: t.checkRequest(t.stored.Inputs, program), Diff: t.diffRequest(t.stored.State, nil),
-		Cloud: &migration.Cloud{Forbidden: true},
+	return repair.Subject{
+		Layer: p.layer, New: repair.Release{Schema: t.spec}, Rises: true, Advisory: true,
+		Proposal: migration.Proposal{
+			Check: t.checkRequest(t.stored.Inputs, program), Diff: t.diffRequest(t.stored.State, nil),
+			Cloud: &migration.Cloud{Forbidden: true},
+		},
 	}
 }
 
@@ -194,17 +191,19 @@ func (t *trial) inputsLeftBehind(upgraded resource.PropertyMap) (repairs []repai
 			return value.IsBlank(stored) || !value.IsBlank(before) || !value.Equal(fields[key], stored)
 		})
 		if len(heirs) == 1 {
-			from, to := value.PathString(m.Path), value.PathString(append(m.Path[:last:last], string(heirs[0])))
-			repairs = append(repairs, repair.Repair{Rule: fmt.Sprintf("{%s, only: inputs, when: {is: {%s: %s}}}",
-				ruletext.Rename(from, to), ruletext.Quote(from), value.TypeOf(m.Value))})
+			move := rule.Renaming(m.Path, append(m.Path[:last:last], string(heirs[0]))).On(rule.Inputs)
+			asStored := rule.Condition{Test: rule.Is, Path: m.Path, Type: value.TypeOf(m.Value)}
+			repairs = append(repairs, repair.Repair{Rule: move.If(asStored)})
 		}
 	}
 	return repairs
 }
 
-func rulesOf(repairs []repair.Repair) (rules []string) {
-	for _, r := range repairs {
-		rules = append(rules, r.Rule)
+// textOf has a line for each rule.
+func textOf(rules rule.Chain) string {
+	var lines []string
+	for _, r := range rules {
+		lines = append(lines, ruletext.Flow(r))
 	}
-	return rules
+	return strings.Join(lines, "\n")
 }

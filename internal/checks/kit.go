@@ -22,9 +22,9 @@ import (
 	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/ruleset/pschema"
-	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/internal/value"
@@ -163,11 +163,14 @@ func (k *Kit) useOptions(opts []shim.Option) (err error) {
 }
 
 // withRules is the kit with more rules for a type; nil if there are none, or the provider would not start with them.
-func (k *Kit) withRules(token tokens.Type, rules []string) *Kit {
-	file := fmt.Appendf(nil, "version: 1\nresources:\n  %s:\n    rules:\n      - %s",
-		ruletext.Quote(string(token)), strings.Join(rules, "\n      - "))
+func (k *Kit) withRules(token tokens.Type, rules rule.Chain) *Kit {
+	var added migrate.Resource
+	for _, r := range rules {
+		added.Rules = append(added.Rules, migrate.Rule(rule.Hide(r)))
+	}
+	set := migrate.Set{Resources: map[tokens.Type]migrate.Resource{token: added}}
 	more := *k
-	if len(rules) == 0 || more.useOptions(append(slices.Clip(k.opts), shim.WithRuleFile(file))) != nil {
+	if len(rules) == 0 || more.useOptions(append(slices.Clip(k.opts), shim.WithRules(set))) != nil {
 		return nil
 	}
 	return &more

@@ -9,7 +9,6 @@ import (
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
-	"github.com/stateshim/stateshim/internal/secrets"
 )
 
 // Check marks a resource as not live until its next Diff, since the engine calls Check again before a replacement.
@@ -86,7 +85,8 @@ func (l *Layer) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 }
 
 func idOutput(r operation.Resource) string {
-	return secrets.Strip(r.Outputs).GetFields()[bridgestate.IDKey].GetStringValue()
+	outputs, _ := rpc.Decode(r.Outputs) // what cannot be read has no ID
+	return bridgestate.IDOf(r.URN.Type(), outputs)
 }
 
 func (l *Layer) markLive(r operation.Resource, keys []operation.Key, created bool) {

@@ -142,24 +142,31 @@ func (s *invocation) prepare(ctx context.Context, c call, plain []string, outsid
 	return read, nil
 }
 
-// checkRulesHavePlugins reports each rule file that covers no installed plugin. The engine cannot download
-// one, so a preview would fail. Without a preview it would fail too late, after other providers' changes.
+// checkRulesHavePlugins stops an update that has no preview, if a rule file covers no installed plugin. The engine
+// cannot download one, so it would fail too late, after other providers' changes.
 func (s *invocation) checkRulesHavePlugins(c call, stored []workspace.PluginDescriptor) error {
 	if !c.runsProgram() {
 		return nil // the plugins in state are all that it uses
 	}
+	s.ranProgram.Store(true)
 	for _, file := range s.rulesWithNoPlugin() {
-		name := file.set.Provider
-		problem := fmt.Sprintf("%s is for %s %s and later, and no such plugin is installed",
-			file.name, name, file.since)
-		fix := fmt.Sprintf("`pulumi plugin install resource %s VERSION`", name)
-		inState := slices.ContainsFunc(stored, func(p workspace.PluginDescriptor) bool { return p.Name == name })
+		inState := slices.ContainsFunc(stored, func(p workspace.PluginDescriptor) bool { return p.Name == file.set.Provider })
 		if c.skipPreview && inState {
+			problem, fix := file.lacksPlugin()
 			return fmt.Errorf("%s, so nothing was changed. Run %s, or leave out --skip-preview", problem, fix)
 		}
-		s.warn("%s. Unless it is a parameterized package, run %s", problem, fix)
 	}
 	return nil
+}
+
+// warnOfRulesWithNoPlugin comes after the command, since only then is it known which packages are parameterized.
+func (s *invocation) warnOfRulesWithNoPlugin() {
+	for _, file := range s.rulesWithNoPlugin() {
+		if _, wasServed := s.parameterized.Load(file.set.Provider); s.ranProgram.Load() && !wasServed {
+			problem, fix := file.lacksPlugin()
+			s.warn("%s. Run %s", problem, fix)
+		}
+	}
 }
 
 // helperVariables are for the Pulumi commands that a run makes on its own.

@@ -55,14 +55,16 @@ func pluginsOf(state *export.Export) ([]workspace.PluginDescriptor, error) {
 	return plugins, nil
 }
 
+func inputsOf(r *export.Resource) (resource.PropertyMap, error) {
+	fields, err := r.Fields()
+	inputs, _ := fields["inputs"].V.(resource.PropertyMap)
+	return inputs, err
+}
+
 func pluginOf(provider *export.Resource) (workspace.PluginDescriptor, error) {
-	fields, err := provider.Fields()
+	inputs, err := inputsOf(provider)
 	if err != nil {
 		return workspace.PluginDescriptor{}, err
-	}
-	var inputs resource.PropertyMap
-	if fields["inputs"].IsObject() {
-		inputs = fields["inputs"].ObjectValue()
 	}
 	name, nameErr := deployproviders.GetProviderName(providers.GetProviderPackage(provider.Type()), inputs)
 	version, versionErr := deployproviders.GetProviderVersion(inputs)

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+
 	"github.com/blang/semver"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
@@ -187,9 +189,38 @@ func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, e
 			p.upgrader.TakeOver(diff.GetUrn(), header, resp)
 		}
 	case *pulumirpc.ParameterizeResponse:
-		err = p.useRulesFor(resp.GetName(), resp.GetVersion())
+		p.invocation.parameterized.Store(resp.GetName(), true)
+		if err = p.useRulesFor(resp.GetName(), resp.GetVersion()); err == nil {
+			err = p.checkRules(ctx, resp)
+		}
 	}
 	return resp, err
+}
+
+// checkRules holds the rules for a parameterized package against its schema. No plugin has its name, so nothing else
+// would tell of rules that match nothing.
+func (p *provider) checkRules(ctx context.Context, became *pulumirpc.ParameterizeResponse) error {
+	p.mu.Lock()
+	sets := slices.DeleteFunc(slices.Clone(p.rules), func(set migrate.Set) bool { return set.Provider != became.GetName() })
+	p.mu.Unlock()
+	if len(sets) == 0 {
+		return nil
+	}
+	check, _ := p.invocation.ruleChecks.LoadOrStore(became.GetName()+"@"+became.GetVersion(), sync.OnceValue(func() error {
+		resp, _ := p.binary.GetSchema(ctx, &pulumirpc.GetSchemaRequest{
+			SubpackageName: became.GetName(), SubpackageVersion: became.GetVersion(),
+		})
+		spec, err := pschema.Parse([]byte(resp.GetSchema()))
+		if err != nil || len(spec.Resources) == 0 {
+			return nil // a provider need not have one
+		}
+		rules, err := ruleset.New(sets...)
+		if err != nil {
+			return err
+		}
+		return pschema.Check(spec, rules)
+	}))
+	return check.(func() error)()
 }
 
 // checkConfig2 handles CheckConfig2, which newer engines try first, by passing it through the shim as a

@@ -38,6 +38,11 @@ func (f RuleFile) mayCover(name, version string) bool {
 	return name == f.set.Provider && (err != nil || f.covers(parsed))
 }
 
+func (f RuleFile) lacksPlugin() (problem, fix string) {
+	problem = fmt.Sprintf("%s is for %s %s and later, and no such plugin is installed", f.name, f.set.Provider, f.since)
+	return problem, fmt.Sprintf("`pulumi plugin install resource %s VERSION`", f.set.Provider)
+}
+
 // rulesFor returns the sets that cover a provider version.
 func (s *invocation) rulesFor(name string, version *semver.Version) []migrate.Set {
 	var sets []migrate.Set

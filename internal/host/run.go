@@ -30,7 +30,9 @@ import (
 
 // A Command is what to run, and how.
 type Command struct {
-	Args  []string
+	Args []string
+	// Env is added to the environment, in the form NAME=VALUE.
+	Env   []string
 	Rules []RuleFile
 	// Moves, if set, become aliases.
 	Moves *moves.Set
@@ -55,7 +57,12 @@ type invocation struct {
 	protection *protection // nil without Protect
 
 	said        sync.Map
+	ranProgram  atomic.Bool
 	anyProvider atomic.Bool
+	// parameterized has the names of the packages that a plugin has become.
+	parameterized sync.Map
+	// ruleChecks has a func() error for each of those, in each version.
+	ruleChecks sync.Map
 }
 
 const warningPrefix = "stateshim: warning: "
@@ -140,6 +147,7 @@ func (c Command) Run() (code int, err error) {
 		return code, err
 	}
 	err = errors.Join(err, s.checkBypasses(lateProviders(late)))
+	s.warnOfRulesWithNoPlugin()
 	if s.programs != nil {
 		for _, urn := range s.programs.unforgotten() {
 			s.warn("%q was not forgotten in this run. While it is in state, an update without --moves deletes it", urn)
@@ -175,7 +183,7 @@ func (c Command) cli() string {
 func (s *invocation) command(stubs *control, signals <-chan os.Signal) (cmd *exec.Cmd, direct *call, err error) {
 	cmd = exec.Command(s.Args[0], s.Args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Stdin, s.Stdout, s.Stderr
-	cmd.Env = append(os.Environ(), stubs.environment())
+	cmd.Env = slices.Concat(os.Environ(), s.Env, []string{stubs.environment()})
 	if s.Planner != nil {
 		cmd.Env = append(cmd.Env, stub.RestartVariable+"="+stubs.token)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/status"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/operation"
@@ -23,22 +24,22 @@ import (
 
 // readCloud is the only read that migrating makes. It keeps each set in its stored order.
 func (s *step) readCloud(why string) (migrate.State, error) {
-	urn, cloud := s.providerURN(), cmp.Or(s.cloud, &Cloud{})
+	urn, cloud := s.providerURN(), cmp.Or(s.proposal.Cloud, &Cloud{})
 	if cloud.Forbidden {
 		return migrate.State{}, &rule.Error{Problem: "it must be read, " + why, Fix: "Leave out --no-read."}
 	}
 	if !cloud.made {
 		s.emit(operation.Reading{Why: why})
-		cloud.resp, cloud.err = s.sendRead(&pulumirpc.ReadRequest{
+		resp, err := s.sendRead(&pulumirpc.ReadRequest{
 			Urn: string(urn), Name: urn.Name(), Type: string(urn.Type()),
 			Inputs: s.request.inputs, Properties: s.request.outputs,
 		})
-		cloud.made = cloud.err == nil // one that failed may work for another proposal
+		if err != nil { // it may work for another proposal
+			return migrate.State{}, fmt.Errorf("reading it failed: %s", status.Convert(err).Message())
+		}
+		cloud.resp, cloud.made = resp, true
 	}
-	resp, err := cloud.resp, cloud.err
-	if err != nil {
-		return migrate.State{}, fmt.Errorf("reading it failed: %w", err)
-	}
+	resp := cloud.resp
 	if resp.GetId() == "" {
 		return migrate.State{}, &rule.Error{
 			Problem: "it must be read to be migrated, and no longer exists", Fix: "Run `pulumi refresh` first.",
@@ -63,7 +64,7 @@ func (s *step) readForRule() error {
 	if err != nil {
 		return err
 	}
-	named, id, outputs := refresh.NamedPaths(), string(read.ID), read.Outputs
+	named, id, outputs := refresh.NamedPaths(), s.realID(string(read.ID)), read.Outputs
 	if len(named) > 0 {
 		paths := slices.Concat(named, absentPaths(s.now.outputs, read.Outputs))
 		if !s.providerWillUpgrade() { // else its upgraders expect the old shapes

@@ -52,6 +52,7 @@ func (l *Layer) prepare(ctx context.Context, req *pulumirpc.DiffRequest) (*step,
 		s.migrateOutputs,   // the rules, and then a linked provider's upgraders
 		s.migrateInputs,    // the rules, and what the schema implies
 		s.readForRule,      // the cloud, if a refresh rule asks
+		s.takeFromRead,     // what a trial has chosen from a read
 		s.followIgnored,    // the paths in ignoreChanges
 		s.translateNews,    // kept names, and what Check had to assume
 		s.followReferences, // other resources' changed IDs

@@ -34,8 +34,8 @@ type Layer struct {
 	pulumirpc.ResourceProviderServer
 	Options
 	process *operation.Process
-	// cloud is set in a trial, to share one read.
-	cloud *Cloud
+	// proposal is set in a trial.
+	proposal Proposal
 
 	handshook atomic.Bool
 	// standsInForPreviews means that the provider does not support them, and the engine thinks that it does.

@@ -30,7 +30,7 @@ func (s *step) refuseSkippedDiff(req *pulumirpc.CheckRequest, resp *pulumirpc.Ch
 // wouldBeStale makes the Diff that the engine skips. That takes the outputs, which only newer engines
 // send to Check, and for an upgrader the ID in them.
 func (s *step) wouldBeStale(req *pulumirpc.CheckRequest, resp *pulumirpc.CheckResponse) (stale, known bool) {
-	id := bridgestate.IDIn(s.given.outputs)
+	id := bridgestate.IDOf(s.urn.Type(), s.given.outputs)
 	if s.given.outputs == nil || id == "" {
 		changedKeys := value.ChangedKeys(s.given.outputs, s.entry.Rules.WithKept(s.now.outputs))
 		return len(changedKeys) > 0, s.given.outputs != nil

@@ -36,9 +36,12 @@ func (s *step) migrateOutputs() error {
 		return err
 	}
 	s.warn(ruled.Warnings)
-	s.now.id, s.now.outputs, s.migration.Refresh = ruled.ID, ruled.Properties, ruled.Refresh
+	s.now.id, s.migration.Refresh = s.realID(ruled.ID), ruled.Refresh
+	s.now.outputs = s.withID(ruled.Properties, s.now.id)
 
-	if err := s.upgrade(s.explainRules(ruled.Changes)); err != nil {
+	written := s.explainRules(ruled.Changes)
+	s.describe()
+	if err := s.upgrade(written); err != nil {
 		return err
 	}
 	s.settle()
@@ -83,7 +86,7 @@ func (s *step) upgrade(written resource.PropertyMap) error {
 	if err != nil {
 		return err
 	}
-	s.migration.PresentID = string(result.ID)
+	s.migration.PresentID = s.realID(string(result.ID), s.now.id)
 	if result.Outputs == nil {
 		return nil
 	}
@@ -97,14 +100,14 @@ func (s *step) takeUpgraded(written resource.PropertyMap, result migrate.State) 
 	upgraded := value.NewsKeys(before, after)
 	for _, key := range upgraded {
 		ruledToo := !value.Equal(written[key], before[key]) && !value.IsBlank(before[key])
-		if ruledToo && (key == bridgestate.IDKey || value.IsBlank(after[key])) {
+		if ruledToo && (key == s.idHolder(after) || value.IsBlank(after[key])) {
 			return &rule.Error{
 				Problem: fmt.Sprintf("both a rule and the provider's own upgrader change %s", key),
 				Fix:     "The provider must remove that rule, or narrow it with `only: inputs`.",
 			}
 		}
 	}
-	id := cmp.Or(string(result.ID), s.now.id)
+	id := s.realID(string(result.ID), s.now.id)
 	if err := s.refuseSecretID(id); err != nil {
 		return err
 	}
@@ -135,7 +138,7 @@ func (s *step) takeUpgraded(written resource.PropertyMap, result migrate.State) 
 }
 
 func (s *step) refuseSecretID(id string) error {
-	if s.secrets().NewInID(s.given.id+" "+bridgestate.IDIn(s.given.outputs), id) {
+	if s.secrets().NewInID(s.given.id+" "+s.upstreamID(s.given.outputs), id) {
 		return &rule.Error{
 			Problem: "its new ID would hold a secret, and Pulumi stores every ID in plain text",
 			Fix: "If that value need not be secret, unmark it with the previous provider version. " +
@@ -158,7 +161,7 @@ func (s *step) settle() {
 	m.ID, m.Outputs, m.Reasons = s.now.id, s.now.outputs, s.reasons
 	m.PresentID = cmp.Or(m.PresentID, m.ID)
 	if m.PresentID == s.given.id && s.idOutputChanged() {
-		m.PresentID = bridgestate.IDIn(m.Outputs)
+		m.PresentID = s.upstreamID(m.Outputs)
 	}
 	s.noteIDChange(m.PresentID)
 	ids := s.objectIDs()

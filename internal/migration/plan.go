@@ -20,6 +20,8 @@ import (
 type Plan struct {
 	// State has every secret marked, and no kept names.
 	State migrate.State
+	// Upgraded is the outputs as the provider has them after its upgraders, as far as it shows that.
+	Upgraded resource.PropertyMap
 	// Reasons says why it differs from the stored state. It is empty if that needs no migrating.
 	Reasons []string
 	// NeedsShim is set if the program works only as the shim translates it. It says how plain Pulumi fares.
@@ -49,7 +51,10 @@ func (t *Trial) Plan() (Plan, error) {
 	exit := s.exit(secrets.Exit{Like: inputs})
 	plan := Plan{
 		State:   migrate.State{ID: resource.ID(id), Inputs: inputs, Outputs: exit.Protect(s.now.outputs)},
-		Reasons: s.reasons,
+		Reasons: s.reasons, Upgraded: s.now.outputs,
+	}
+	if s.erased != nil {
+		plan.Upgraded = s.erased
 	}
 	if len(plan.Reasons) == 0 {
 		plan.State.Outputs = s.given.outputs
@@ -83,6 +88,8 @@ func (s *step) knownInputs() resource.PropertyMap {
 // idToStore is the present ID if migrating has changed it, now or in an earlier operation.
 func (s *step) idToStore() string {
 	switch present := s.migration.PresentID; {
+	case s.readID != "":
+		return s.readID
 	case s.reportedID != "":
 		return s.reportedID
 	case s.migratedFrom() != "":
@@ -125,7 +132,7 @@ func (t *Trial) withoutRealChanges() (*step, resource.PropertyMap, error) {
 			break
 		}
 		if diff.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE {
-			return &s, s.now.news, s.upgradeUnchanged(t.req)
+			return &s, s.now.news, s.upgradeAndRetake(t.req)
 		}
 	}
 	return t.step, t.step.now.inputs, nil

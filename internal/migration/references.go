@@ -7,7 +7,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
@@ -62,10 +61,11 @@ func (s *step) references(stored resource.PropertyMap) (found []reference) {
 	for _, leaf := range value.Strings(s.now.news, func(string) bool { return true }) {
 		given[[2]string{value.Pattern(leaf.Path), leaf.Text}] = true
 	}
+	holder := string(s.idHolder(stored))
 	for _, leaf := range leaves {
 		place, changes := value.Pattern(leaf.Path), s.operation.IDChanges(leaf.Text)
 		i := slices.IndexFunc(changes, func(c operation.IDChange) bool { return given[[2]string{place, c.New}] })
-		if i >= 0 && !given[[2]string{place, leaf.Text}] && place != bridgestate.IDKey {
+		if i >= 0 && !given[[2]string{place, leaf.Text}] && place != holder {
 			found = append(found, reference{leaf.Path, changes[i]})
 		}
 	}

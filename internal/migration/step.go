@@ -56,6 +56,10 @@ type step struct {
 	unfollowed []reference
 	// reportedID is set by upgradeUnchanged, if the provider says that it has migrated the ID.
 	reportedID string
+	// erased is set by upgradeUnchanged, if the upgraders do nothing but erase values. It is their result.
+	erased resource.PropertyMap
+	// readID is set by takeFromRead, if the read has another ID.
+	readID string
 }
 
 // A stage is one part of migrating.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stateshim/stateshim/internal/rule"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -16,42 +18,9 @@ import (
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
-	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/migrate"
 )
-
-// A Proposal is one resource, and a way to migrate it.
-type Proposal struct {
-	// Check and Diff are the engine's requests. The new inputs of Diff are not used.
-	Check *pulumirpc.CheckRequest
-	Diff  *pulumirpc.DiffRequest
-	// Rules run after the declared ones.
-	Rules rule.Chain
-	// AsStored leaves out all rules and upgraders, as plain Pulumi would.
-	AsStored bool
-	// RulesOnly ends the trial before its Check. It then has only what the rules make of the state.
-	RulesOnly bool
-	// Cloud is shared by the proposals for one resource, so that it is read once at most.
-	Cloud *Cloud
-}
-
-// A Cloud is what a read of one resource has shown. The zero value allows that read.
-type Cloud struct {
-	Forbidden bool
-	made      bool
-	resp      *pulumirpc.ReadResponse
-	err       error
-}
-
-// WasRead reports whether the read has been made.
-func (c *Cloud) WasRead() bool { return c.made }
-
-// FoundNothing reports whether the read has shown that the resource is gone.
-func (c *Cloud) FoundNothing() bool { return c.made && c.resp.GetId() == "" }
-
-// Forget allows another read.
-func (c *Cloud) Forget() { *c = Cloud{Forbidden: c.Forbidden} }
 
 // A Trial is what the provider's Check and Diff say to a proposal. Making one leaves no trace in the operation.
 type Trial struct {
@@ -61,10 +30,12 @@ type Trial struct {
 	// Stored is the state that the engine has, and Program the inputs that the program gives.
 	Stored  migrate.State
 	Program resource.PropertyMap
-	// Ruled is Stored after the rules alone.
-	Ruled migrate.State
+	// Declared is Stored after the declared rules, and Ruled after those of the proposal too.
+	Declared, Ruled migrate.State
 	// Err is why Check rejects the inputs, or a call failed. It may quote secrets. The rest is set only without it.
 	Err error
+	// Rejected means that the error is Check's, which no change to state can mend.
+	Rejected bool
 
 	// Migrated is the state that the provider has judged, and News the checked inputs.
 	Migrated migrate.State
@@ -86,13 +57,14 @@ type Trial struct {
 func (l *Layer) Try(ctx context.Context, p Proposal) *Trial {
 	t := &Trial{URN: resource.URN(p.Diff.GetUrn()), from: l, req: rpc.Copy(p.Diff)}
 	rules, options := l.process.Rules.Load().Only(t.URN.Type(), p.Rules), l.Options
-	if options.LegacyDiff = false; p.AsStored {
+	options.LegacyDiff = false
+	if p.AsStored {
 		rules, options.Upgrader = &ruleset.Index{}, None{}
 	}
 	observe := func(_ resource.URN, event operation.Event) { t.Events = append(t.Events, event) }
 	scratch := New(l.process.Scratch(rules, observe), l.next(), options)
 	scratch.standsInForPreviews.Store(l.standsInForPreviews.Load())
-	scratch.cloud = p.Cloud
+	scratch.proposal = p
 	err := t.applyRules(ctx, scratch, p.Check)
 	if err == nil && !p.RulesOnly {
 		err = t.run(ctx, scratch)
@@ -111,17 +83,28 @@ func (t *Trial) applyRules(ctx context.Context, scratch *Layer, check *pulumirpc
 	given := t.step.given
 	t.Type, t.check = t.step.entry.Type, check
 	t.Stored = migrate.State{ID: resource.ID(given.id), Inputs: given.inputs, Outputs: given.outputs}
-	t.Program, t.Ruled = given.news, t.Stored
+	t.Program = given.news
 	ruleCtx := t.step.ruleContext()
 	ruleCtx.ID = given.id
-	if in, out, err := t.step.entry.Rules.ApplyBoth(given.inputs, given.outputs, ruleCtx); err == nil {
-		t.Ruled = migrate.State{ID: resource.ID(out.ID), Inputs: in.Properties, Outputs: out.Properties}
+	apply := func(rules rule.Chain) migrate.State {
+		in, out, err := rules.ApplyBoth(given.inputs, given.outputs, ruleCtx)
+		if err != nil { // the Check or the Diff reports it
+			return t.Stored
+		}
+		return migrate.State{ID: resource.ID(out.ID), Inputs: in.Properties, Outputs: out.Properties}
+	}
+	rules, proposed := t.step.entry.Rules, len(scratch.proposal.Rules)
+	t.Ruled = apply(rules)
+	t.Declared = t.Ruled
+	if proposed > 0 {
+		t.Declared = apply(rules[:len(rules)-proposed])
 	}
 	return nil
 }
 
 func (t *Trial) run(ctx context.Context, scratch *Layer) error {
 	checked, err := scratch.Check(ctx, t.check)
+	t.Rejected = len(checked.GetFailures()) > 0
 	if err = rejection(checked, err); err != nil {
 		return err
 	}
@@ -134,7 +117,7 @@ func (t *Trial) run(ctx context.Context, scratch *Layer) error {
 		return t.Err
 	}
 	if t.Unchanged() {
-		err = s.upgradeUnchanged(t.req)
+		err = s.upgradeAndRetake(t.req)
 	}
 	t.takeState()
 	return err
@@ -179,7 +162,8 @@ func (t *Trial) StoredVersion() int {
 	return version
 }
 
-// Read reads the resource as the rules leave it, unless its [Cloud] has been read before.
+// Read reads the resource as the rules leave it, unless its [Cloud] has been read before. The error may quote
+// secrets, or be [ErrNoObject].
 func (t *Trial) Read(ctx context.Context) (migrate.State, error) {
 	if t.step == nil {
 		return migrate.State{}, t.Err
@@ -189,11 +173,11 @@ func (t *Trial) Read(ctx context.Context) (migrate.State, error) {
 	if s.migration == nil { // the trial has failed early
 		s.now.id, s.now.inputs, s.now.outputs = string(t.Ruled.ID), t.Ruled.Inputs, t.Ruled.Outputs
 	}
-	read, err := s.readCloud("to find a repair")
-	if err != nil {
-		return read, errors.New(plainMessage(err))
+	read, err := s.readCloud("to migrate it")
+	if cloud := s.proposal.Cloud; cloud.made && cloud.resp.GetId() == "" {
+		return read, ErrNoObject
 	}
-	return read, nil
+	return read, err
 }
 
 // AsNew is what the provider would give a new resource with the program's inputs, as far as it says. Values that

@@ -28,6 +28,13 @@ func (s *step) upgradeUnchanged(req *pulumirpc.DiffRequest) error {
 		return s.Upgrader.UpgradeUnchanged(ctx, sent)
 	})
 	s.reportedID = string(upgraded.ID)
+	if erases := (OnlyErases{}); errors.As(err, &erases) {
+		if s.proposal.Take == nil {
+			s.erased = erases.Outputs
+			return nil
+		}
+		upgraded.Outputs, err = erases.Outputs, nil
+	}
 	switch {
 	case errors.Is(err, ErrNeedsRead):
 		return s.fail(s.upgradeByReading(req))
@@ -36,7 +43,7 @@ func (s *step) upgradeUnchanged(req *pulumirpc.DiffRequest) error {
 	}
 	s.reopen()
 	upgraded.ID = resource.ID(s.migration.PresentID)
-	if id := bridgestate.IDIn(upgraded.Outputs); id != bridgestate.IDIn(s.now.outputs) {
+	if id := s.upstreamID(upgraded.Outputs); id != "" && id != s.upstreamID(s.now.outputs) {
 		upgraded.ID = resource.ID(id)
 	}
 	if err := s.takeUpgraded(s.given.outputs, upgraded); err != nil {

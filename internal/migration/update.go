@@ -4,11 +4,9 @@ import (
 	"context"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/secrets"
@@ -111,8 +109,10 @@ func (s *step) updateCloud(req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateRespo
 		s.end()
 	}
 	// A released binary upgrades inside the call. The Update itself may have changed the ID, though.
-	if id := idIn(resp); id != "" && id != s.migration.PresentID && s.providerWillUpgrade() {
-		s.operation.AddIDChange(s.idChange(s.given.id, id, false))
+	if s.providerWillUpgrade() {
+		if id := s.idIn(resp); id != "" && id != s.migration.PresentID {
+			s.operation.AddIDChange(s.idChange(s.given.id, id, false))
+		}
 	}
 	return rpc.EditState(resp, err, func(outputs, _ **structpb.Struct) {
 		*outputs = rpc.Edited(*outputs, s.outputsExit(s.answerOfProvider()))
@@ -125,16 +125,13 @@ func (s *step) vetUpgradedID(req *pulumirpc.UpdateRequest) error {
 		return nil
 	}
 	resp, _ := s.next().Update(s.ctx, rpc.AsUpdate(rpc.AsDiff(req))) // the real call reports a failure
-	return s.refuseSecretID(idIn(resp))
+	return s.refuseSecretID(s.idIn(resp))
 }
 
 // idIn is empty if the outputs have no ID, or an unknown one.
-func idIn(resp *pulumirpc.UpdateResponse) string {
-	id := secrets.Strip(resp.GetProperties()).GetFields()[bridgestate.IDKey].GetStringValue()
-	if id == plugin.UnknownStringValue {
-		return ""
-	}
-	return id
+func (s *step) idIn(resp *pulumirpc.UpdateResponse) string {
+	outputs, _ := rpc.Decode(resp.GetProperties()) // what cannot be read has no ID
+	return s.upstreamID(outputs)
 }
 
 // withAssetContents restores what the engine elides from old state, as older engines do not.

@@ -34,12 +34,18 @@ type Upgrader interface {
 	Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error)
 	// UpgradeUnchanged runs after a Diff that found no change. Only then can a released binary be made to show its
 	// upgraded outputs. They are nil if there is nothing new. The ID is set only where the provider has said that it
-	// migrated that. It may fail with [ErrNeedsRead].
+	// migrated that. It may fail with [ErrNeedsRead] or [OnlyErases].
 	UpgradeUnchanged(ctx context.Context, req *pulumirpc.DiffRequest) (migrate.State, error)
 }
 
 // ErrNeedsRead means that state is stale, and that only a read would show what becomes of it.
 var ErrNeedsRead = errors.New("only a read makes this provider show its upgraded state")
+
+// OnlyErases means that the upgraders do nothing but erase stored values. That is worth storing only once a read has
+// given those again.
+type OnlyErases struct{ Outputs resource.PropertyMap }
+
+func (OnlyErases) Error() string { return "the provider's upgraders only erase values" }
 
 // None is the upgrader of a provider that has no migrations in code.
 type None struct{}

@@ -84,11 +84,11 @@ func holdsAnything(container resource.PropertyValue) bool {
 }
 
 // upstreamName is the Terraform attribute behind a renamed value, unless that is its new name in
-// snake case. The bridge makes a name plural when its block stops being a list of one.
+// snake case. The bridge may make the name of any list plural, as when a block stops being a list of one.
 func upstreamName(from, to Path, n *node) string {
 	oldKey, _ := from[len(from)-1].(string)
 	newKey, _ := to[len(to)-1].(string)
-	if n.raw.isFlattened() && bridgestate.IsPluralOf(newKey, oldKey) {
+	if (n.raw.isFlattened() || n.value.IsArray()) && bridgestate.IsPluralOf(newKey, oldKey) {
 		if n.raw.name != "" {
 			return n.raw.name
 		}

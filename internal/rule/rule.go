@@ -65,7 +65,8 @@ type Rule struct {
 	Type      string // convert
 	Separator string // split
 	Values    []string
-	Match     *regexp.Regexp // rewrite
+	Pattern   string // rewrite
+	Match     *regexp.Regexp
 	Replace   string
 	Source    Source // default, set
 	Version   int

@@ -69,3 +69,16 @@ func isNews(before, after resource.PropertyValue) bool {
 	}
 	return !before.DeepEquals(after)
 }
+
+// SameConfig is [Equal] for provider config, in which any value but a string may be JSON inside one.
+func SameConfig(a, b resource.PropertyValue) bool {
+	decoded := func(v resource.PropertyValue) resource.PropertyValue {
+		if v, _ = Unwrap(v); v.IsString() {
+			if inner, err := FromJSON([]byte(v.StringValue())); err == nil {
+				return inner
+			}
+		}
+		return v
+	}
+	return Equal(a, b) || Equal(decoded(a), decoded(b))
+}

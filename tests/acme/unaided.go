@@ -20,6 +20,7 @@ func unaided() []history {
 		advancedCluster(), fuse(),
 		account(), cache(), nonce(), hashedPassword(), login(),
 	}
+	all = append(all, tempting()...)
 	for _, v := range Variants() {
 		all = append(all, v.history())
 	}

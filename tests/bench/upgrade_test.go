@@ -50,6 +50,21 @@ func BenchmarkUpgrade(b *testing.B) {
 			})
 		})
 	}
+	b.Run("each-is-read", func(b *testing.B) {
+		s := deployTopics(b, toolchain)
+		s.Env = append(s.Env, cloud.LatencyVariable+"=300ms")
+		rewind := rewinder(b, s)
+		compare(b, func() {
+			rewind()
+			result, err := s.Observe(s.Tool(stateshim, "upgrade", "--yes"))
+			if err != nil || !strings.Contains(result.Output, upgraded) || len(result.Calls) != thousand {
+				b.Fatalf("%v, with %d cloud calls\n%s", err, len(result.Calls), result.Output)
+			}
+		}, func() {
+			rewind()
+			expect(b, s.Command("up", "--refresh", "--run-program", "--yes", "--skip-preview"), "Resources:")
+		})
+	})
 	b.Run("tenfold", func(b *testing.B) {
 		small, large := deployMany(b, toolchain, acme.Old, 500), deployMany(b, toolchain, acme.Old, 5000)
 		rewindSmall, rewindLarge := rewinder(b, small), rewinder(b, large)
@@ -65,6 +80,26 @@ func BenchmarkUpgrade(b *testing.B) {
 		b.ReportMetric(quantile(times, 0.5), "x-cpu")
 		b.ReportMetric(quantile(memories, 0.5), "x-memory")
 	})
+}
+
+// deployTopics deploys 1,000 resources that gain a region, which only a read gives, and writes the new program.
+func deployTopics(b *testing.B, toolchain *engine.Toolchain) *engine.Stack {
+	s, err := toolchain.NewStack()
+	check(b, err)
+	s.Env = append(s.Env, "PULUMI_SKIP_CHECKPOINTS=true")
+	p := engine.Program{Release: acme.Old, Resources: engine.Resources{}}
+	for i := range thousand {
+		name := fmt.Sprint("t", i)
+		p.Resources[name] = engine.Resource{Type: acme.Token("topic"), Properties: engine.Map{"name": name}}
+	}
+	for _, release := range acme.Releases() {
+		check(b, s.Install(acme.Plugin{Kind: acme.Muxed, Unaided: true, Release: release}))
+	}
+	check(b, s.Write(p))
+	expect(b, s.Command("up", "--yes", "--skip-preview"), "Resources:")
+	p.Release = acme.New
+	check(b, s.Write(p))
+	return s
 }
 
 // BenchmarkStacks upgrades twenty stale stacks of 50 resources, against one command for each. The memory is that of

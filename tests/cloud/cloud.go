@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"time"
 )
 
@@ -60,11 +62,32 @@ func (c Cloud) Put(kind, key string, object Object) error {
 // LatencyVariable holds how long each Read takes, such as 300ms.
 const LatencyVariable = "CLOUD_READ_LATENCY"
 
+// MeetingVariable holds a number. Each Read then fails, unless that many have begun within a minute of it.
+const MeetingVariable = "CLOUD_READS_MEET"
+
+func (c Cloud) meet() error {
+	wanted, _ := strconv.Atoi(os.Getenv(MeetingVariable)) // none if it is not set
+	for deadline := time.Now().Add(time.Minute); wanted > 0; time.Sleep(10 * time.Millisecond) {
+		calls, err := c.Calls().Since(0)
+		calls = slices.DeleteFunc(calls, func(call Call) bool { return call.Op != Read })
+		if err != nil || len(calls) >= wanted {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return errors.New("no other read began")
+		}
+	}
+	return nil
+}
+
 // Read returns an object, or fails with [ErrNotFound].
 func (c Cloud) Read(kind, key string) (object Object, err error) {
 	latency, _ := time.ParseDuration(os.Getenv(LatencyVariable)) // none if it is not set
 	time.Sleep(latency)
 	err = c.call(Call{Read, kind, key}, func() (err error) {
+		if err := c.meet(); err != nil {
+			return err
+		}
 		object, err = c.Peek(kind, key)
 		return err
 	})

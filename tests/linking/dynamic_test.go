@@ -37,17 +37,22 @@ func (s dynamicStack) become(release acme.Release) {
 	require.NoError(s.t, s.Write(p.WithOption("version", "", "widget", "principal")))
 }
 
-func TestTheDynamicBridgeRunsUpgradersOnceParameterized(t *testing.T) {
-	t.Parallel()
-	old := dynamicStack{Stack: newStack(t), t: t}
+func newDynamicStack(t *testing.T) dynamicStack {
+	s := dynamicStack{Stack: newStack(t), t: t}
 	var err error
-	old.binary, err = toolchain.Build("./cmd/pulumi-resource-dynamic")
+	s.binary, err = toolchain.Build("./cmd/pulumi-resource-dynamic")
 	require.NoError(t, err)
 	for _, release := range acme.Releases() {
 		path, err := toolchain.SchemaOf(acme.Framework, release)
 		require.NoError(t, err)
-		old.schemas = strings.Replace(path, string(release), "%s", 1)
+		s.schemas = strings.Replace(path, string(release), "%s", 1)
 	}
+	return s
+}
+
+func TestTheDynamicBridgeRunsUpgradersOnceParameterized(t *testing.T) {
+	t.Parallel()
+	old := newDynamicStack(t)
 	old.install()
 	old.become(acme.Old)
 	succeeds(t, old.Stack, "up", "--skip-preview")
@@ -109,4 +114,45 @@ func TestTheDynamicBridgeRunsUpgradersOnceParameterized(t *testing.T) {
 		assert.Contains(t, preview.Output, "names a version above the provider's")
 	})
 	with("a rule that ends before the package", rules("2.0.0", tooNew), migrates)
+}
+
+func TestAnIDIsFollowedInWhicheverOutputHoldsIt(t *testing.T) {
+	t.Parallel()
+	id := acme.PrincipalPrefix + acme.UUID("deployer")
+	for _, releases := range []string{"1.0.0", "2.0.0", "1.0.0 2.0.0"} {
+		t.Run("renamed in "+releases, func(t *testing.T) {
+			t.Parallel()
+			old, renamed := newDynamicStack(t), "DYNAMIC_RENAMED_IDS="+releases
+			old.install(renamed)
+			old.become(acme.Old)
+			succeeds(t, old.Stack, "up", "--skip-preview")
+			old.become(acme.New)
+			with := func(variables ...string) *engine.Stack {
+				s := old
+				var err error
+				s.Stack, err = old.Clone()
+				require.NoError(t, err)
+				s.install(append(variables, renamed)...)
+				return s.Stack
+			}
+
+			assert.NotContains(t, succeeds(t, with(), "preview").Output, id, "bare")
+			behindRun := with()
+			behindRun.Wrapper = []string{stateshim, "run", "--"}
+			for name, s := range map[string]*engine.Stack{"linked": with("DYNAMIC_SHIM=true"), "run": behindRun} {
+				said := succeeds(t, s, "up", "--skip-preview").Messages["principal"]
+				assert.Contains(t, strings.Join(said, "\n"), fmt.Sprintf("to %q", id), name)
+				s.Wrapper = nil
+				result, err := s.Observe(s.Tool(stateshim, "upgrade", "--yes"))
+				require.NoError(t, err)
+				assert.EqualValues(t, id, export(t, s).Resource("principal").ID, "after %s: %s", name, result.Output)
+			}
+
+			s := with()
+			result, err := s.Observe(s.Tool(stateshim, "upgrade", "--yes"))
+			require.NoError(t, err)
+			assert.EqualValues(t, id, export(t, s).Resource("principal").ID, result.Output)
+			succeeds(t, s, "destroy", "--skip-preview")
+		})
+	}
 }

@@ -27,6 +27,8 @@ const (
 	IgnoresText Habit = "ignores-text"
 	// CopiesInputs keeps its inputs in the secret output __inputs, and diffs against that.
 	CopiesInputs Habit = "copies-inputs"
+	// StrictConfig has the provider replaced on any difference in its config. The new release adds a default to that.
+	StrictConfig Habit = "strict-config"
 )
 
 // With returns the provider with a habit. Its Diff also says so when it finds no change.
@@ -41,6 +43,8 @@ func (p *Provider) With(habit Habit) (pulumirpc.ResourceProviderServer, error) {
 	case CopiesInputs:
 		p.Untyped = []string{"sku", "members"}
 		return copiesInputs{base}, nil
+	case StrictConfig:
+		return strictConfig{base}, nil
 	case IgnoresText:
 		return ignoresText{base}, nil
 	}
@@ -126,4 +130,21 @@ func (p ignoresText) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pul
 	delete(req.GetOldInputs().GetFields(), "text")
 	delete(req.GetNews().GetFields(), "text")
 	return p.decisive.Diff(ctx, req)
+}
+
+type strictConfig struct{ decisive }
+
+func (p strictConfig) CheckConfig(_ context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	config := proto.CloneOf(req.GetNews())
+	if p.Version == New && config.GetFields()["host"] == nil {
+		config.Fields["host"] = structpb.NewStringValue("localhost")
+	}
+	return &pulumirpc.CheckResponse{Inputs: config}, nil
+}
+
+func (strictConfig) DiffConfig(_ context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	if proto.Equal(req.GetOlds().GetFields()["host"], req.GetNews().GetFields()["host"]) {
+		return &pulumirpc.DiffResponse{}, nil
+	}
+	return &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_SOME, Replaces: []string{"host"}}, nil
 }

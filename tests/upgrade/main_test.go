@@ -4,6 +4,7 @@ package upgrade
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"io/fs"
 	"log"
 	"os"
@@ -31,6 +32,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer toolchain.Close()
+	flag.StringVar(&stateshim, "stateshim", stateshim, "another build of the command, to see that a test fails without a fix")
 	if acmeRules, err = filepath.Abs("../acme/rules.yaml"); err != nil {
 		log.Panic(err)
 	}

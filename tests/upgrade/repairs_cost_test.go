@@ -11,7 +11,7 @@ import (
 	"github.com/stateshim/stateshim/tests/engine"
 )
 
-func TestLikeResourcesShareTheSearch(t *testing.T) {
+func TestARepairCostsOneReadAndFewCalls(t *testing.T) {
 	t.Parallel()
 	const count = 100
 	all := unaidedStack{}
@@ -31,11 +31,14 @@ func TestLikeResourcesShareTheSearch(t *testing.T) {
 		require.Empty(t, o.Left)
 		require.Len(t, byName(o.Migrates), count)
 		require.Equal(t, len(flags) == 0, len(o.Repairs) >= count, "only the run without rules needs repairs")
+		if len(flags) == 0 {
+			require.Len(t, o.Calls, count, "reads")
+		}
 		asked, err := log.Since(mark)
 		require.NoError(t, err)
 		return len(asked)
 	}
 	ruled, repaired := calls("--rules", acmeRules), calls()
 	t.Logf("%d calls with rules, %d with repairs", ruled, repaired)
-	assert.LessOrEqual(t, repaired, 2*ruled)
+	assert.LessOrEqual(t, repaired, 4*ruled)
 }

@@ -1,8 +1,6 @@
 package upgrade
 
 import (
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -116,17 +114,39 @@ var advancedCluster = unaided{
 	wanted: object{"specs": []any{object{"region": "north"}}, "region": nil},
 }
 
+var mount = unaided{kind: "mount", formerly: "backend", new: object{"type": "pki"}, wanted: object{"type": "pki"}}
+
+var secretStore = unaided{
+	kind:   "secret_store",
+	old:    object{"replication": object{"automatic": true}},
+	new:    object{"replication": object{"auto": object{}}},
+	stored: object{"replication": object{"automatic": true}},
+}
+
+var nonce = unaided{
+	kind: "nonce", old: object{"number": false}, new: object{"number": false},
+	stored: object{"number": false}, wanted: object{"number": false},
+}
+
+var headerRule = unaided{
+	kind:   "header_rule",
+	old:    object{"headers": []any{object{"name": "X-One", "value": "1"}}},
+	new:    object{"headers": object{"X-One": object{"value": "1"}}},
+	stored: object{"headers": []any{object{"name": "X-One", "value": "1"}}},
+	wanted: object{"headers": object{"X-One": object{"value": "1"}}},
+}
+
+var account = unaided{
+	kind: "account", old: object{"mustChange": false}, new: object{"mustChange": "false"},
+	stored: object{"id": "LOC1", "mustChange": false}, wanted: object{"id": "org.a1", "mustChange": "false"},
+}
+
 func TestRepairsOfWhatWouldChange(t *testing.T) {
 	all := unaidedStack{
-		"ca":     {kind: "mount", formerly: "backend", new: object{"type": "pki"}, wanted: object{"type": "pki"}},
+		"ca":     mount,
 		"topic":  {kind: "topic", stored: object{"region": nil}, wanted: object{"region": acme.HomeRegion}},
 		"stream": {kind: "stream", stored: object{"region": nil}, wanted: object{"region": acme.HomeRegion}},
-		"store": {
-			kind:   "secret_store",
-			old:    object{"replication": object{"automatic": true}},
-			new:    object{"replication": object{"auto": object{}}},
-			stored: object{"replication": object{"automatic": true}},
-		},
+		"store":  secretStore,
 	}
 	all.run(t, func(t *testing.T, s stack, _ bool) {
 		changes := s.bare("preview").Changes()
@@ -153,20 +173,7 @@ func TestRepairOfBlanksAndADefault(t *testing.T) {
 }
 
 func TestRepairsOfWhatWouldFail(t *testing.T) {
-	all := unaidedStack{
-		"app": accessApp,
-		"nonce": {
-			kind: "nonce", old: object{"number": false}, new: object{"number": false},
-			stored: object{"number": false}, wanted: object{"number": false},
-		},
-		"rule": {
-			kind:   "header_rule",
-			old:    object{"headers": []any{object{"name": "X-One", "value": "1"}}},
-			new:    object{"headers": object{"X-One": object{"value": "1"}}},
-			stored: object{"headers": []any{object{"name": "X-One", "value": "1"}}},
-			wanted: object{"headers": object{"X-One": object{"value": "1"}}},
-		},
-	}
+	all := unaidedStack{"app": accessApp, "nonce": nonce, "rule": headerRule}
 	all.run(t, func(t *testing.T, s stack, _ bool) {
 		for name := range all { // the first error ends a preview
 			result := s.write(all.onlyNew(name)).run("preview")
@@ -193,10 +200,7 @@ func TestRepairOfAShapeThatCrashesTheProvider(t *testing.T) {
 }
 
 func TestRepairOfASkippedUpgrader(t *testing.T) {
-	all := unaidedStack{"a1": {
-		kind: "account", old: object{"mustChange": false}, new: object{"mustChange": "false"},
-		stored: object{"id": "LOC1", "mustChange": false}, wanted: object{"id": "org.a1", "mustChange": "false"},
-	}}
+	all := unaidedStack{"a1": account}
 	all.run(t, func(t *testing.T, s stack, hasDeltas bool) {
 		edited := all.program(acme.New).WithInput("a1", "comment", "edited")
 		if result := s.write(edited).bare("up", "--skip-preview"); hasDeltas {
@@ -222,11 +226,12 @@ func TestUnlabelledStateThatFitsBothVersions(t *testing.T) {
 		}
 		assert.Empty(t, result.Upgrades)
 
-		o := s.upgrade("--yes")
-		require.True(t, o.all.Succeeded())
-		assert.Equal(t, 5.0, s.state().Resource("cache").Outputs["ttl"])
-		assert.True(t, slices.ContainsFunc(o.Notes, mentions("schemaVersion")), "a note names the rule")
-		s.assertSettled()
+		s.each("the old plugin decides", func(_ *testing.T, s stack) { all.assertRepaired(s, "--no-read") })
+		s.each("a read decides", func(_ *testing.T, s stack) { all.assertRepaired(s.withoutOldPlugin()) })
+		s.each("nothing decides", func(t *testing.T, s stack) {
+			o := s.withoutOldPlugin().isStopped(upgrade.Blocked, "--no-read")
+			assert.Contains(t, o.blocked()["cache"], "`schemaVersion` rule")
+		})
 	})
 }
 
@@ -249,10 +254,4 @@ func TestUnlabelledStateThatHasWhatTheUpgraderMakes(t *testing.T) {
 		s.succeeds("refresh", "--skip-preview")
 		assert.Equal(t, before["bcryptHash"], s.state().Resource("password").Outputs["bcryptHash"])
 	})
-}
-
-func mentions(word string) func(upgrade.Finding) bool {
-	return func(f upgrade.Finding) bool {
-		return strings.Contains(strings.Join(append([]string{f.What, f.Fix}, f.Details...), "\n"), word)
-	}
 }

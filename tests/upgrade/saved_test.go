@@ -14,11 +14,7 @@ import (
 
 func TestSavedRules(t *testing.T) {
 	t.Parallel()
-	all := unaidedStack{
-		"app":   accessApp,
-		"ca":    {kind: "mount", formerly: "backend", new: object{"type": "pki"}, wanted: object{"type": "pki"}},
-		"nonce": {kind: "nonce", old: object{"number": false}, new: object{"number": false}},
-	}
+	all := unaidedStack{"app": accessApp, "ca": mount, "nonce": nonce}
 	old := newStack(t, engine.Current, unaidedPlugin).up(all.program(acme.Old)).write(all.program(acme.New))
 	require.True(t, old.run("preview").Failed)
 	path := filepath.Join(t.TempDir(), "fix.yaml")
@@ -46,4 +42,18 @@ func TestSavedRules(t *testing.T) {
 		require.Error(t, err)
 		assert.Contains(t, string(output), "does not overwrite")
 	})
+}
+
+func TestRulesThatWouldNotDoWhatThePlanDoesAreNotSaved(t *testing.T) {
+	t.Parallel()
+	all := unaidedStack{"cert": leafCertificate}
+	s := newStack(t, engine.Current, unaidedPlugin).up(all.program(acme.Old))
+	s.succeeds("refresh", "--skip-preview") // the SDK stores its blanks on a read
+	before, path := s.write(all.program(acme.New)).pulumi("stack", "export"), filepath.Join(t.TempDir(), "fix.yaml")
+
+	output, err := s.Tool(stateshim, "upgrade", "--yes", "--no-read", "--save-rules", path).CombinedOutput()
+	require.Error(t, err)
+	assert.Contains(t, string(output), `no rule file can do what this upgrade does to LeafCertificate "cert"`)
+	assert.NoFileExists(t, path)
+	assert.Equal(t, before, s.pulumi("stack", "export"))
 }

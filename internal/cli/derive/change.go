@@ -2,11 +2,11 @@ package derive
 
 import (
 	"fmt"
-	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
-	"github.com/stateshim/stateshim/internal/value"
 )
 
 type kind int
@@ -16,12 +16,12 @@ const (
 	renamed             // at moves to `to`, and then has the type want
 	retyped             // from have to want
 	removed
-	respelled // enum values, in constant
+	respelled // enum values, in spellings
 	required  // what has a verb for the sides
 	opaque    // no rule follows
 
 	// The rest leave the shape of state alone.
-	defaulted // new, with the default in constant
+	defaulted // new, with the default in fallback
 	newReplacing
 	madeReplacing
 	madeRequired
@@ -35,7 +35,8 @@ type change struct {
 	// was is its path in old state, and at where it is once the changes before it are made.
 	was, at, to    rule.Path
 	have, want     string
-	constant       string
+	spellings      []string
+	fallback       resource.PropertyValue
 	what, evidence string
 	inner          typePair
 	sameName       bool // a rename to the plural, the singular or another spelling
@@ -60,29 +61,28 @@ func (c change) root() string { return string(rule.Root(c.was)) }
 
 func (c change) String() string { return fmt.Sprintln(c.was, c.verdict, c.what, c.rules()) }
 
-func (c change) rules() []string {
-	at := value.PathString(c.at)
-	var text string
-	switch c.kind {
-	case renamed:
-		to := value.PathString(c.to)
-		text = ruletext.Rename(at, to)
-		if rule.Within(c.to, c.at) {
-			text = fmt.Sprintf("{%s, when: {is: {%s: %s}}}", text, ruletext.Quote(at), c.have)
-		} else {
-			text += "\n" + ruletext.Reshape(to, c.have, c.want)
+// rules are those that make the change in state, as a rule file has them.
+func (c change) rules() (lines []string) {
+	add := func(r rule.Rule) { lines = append(lines, ruletext.Item(r)) }
+	reshape := func(path rule.Path) {
+		if r, exists := rule.Reshaping(path, c.have, c.want); exists {
+			add(r)
 		}
-	case retyped:
-		text = ruletext.Reshape(at, c.have, c.want)
-	case removed:
-		if c.verdict == Guess {
-			text = "drop: " + ruletext.Quote(at)
-		}
-	case respelled:
-		text = fmt.Sprintf("enum: {path: %s, values: [%s]}", ruletext.Quote(at), c.constant)
-	case defaulted:
-		text = fmt.Sprintf("default: {path: %s, value: %s}", ruletext.Quote(at), c.constant)
-	default:
 	}
-	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+	switch {
+	case c.kind == renamed && rule.Within(c.to, c.at):
+		add(rule.Renaming(c.at, c.to).If(rule.Condition{Test: rule.Is, Path: c.at, Type: c.have}))
+	case c.kind == renamed:
+		add(rule.Renaming(c.at, c.to))
+		reshape(c.to)
+	case c.kind == retyped:
+		reshape(c.at)
+	case c.kind == removed && c.verdict == Guess:
+		add(rule.Rule{Kind: rule.Drop, Path: c.at})
+	case c.kind == respelled:
+		add(rule.Rule{Kind: rule.Enum, Path: c.at, Values: c.spellings})
+	case c.kind == defaulted:
+		add(rule.Defaulting(c.at, c.fallback))
+	}
+	return lines
 }

@@ -1,11 +1,11 @@
 package derive
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/rule"
 )
@@ -56,9 +56,9 @@ func additions(old, new object, taken map[string]bool) (changes []change) {
 		}
 		property, path := new.properties[name], rule.Path{name}
 		found := change{verdict: Undecided, was: path, at: path, replaces: replaces(property)}
-		switch constant, err := json.Marshal(property.Default); {
-		case property.Default != nil && err == nil && found.replaces:
-			found.kind, found.verdict, found.constant = defaulted, Guess, string(constant)
+		switch {
+		case property.Default != nil && found.replaces:
+			found.kind, found.verdict, found.fallback = defaulted, Guess, resource.NewPropertyValue(property.Default)
 			found.what = "is new, and replaces the resource when it changes"
 			found.evidence = "existing resources probably behave as its default says"
 		case slices.Contains(new.required, name):

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset/pschema"
-	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
 )
 
 const (
@@ -120,15 +119,15 @@ func compareEnums(was, at rule.Path, old, new []schema.EnumValueSpec) []change {
 		case len(new) == 0 || slices.Contains(now, text):
 		case len(now) != 1:
 			gone = append(gone, text)
-		case !slices.Contains(respelledTo, ruletext.Quote(now[0])):
-			respelledTo = append(respelledTo, ruletext.Quote(now[0]))
+		case !slices.Contains(respelledTo, now[0]):
+			respelledTo = append(respelledTo, now[0])
 		}
 	}
 	var changes []change
 	if respelledTo != nil {
 		changes = append(changes, change{
 			kind: respelled, verdict: Certain, was: was, at: at,
-			constant: strings.Join(respelledTo, ", "), what: "has values whose letter case changed",
+			spellings: respelledTo, what: "has values whose letter case changed",
 		})
 	}
 	if gone != nil {

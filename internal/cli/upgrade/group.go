@@ -42,7 +42,7 @@ func (r Report) sections() []section {
 		for _, r := range s.Repairs {
 			what := r.Rule[1 : len(r.Rule)-1] // without its braces
 			if r.Assumed {
-				what += " (assumed: it is the provider's default)"
+				what += " (assumed)"
 			}
 			all = append(all, Finding{URN: r.URN, What: what})
 		}

@@ -46,8 +46,6 @@ type judge struct {
 	blockedBy map[resource.URN]*Finding
 	expected  map[resource.URN]bool
 	hidden    secrets.Set
-	// oldVersions and newVersions are those of the explicit providers.
-	oldVersions, newVersions map[resource.URN]string
 }
 
 func newJudge(p *preview, stored []apitype.ResourceV3, allowed allowance, report *StackReport) *judge {
@@ -85,7 +83,7 @@ func newJudge(p *preview, stored []apitype.ResourceV3, allowed allowance, report
 			j.movedIDs[string(o.Stored.ID)] = append(j.movedIDs[string(o.Stored.ID)], byURN[urn])
 		}
 	}
-	j.findVersions()
+	maps.Copy(j.hidden, p.secretConfig)
 	return j
 }
 
@@ -114,6 +112,9 @@ func (j *judge) judgeAll() {
 		s.markSecretOutputs()
 	}
 	j.report.Providers = j.providerChanges()
+	if j.savesRules {
+		j.vetSharedRules()
+	}
 	if j.failure != nil && len(j.report.Blocked) > 0 {
 		if others := j.Errors(j.expected); others != "" {
 			j.report.note(Finding{What: "The preview ended early, so there may be more:\n" + j.hidden.Redact(others)})
@@ -142,10 +143,12 @@ func (j *judge) judge(s *subject) {
 		j.leave(s, string(s.Op))
 	case s.outcome != nil && !s.Unchanged():
 		what := strings.TrimSuffix("update "+listed(s.changedInputs()), " ")
-		if _, byProvider := s.describeChanges(rpc.DifferingKeys(s.Diff)); byProvider {
+		if caused := s.found.Caused; len(caused) > 0 {
+			what += " (the upgrade causes that of " + listed(causedKeys(caused)) + ")"
+		} else if _, byProvider := s.describeChanges(rpc.DifferingKeys(s.Diff)); byProvider {
 			what += " (caused, at least in part, by the provider)"
 		}
-		j.leave(s, what)
+		j.leave(s, what).Fix = j.hidden.Redact(waysOut(s.found.Caused))
 	case len(s.stored.InitErrors) > 0:
 		j.leave(s, "retry the update that failed")
 	case s.Op == apitype.OpUpdate && s.outcome == nil && (s.isProvider() || s.isComponent()):
@@ -168,9 +171,10 @@ func (j *judge) isUnjudged(s *subject) bool {
 	return s.outcome == nil && s.stored.URN != "" && !s.NewState.External && j.unconfigured[providerOf(s.NewState)]
 }
 
-func (j *judge) leave(s *subject, what string) {
+func (j *judge) leave(s *subject, what string) *Finding {
 	j.expected[s.urn] = true
 	j.report.Left = append(j.report.Left, Finding{URN: s.urn, What: j.hidden.Redact(what)})
+	return &j.report.Left[len(j.report.Left)-1]
 }
 
 // block adds a finding, or lists the resource under the one that causes its trouble.
@@ -246,12 +250,12 @@ func (j *judge) migration(s *subject) string {
 			reasons = append(reasons, describeID(old, id))
 		}
 		for _, reason := range s.plan.Reasons {
-			isRepair := slices.ContainsFunc(s.repairs, func(r repair.Repair) bool { return r.Summary() == reason })
+			isRepair := slices.ContainsFunc(s.found.Repairs, func(r repair.Repair) bool { return r.Rule.String() == reason })
 			if reason != "upgrade id" && reason != "rewrite id" && !isRepair {
 				reasons = append(reasons, reason)
 			}
 		}
-		if len(s.repairs) > 0 {
+		if len(s.found.Repairs) > 0 {
 			reasons = append(reasons, "repair with the rules below")
 		}
 		if len(reasons) == 0 {
@@ -270,25 +274,15 @@ func (j *judge) judgeConfigs() {
 				Fix: "Change that config to the provider's new names and shapes.",
 			}
 			j.blockedBy[urn], j.report.Blocked = f, append(j.report.Blocked, f)
-		default:
+		case change.stored != nil:
 			j.report.Migrates = append(j.report.Migrates, Finding{URN: urn, What: "migrate the config " + listed(change.stored)})
 		}
+		if added := j.configs[urn].added; added != nil {
+			j.report.Migrates = append(j.report.Migrates, Finding{URN: urn, What: "gain the new config " + listed(added)})
+		}
 	}
-}
-
-// noteSearch reports the repairs, also those of a resource that they were not enough for.
-func (j *judge) noteSearch(s *subject) {
-	if s.outcome == nil {
-		return
-	}
-	for _, r := range s.repairs {
-		j.report.Repairs = append(j.report.Repairs, Repair{
-			URN: s.urn, Type: s.Type, Rule: j.hidden.Redact(r.Rule), Assumed: r.Assumed, Unless: r.Unless,
-			provider: j.providerChange(s),
-		})
-	}
-	for _, note := range s.notes {
-		j.report.note(Finding{URN: s.urn, What: note})
+	for _, urn := range j.misplacedProviders() {
+		j.report.Migrates = append(j.report.Migrates, Finding{URN: urn, What: "takes the plugin that the program uses"})
 	}
 }
 

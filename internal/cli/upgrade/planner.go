@@ -1,9 +1,10 @@
 package upgrade
 
 import (
-	"context"
 	"sync"
 	"sync/atomic"
+
+	"github.com/stateshim/stateshim/internal/secrets"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -12,14 +13,14 @@ import (
 	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/migration/repair"
 	"github.com/stateshim/stateshim/internal/rpc"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
 )
 
 // A planner stands in one preview, between the engine and both the providers and the program. It tries each
 // resource's migration, and lets the preview go on as if the result were stored already.
 type planner struct {
-	allowed func(resource.URN) bool
-	noRead  bool
+	allowed            func(resource.URN) bool
+	origins            *origins
+	noRead, savesRules bool
 	// judged counts resources, for the progress line.
 	judged *atomic.Int64
 	// decided, if set, is an earlier preview. The program then sees its plans, and no real change.
@@ -28,8 +29,9 @@ type planner struct {
 	mu       sync.Mutex
 	checks   map[resource.URN]*pulumirpc.CheckRequest
 	outcomes map[resource.URN]*outcome
-	// configs has the providers whose config the rules change.
-	configs map[resource.URN]*configChange
+	// configs has the providers whose config changes.
+	configs      map[resource.URN]*configChange
+	secretConfig secrets.Set
 	// unconfigured has the providers with unknown config. The engine asks them nothing about their resources.
 	unconfigured map[resource.URN]bool
 	// registered has the resources whose registration came through, and outputs what they gave as outputs.
@@ -40,10 +42,10 @@ type planner struct {
 // An outcome is what becomes of one resource. plan is empty if the trial has an error.
 type outcome struct {
 	*migration.Trial
-	plan migration.Plan
-	// repairs and notes come from the search for missing rules.
-	repairs []repair.Repair
-	notes   []string
+	plan  migration.Plan
+	found repair.Result
+	// rulesFallShort means that the repairs, saved as rules, would not give that plan.
+	rulesFallShort bool
 }
 
 // migrates reports whether there is anything to store.
@@ -51,12 +53,11 @@ func (o *outcome) migrates() bool {
 	return o.Err == nil && (len(o.plan.Reasons) > 0 || o.plan.State.ID != o.Stored.ID)
 }
 
-type configChange struct{ stored, given []resource.PropertyKey }
-
-func newPlanner(allowed func(resource.URN) bool, noRead bool, judged *atomic.Int64) *planner {
+func (u *upgrade) newPlanner(allowed allowance, from *origins) *planner {
 	return &planner{
-		allowed: allowed, noRead: noRead, judged: judged,
-		checks: map[resource.URN]*pulumirpc.CheckRequest{}, outcomes: map[resource.URN]*outcome{},
+		allowed: allowed.has, origins: from, noRead: u.noRead, savesRules: u.savePath != "", judged: &u.judged,
+		secretConfig: secrets.Set{},
+		checks:       map[resource.URN]*pulumirpc.CheckRequest{}, outcomes: map[resource.URN]*outcome{},
 		configs: map[resource.URN]*configChange{}, registered: map[resource.URN]bool{},
 		outputs: map[resource.URN]resource.PropertyMap{}, unconfigured: map[resource.URN]bool{},
 	}
@@ -75,12 +76,8 @@ func (p *planner) outcome(urn resource.URN) (o *outcome) {
 
 // Provider implements host.Planner.
 func (p *planner) Provider(layer *migration.Layer) pulumirpc.ResourceProviderServer {
-	spec := func() *schema.PackageSpec {
-		resp, _ := layer.ResourceProviderServer.GetSchema(context.Background(), &pulumirpc.GetSchemaRequest{})
-		spec, _ := pschema.Parse([]byte(resp.GetSchema())) // a provider need not have one
-		return spec
-	}
-	return &provider{Layer: layer, planner: p, finder: repair.NewFinder(layer, spec)}
+	spec := sync.OnceValue(func() *schema.PackageSpec { return schemaOf(layer.ResourceProviderServer) })
+	return &provider{Layer: layer, planner: p, spec: spec}
 }
 
 // Registered implements host.Planner. The engine keeps an old ID, and the program must see the new one.

@@ -3,6 +3,9 @@ package upgrade
 import (
 	"context"
 	"errors"
+	"sync/atomic"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -11,47 +14,21 @@ import (
 	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/migration/repair"
 	"github.com/stateshim/stateshim/internal/rpc"
-	"github.com/stateshim/stateshim/internal/value"
 )
 
 // A provider is the planner in front of one provider process.
 type provider struct {
 	*migration.Layer
 	*planner
-	finder *repair.Finder
+	// spec is nil if the provider has no schema.
+	spec func() *schema.PackageSpec
+	// parameterized is the version of the package that it has become, if it has.
+	parameterized atomic.Pointer[string]
+	// config is what the program gives it.
+	config atomic.Pointer[resource.PropertyMap]
 }
 
 var errOnlyPreviews = errors.New("`stateshim upgrade` lets no change reach a provider")
-
-// CheckConfig notes config that the program still gives under old names, or that is unknown.
-func (p *provider) CheckConfig(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
-	news, _ := rpc.Decode(req.GetNews()) // the layer reports what is wrong with it
-	if news.ContainsUnknowns() {
-		p.locked(func() { p.unconfigured[resource.URN(req.GetUrn())] = true })
-	}
-	if keys := value.ChangedKeys(news, p.CurrentConfig(ctx, news)); len(keys) > 0 {
-		p.noteConfig(req.GetUrn(), func(c *configChange) { c.given = keys })
-	}
-	return p.Layer.CheckConfig(ctx, req)
-}
-
-// DiffConfig notes stored config that the rules change.
-func (p *provider) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
-	olds, _ := rpc.Decode(req.GetOlds())
-	if keys := value.ChangedKeys(olds, p.CurrentConfig(ctx, olds)); len(keys) > 0 {
-		p.noteConfig(req.GetUrn(), func(c *configChange) { c.stored = keys })
-	}
-	return p.Layer.DiffConfig(ctx, req)
-}
-
-func (p *provider) noteConfig(urn string, edit func(*configChange)) {
-	p.locked(func() {
-		if p.configs[resource.URN(urn)] == nil {
-			p.configs[resource.URN(urn)] = &configChange{}
-		}
-		edit(p.configs[resource.URN(urn)])
-	})
-}
 
 // Check keeps the request for Diff. A failure would end the preview and hide what else is wrong, so a
 // stored resource is checked only there.
@@ -105,12 +82,25 @@ func (p *provider) decide(ctx context.Context, proposal migration.Proposal) *out
 		trial := p.Try(ctx, proposal)
 		return &outcome{Trial: trial, plan: migration.Plan{State: trial.Stored}}
 	}
-	found := p.finder.Find(ctx, proposal)
-	if found.Err != nil {
-		return &outcome{Trial: found.Trial, notes: found.Notes}
+	found := repair.Find(ctx, p.subjectOf(proposal))
+	o := &outcome{Trial: found.Trial, plan: found.Plan, found: found}
+	if found.Err == nil {
+		p.Adopt(found.Plan)
+		o.rulesFallShort = p.savesRules && !found.RulesSuffice()
 	}
-	p.Adopt(found.Plan)
-	return &outcome{Trial: found.Trial, plan: found.Plan, repairs: found.Repairs, notes: found.Notes}
+	return o
+}
+
+func (p *provider) subjectOf(proposal migration.Proposal) repair.Subject {
+	subject := repair.Subject{Layer: p.Layer, Proposal: proposal, New: repair.Release{Schema: p.spec()}}
+	subject.New.Upstream, _ = p.Upgrader.(repair.Upstream)
+	urn := resource.URN(proposal.Diff.GetUrn())
+	stored, origin := p.origins.of(urn, resource.ID(proposal.Diff.GetId()))
+	if origin != nil && rises(versionIn(origin.inputs), p.version()) {
+		subject.Rises, subject.Old = true, origin.release
+	}
+	subject.Rises = subject.Rises || stored.Type != urn.Type()
+	return subject
 }
 
 // Update hands the program the planned outputs, or those of the real change that follows.

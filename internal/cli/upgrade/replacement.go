@@ -27,6 +27,9 @@ func (j *judge) explainReplacement(s *subject) Finding {
 			"Otherwise upgrade with the old config first; this cannot be allowed."
 	case slices.Contains(s.ReplaceReasons, "provider"):
 		f.What += ": " + replacement.ProviderChanges
+		if change := j.configs[providerOf(s.NewState)]; change != nil && change.replacing != nil {
+			f.What += " in " + listed(change.replacing)
+		}
 	case s.stored.Taint:
 		f.What += ": " + replacement.Tainted
 	case s.stored.PendingReplacement || s.Op == apitype.OpDeleteReplaced:

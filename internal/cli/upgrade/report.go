@@ -3,6 +3,8 @@ package upgrade
 import (
 	"slices"
 
+	"github.com/stateshim/stateshim/internal/rule"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 )
@@ -10,7 +12,7 @@ import (
 // reportVersion changes only when a field of the JSON is removed or changes its meaning.
 const reportVersion = 1
 
-// A Report is what --json prints. It holds no secret, and of all values only IDs.
+// A Report is what --json prints. It holds no secret, and of all values only IDs and defaults.
 type Report struct {
 	Version int            `json:"version"`
 	Stacks  []*StackReport `json:"stacks"`
@@ -47,6 +49,9 @@ type StackReport struct {
 	// Backup is the file with the state from before, and Undo the command that restores it.
 	Backup string `json:"backup,omitempty"`
 	Undo   string `json:"undo,omitempty"`
+
+	// unsavable has the resources for which the repairs, as a rule file, would not do what the plan does.
+	unsavable []Finding
 }
 
 // A ProviderChange is a provider whose resources go from one version to another.
@@ -62,12 +67,13 @@ type Repair struct {
 	Type tokens.Type  `json:"type"`
 	// Rule is one line of YAML.
 	Rule string `json:"rule"`
-	// Assumed means that its value is the provider's default, which nothing has confirmed.
+	// Assumed means that it is a guess, which no read has confirmed.
 	Assumed bool `json:"assumed,omitempty"`
 	// Unless is a condition that no rule can express.
 	Unless string `json:"unless,omitempty"`
 
 	provider ProviderChange
+	rule     rule.Rule
 }
 
 // A Finding is one thing to say about a resource, or with no URN about the stack.

@@ -34,6 +34,11 @@ func newFile(path string) (string, error) {
 func saveRules(cmd *cobra.Command, path string, report Report) error {
 	byProvider := map[string][]Repair{}
 	for _, stack := range report.Stacks {
+		if len(stack.unsavable) > 0 {
+			f := stack.unsavable[0]
+			return fmt.Errorf("no rule file can do what this upgrade does to %s, because %s; leave out --save-rules",
+				describe(f.URN), f.What)
+		}
 		for _, r := range stack.Repairs {
 			name := string(r.Type.Package())
 			byProvider[name] = append(byProvider[name], r)
@@ -45,7 +50,7 @@ func saveRules(cmd *cobra.Command, path string, report Report) error {
 	for _, name := range slices.Sorted(maps.Keys(byProvider)) {
 		text, file := ruleFile(name, byProvider[name]), path
 		if _, err := migrate.Parse("the rules that were found", []byte(text)); err != nil {
-			cmd.PrintErrf("stateshim: warning: the saved rules need an edit, since they differ between resources: %v\n", err)
+			return fmt.Errorf("no rule file can do what this upgrade does, because resources need different rules: %w", err)
 		}
 		if path == "-" {
 			fmt.Fprint(cmd.OutOrStdout(), "---\n"+text)
@@ -77,19 +82,11 @@ func ruleFile(provider string, repairs []Repair) string {
 		byType[r.Type] = append(byType[r.Type], r)
 	}
 	for _, token := range slices.Sorted(maps.Keys(byType)) {
-		rules := merged(byType[token])
-		list := "rules:"
-		if !slices.ContainsFunc(rules, func(r Repair) bool { return r.Unless == "" }) {
-			list = "rules: []"
-		}
-		fmt.Fprintf(&text, "  %s:\n    %s\n", ruletext.Quote(string(token)), list)
-		for _, r := range rules {
-			switch {
-			case r.Unless != "":
-				fmt.Fprintf(&text, "      # - %s # wrong if %s\n", r.Rule, r.Unless)
-			case r.Assumed:
-				fmt.Fprintf(&text, "      - %s # assumed: it is the provider's default\n", r.Rule)
-			default:
+		fmt.Fprintf(&text, "  %s:\n    rules:\n", ruletext.Quote(string(token)))
+		for _, r := range merged(byType[token]) {
+			if r.Assumed {
+				fmt.Fprintf(&text, "      - %s # assumed\n", r.Rule)
+			} else {
 				fmt.Fprintf(&text, "      - %s\n", r.Rule)
 			}
 		}

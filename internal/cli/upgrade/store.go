@@ -3,9 +3,13 @@ package upgrade
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 
 	"github.com/google/uuid"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -56,6 +60,11 @@ func (e *editor) edit(outputs *preview) (changedOutputs []string, err error) {
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot store %s: %w", describe(s.urn), err)
+		}
+	}
+	for _, urn := range e.misplacedProviders() {
+		if _, err := e.reference(urn); err != nil {
+			return nil, fmt.Errorf("cannot store %s: %w", describe(urn), err)
 		}
 	}
 	e.dropUnusedProviders()
@@ -132,12 +141,19 @@ func (e *editor) reference(urn resource.URN) (_ string, err error) {
 		}
 		e.state.Resources, e.byURN[urn] = append(e.state.Resources, r), r
 	}
+	internal := e.providerInputs[urn][pulumicli.InternalKey]
+	if strings.Contains(internal.String(), "[secret]") {
+		return "", errors.New("the preview hides a part of its provider's plugin, which equals a secret in the config")
+	}
 	err = r.Edit(func(fields resource.PropertyMap) error {
 		e.references[urn] = string(urn) + resource.URNNameDelimiter + fields["id"].StringValue()
 		inputs, err := applyDiff(fields["inputs"], goal.InputDiff)
+		if err == nil && !internal.IsNull() {
+			inputs.ObjectValue()[pulumicli.InternalKey] = internal
+		}
 		if err == nil && !export.Same(inputs, fields["inputs"]) {
 			outputs := inputs.ObjectValue().Copy()
-			delete(outputs, "__internal") // the engine's own part of the inputs
+			delete(outputs, pulumicli.InternalKey)
 			fields["inputs"], fields["outputs"] = inputs, resource.NewProperty(outputs)
 		}
 		return err

@@ -36,6 +36,9 @@ func (r Report) body(s section) string {
 			fmt.Fprintf(&text, "  %s%s\n", indent(g.What), where)
 		default:
 			fmt.Fprintf(table, "  %*d %s\t%s%s\n", width, g.count, indent(g.kind()), indent(g.What), where)
+			if g.Fix != "" {
+				fmt.Fprintf(table, "\t%s\n", indent(g.Fix))
+			}
 		}
 	}
 	_ = table.Flush() // it writes to memory

@@ -60,6 +60,8 @@ type preview struct {
 	// plan is empty, and failure set, if the preview did not succeed.
 	plan    pulumicli.Plan
 	failure error
+	// providerInputs has the new inputs of every provider, with their secrets masked.
+	providerInputs map[resource.URN]resource.PropertyMap
 }
 
 func (u *upgrade) fail(err error) {
@@ -82,7 +84,9 @@ func (u *upgrade) makePlan() error {
 	if err != nil {
 		return err
 	}
-	p, err := u.preview(newPlanner(allowed.has, u.noRead, &u.judged))
+	from := newOrigins(u.planned, stored)
+	defer from.close()
+	p, err := u.preview(u.newPlanner(allowed, from))
 	if err != nil {
 		return err
 	}
@@ -105,7 +109,7 @@ func (u *upgrade) makePlan() error {
 	// A stack output must not show a change that only the next `pulumi up` makes.
 	outputs := p
 	if len(u.report.Left) > 0 && p.changesOutputs() {
-		again := newPlanner(allowed.has, u.noRead, &u.judged)
+		again := u.newPlanner(allowed, from)
 		again.decided = p.planner
 		if outputs, err = u.preview(again); err != nil || outputs.failure != nil {
 			return fmt.Errorf("cannot work out the stack's outputs without the program's other changes: %w",
@@ -158,11 +162,15 @@ func (u *upgrade) preview(p *planner) (*preview, error) {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	planFile := filepath.Join(dir, "plan.json") // its secrets are encrypted
+	planFile := filepath.Join(dir, "plan.json")    // its secrets are encrypted
+	eventFile := filepath.Join(dir, "events.json") // and these are masked
+	flags := []string{"--show-sames", "--save-plan=" + planFile, "--event-log=" + eventFile}
 
 	var stdout, stderr bytes.Buffer
 	code, err := host.Command{
-		Args:  slices.Concat([]string{"pulumi"}, u.stack.PreviewArgs(), []string{"--show-sames", "--save-plan=" + planFile}),
+		Args: slices.Concat([]string{"pulumi"}, u.stack.PreviewArgs(), flags),
+		// Each Diff may read the cloud.
+		Env:   []string{pulumicli.EventLogVariable, "PULUMI_PARALLEL_DIFF=true"},
 		Rules: u.rules, Moves: u.moves, Planner: p, Stdout: &stdout, Stderr: &stderr,
 		Warn: func(warning string) { u.report.note(Finding{What: warning}) },
 	}.Run()
@@ -172,6 +180,9 @@ func (u *upgrade) preview(p *planner) (*preview, error) {
 	result := &preview{planner: p}
 	if result.Digest, err = pulumicli.ParseDigest(stdout.Bytes()); err != nil {
 		return nil, fmt.Errorf("`pulumi preview` failed: %s", cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+	}
+	if result.providerInputs, err = pulumicli.ReadProviders(eventFile); err != nil {
+		return nil, err
 	}
 	if code != 0 {
 		result.failure = fmt.Errorf("`pulumi preview` failed:\n%s", cmp.Or(result.Reason(), stderr.String()))

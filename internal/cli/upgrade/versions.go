@@ -1,14 +1,17 @@
 package upgrade
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/stack/pulumicli"
+	"github.com/stateshim/stateshim/internal/value"
 )
 
 // providerChanges lists the versions that resources go from and to.
@@ -24,12 +27,15 @@ func (j *judge) providerChanges() (changes []ProviderChange) {
 
 // providerChange is the zero value for a resource that is created or deleted, or has no provider.
 func (j *judge) providerChange(s *subject) ProviderChange {
-	old, now := providerOf(s.stored), providerOf(s.NewState)
-	if old == "" || now == "" {
+	old, now := j.origins.providers[providerOf(s.stored)], providerOf(s.NewState)
+	if old == nil || j.providerInputs[now] == nil {
 		return ProviderChange{}
 	}
-	name := string(providers.GetProviderPackage(now.Type()))
-	return ProviderChange{name, versionOf(old, j.oldVersions), versionOf(now, j.newVersions)}
+	const unpinned = "unpinned"
+	return ProviderChange{
+		Name: string(providers.GetProviderPackage(now.Type())),
+		From: cmp.Or(versionIn(old.inputs), unpinned), To: cmp.Or(versionIn(j.providerInputs[now]), unpinned),
+	}
 }
 
 func (j *judge) changesVersion(s *subject) bool {
@@ -37,29 +43,17 @@ func (j *judge) changesVersion(s *subject) bool {
 	return change.From != change.To
 }
 
-func (j *judge) findVersions() {
-	j.oldVersions, j.newVersions = map[resource.URN]string{}, map[resource.URN]string{}
-	for _, s := range j.subjects {
-		if s.isProvider() {
-			j.oldVersions[s.OldState.URN], j.newVersions[s.urn] = versionIn(s.OldState), versionIn(s.NewState)
+// misplacedProviders lists the stored providers that have the program's `version`, and would load another plugin.
+func (p *preview) misplacedProviders() (urns []resource.URN) {
+	for _, urn := range slices.Sorted(maps.Keys(p.providerInputs)) {
+		stored, now := p.origins.providers[urn], p.providerInputs[urn]
+		if stored == nil || !value.Equal(stored.inputs["version"], now["version"]) {
+			continue
+		}
+		old, wanted := stored.inputs[pulumicli.InternalKey], now[pulumicli.InternalKey]
+		if !value.IsBlank(wanted) && !value.Equal(old, wanted) {
+			urns = append(urns, urn)
 		}
 	}
-}
-
-func versionIn(provider apitype.ResourceV3) string {
-	version, _ := provider.Inputs["version"].(string)
-	return version
-}
-
-var versionInName = regexp.MustCompile(`^default_(\d+)_(\d+)_(\d+)`)
-
-// versionOf goes by name for a default provider, which a preview does not show.
-func versionOf(provider resource.URN, explicit map[resource.URN]string) string {
-	if parts := versionInName.FindStringSubmatch(provider.Name()); parts != nil {
-		return strings.Join(parts[1:], ".")
-	}
-	if version := explicit[provider]; version != "" {
-		return version
-	}
-	return "unpinned"
+	return urns
 }

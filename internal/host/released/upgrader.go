@@ -57,7 +57,9 @@ func New(provider pulumirpc.ResourceProviderServer, process *operation.Process) 
 // Upgrade implements migration.Upgrader. The binary upgrades inside each call, so this only finds the ID.
 func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, _, state migrate.State) (migrate.State, error) {
 	u.warnUnlabelled(ctx, urn, state)
-	if id := resource.ID(bridgestate.IDIn(state.Outputs)); id != "" && id != state.ID && u.isBridged(ctx, urn, state) {
+	id := resource.ID(bridgestate.IDOf(urn.Type(), state.Outputs))
+	hasID := !bridgestate.IsPlaceholder(string(id)) && !bridgestate.IsPlaceholder(string(state.ID))
+	if hasID && id != state.ID && u.isBridged(ctx, urn, state) {
 		return migrate.State{ID: id}, nil
 	}
 	return migrate.State{ID: state.ID}, nil
@@ -102,21 +104,29 @@ func (u *Upgrader) upgradeByPreview(ctx context.Context, req *pulumirpc.DiffRequ
 	}
 
 	upgraded, usable := u.preview(ctx, req, stored.Outputs)
+	nothingNew := len(value.NewsKeys(stored.Outputs, upgraded)) == 0
 	switch {
 	case !usable && known && label < version:
 		return nil, migration.ErrNeedsRead
 	case !usable:
 		return nil, nil
-	case len(value.NewsKeys(stored.Outputs, upgraded)) == 0:
+	case nothingNew && (label >= version || len(value.NewsKeys(upgraded, stored.Outputs)) == 0):
 		u.markCurrent(shape, settled)
 		return nil, nil
 	case !known: // without the version, the upgraders would run again on the result
 		return nil, migration.ErrNeedsRead
 	}
-	if version > 0 || len(meta) > 0 {
+	// A preview of the Plugin Framework has no delta, and state with no label either would be of no known version.
+	losesDelta := stored.Outputs.HasValue(bridgestate.DeltaKey) && !upgraded.HasValue(bridgestate.DeltaKey)
+	if version > 0 || len(meta) > 0 || losesDelta {
 		upgraded[bridgestate.MetaKey] = meta.WithVersion(version)
 	}
-	if !u.isFinal(ctx, req, upgraded) {
+	switch final := u.isFinal(ctx, req, upgraded); {
+	case nothingNew && final:
+		return nil, migration.OnlyErases{Outputs: upgraded}
+	case nothingNew:
+		return nil, nil
+	case !final:
 		return nil, migration.ErrNeedsRead
 	}
 	return upgraded, nil

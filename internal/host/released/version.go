@@ -1,6 +1,7 @@
 package released
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"regexp"
@@ -23,11 +24,10 @@ var tooNew = regexp.MustCompile(`is greater than schema version (\d+)|from resou
 // SchemaVersion implements migration.Upgrader. No call asks for the version, so once for each type this shows
 // Diff a real resource, labelled as newer than any provider's. The bridge refuses it before upstream sees it.
 func (u *Upgrader) SchemaVersion(ctx context.Context, urn resource.URN, stored migrate.State) (int, bool) {
-	if id := bridgestate.IDIn(stored.Outputs); stored.ID == "" {
-		stored.ID = resource.ID(id)
-	}
+	id := resource.ID(bridgestate.IDOf(urn.Type(), stored.Outputs))
+	stored.ID = cmp.Or(stored.ID, id)
 	// The bridge leaves its bookkeeping in most state, and copies the ID into the outputs of nearly all the rest.
-	mayBeBridged := bridgestate.IsBridged(stored.Inputs, stored.Outputs) || stored.Outputs.HasValue(bridgestate.IDKey)
+	mayBeBridged := bridgestate.IsBridged(stored.Inputs, stored.Outputs) || id != ""
 	u.mu.Lock()
 	version := u.versions[urn.Type()]
 	if version == nil && mayBeBridged && stored.ID != "" && len(stored.Outputs) > 0 {

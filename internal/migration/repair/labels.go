@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,128 +14,135 @@ import (
 	"github.com/stateshim/stateshim/migrate"
 )
 
-func (s *search) mayHaveSkippedUpgraders() bool {
-	if !bridgestate.IsUnlabelled(s.base.Ruled.Outputs) {
-		return false
-	}
-	version, _ := s.base.SchemaVersion()
-	return version > 0
-}
-
-// takeAsOld has the upgraders run on unlabelled state, if a value shows that it is old.
-func (s *search) takeAsOld() {
-	if !s.mayHaveSkippedUpgraders() {
+// decideLabel says which schema version state with no label has. SDKv2 would take it for current, and the Plugin
+// Framework for version 0. Either can be wrong, and an upgrader must run exactly once.
+func (s *search) decideLabel() {
+	base := s.best
+	current, _ := base.SchemaVersion()
+	if current == 0 || base.Rejected || base == s.labelled {
 		return
 	}
-	misfits, condition := s.misfits(migrate.State{Outputs: s.base.Ruled.Outputs}), ""
-	if len(misfits) > 0 {
-		condition = ", " + misfits[0].condition()
-	}
-	r := Repair{Rule: fmt.Sprintf("{schemaVersion: 0, when: {schemaVersion: 0%s}}", condition), holds: (*search).provesOld}
-	a := s.with(r)
-	differences := s.differences(a)
-	switch {
-	case a.Err != nil && s.base.Err == nil && len(misfits) > 0:
-		s.notes = append(s.notes, "has no schema version and looks old, but the provider's upgraders fail on it. "+
-			"If they are needed, declare a `schemaVersion` rule for 0, and rules that give them what they expect")
-	case len(differences) == 0:
-	case len(misfits) > 0 && s.provesOld(a):
-		s.best = a
-	default:
-		s.proposal.Cloud.Forget() // it was read under an ID that is not confirmed
-		s.notes = append(s.notes, fmt.Sprintf("has no schema version, so the provider skips its upgraders, which would "+
-			"change %s. Nothing shows whether they should run; if the state is old, declare a `schemaVersion` rule for 0",
-			differences[0]))
-	}
-}
-
-// differences lists the outputs that an attempt plans otherwise than the base does.
-func (s *search) differences(a *attempt) []resource.PropertyKey {
-	if a.Err != nil {
-		return nil
-	}
-	plan, err := a.plan()
-	if err != nil {
-		return nil
-	}
-	stored := s.base.Ruled.Outputs
-	without := stored
-	if s.base.Err == nil {
-		if base, err := s.base.plan(); err == nil {
-			without = base.State.Outputs
+	if !bridgestate.IsUnlabelled(base.Ruled.Outputs) {
+		// Version 0 is never written out, so this may be state from before the provider kept versions.
+		if base.StoredVersion() == 0 && lacksUpgrader(base) && len(s.shape.misfits(base.Ruled)) == 0 {
+			s.best = s.try(base.with(labelAsCurrent(current, true)))
 		}
+		return
 	}
-	// If the base has changed a value that fits, the upgraders ran there too. They need not be deterministic.
-	misfits := s.misfits(migrate.State{Outputs: stored})
-	return slices.DeleteFunc(value.NewsKeys(without, plan.State.Outputs), func(key resource.PropertyKey) bool {
-		return !value.Equal(stored[key], without[key]) && !isAmong(key, misfits)
-	})
+	s.labelled, s.undecided = base, nil
+	chosen := s.chooseLabel(current)
+	switch {
+	case chosen == nil:
+		s.undecided = fmt.Errorf("its state has no schema version, and nothing shows whether the provider's upgraders "+
+			"have run on it. Declare a `schemaVersion` rule: for 0 if they have not, and for %d if they have", current)
+	case !chosen.isLike(base):
+		s.best = chosen
+	}
 }
 
-func isAmong(key resource.PropertyKey, misfits []misfit) bool {
-	return slices.ContainsFunc(misfits, func(m misfit) bool { return rule.Root(m.Path) == key })
-}
+// chooseLabel returns nil if nothing decides.
+func (s *search) chooseLabel(current int) *attempt {
+	stored := s.best.Ruled
+	misfits := s.shape.misfits(stored)
+	written, isKnown := 0, false
+	if old := s.Old().Upstream; old != nil {
+		written, isKnown = old.SchemaVersion(s.ctx, s.best.URN, stored)
+	}
+	asOld := s.withAllInView(s.try(s.best.with(labelAsOld(written, misfits))))
+	if isKnown && (!asOld.failed() || len(misfits) > 0) {
+		return asOld
+	}
 
-// provesOld reports whether the upgraders' result fits, and the program or a read confirms all else that they changed.
-func (s *search) provesOld(a *attempt) bool {
-	if a.Err != nil {
-		return false
+	asCurrent := s.try(s.best.with(labelAsCurrent(current, lacksUpgrader(asOld))))
+	fitsAsCurrent := len(misfits) == 0 && !asCurrent.failed()
+	fitsAsOld := !asOld.failed() && len(s.unplaced(asOld)) == 0
+	switch {
+	case fitsAsOld && (!fitsAsCurrent || onlyAdds(asOld)):
+		return asOld
+	case lacksUpgrader(asOld) && len(misfits) == 0, s.Advisory && fitsAsCurrent && asOld.failed():
+		return asCurrent
+	case asOld.isLike(asCurrent), s.Advisory:
+		return s.best
 	}
-	plan, err := a.plan()
-	if err != nil || len(s.misfits(migrate.State{Outputs: plan.State.Outputs})) > 0 {
-		return false
-	}
-	stored, after := s.base.Ruled, plan.State.Outputs
-	misfits := s.misfits(stored)
-	unconfirmed := slices.DeleteFunc(value.NewsKeys(stored.Outputs, after), func(key resource.PropertyKey) bool {
-		isGiven := key != bridgestate.IDKey && a.Program.HasValue(key) && value.Equal(a.Program[key], after[key])
-		return isGiven || isAmong(key, misfits)
-	})
-	if len(unconfirmed) == 0 && plan.State.ID == stored.ID {
-		return true
-	}
-	read, err := a.Read(s.ctx)
-	return err == nil && read.ID == plan.State.ID && !slices.ContainsFunc(unconfirmed, func(key resource.PropertyKey) bool {
-		return key != bridgestate.IDKey && !value.Equal(read.Outputs[key], after[key])
-	})
+	return s.labelByReading(asOld, asCurrent)
 }
 
 // The Plugin Framework's two ways to say that it has no upgrader for a version.
 var noUpgrader = regexp.MustCompile(`without an UpgradeState|implementation for version`)
 
-// takeAsCurrent labels state with no version as current, if it fails as it is and fits so.
-func (s *search) takeAsCurrent() {
-	// If a declared rule has changed the state, that rule may be what fails.
-	stored, ruled := s.base.Stored, s.base.Ruled
-	isAsStored := stored.ID == ruled.ID && len(value.ChangedKeys(stored.Outputs, ruled.Outputs)) == 0
-	if s.best.Err == nil || !isAsStored || s.base.StoredVersion() != 0 || len(s.misfits(ruled)) > 0 {
-		return
-	}
-	version, _ := s.base.SchemaVersion()
-	r := Repair{Rule: fmt.Sprintf("{schemaVersion: %d, when: {schemaVersion: 0}}", version)}
-	if !noUpgrader.MatchString(s.best.Err.Error()) {
-		r.Unless = "the state really is of version 0"
-	}
-	if version > 0 {
-		s.keepIfBetter(r)
-	}
+func lacksUpgrader(a *attempt) bool { return a.failed() && noUpgrader.MatchString(a.err().Error()) }
+
+func label(version int) rule.Rule {
+	return rule.Rule{Kind: rule.SchemaVersion, Version: version}.If(rule.Condition{Test: rule.AtVersion})
 }
 
-// noteOverwritten warns where an upgrader replaces a value of unlabelled state, which may have been current.
-func (s *search) noteOverwritten() (notes []string) {
-	stored := s.best.Ruled.Outputs
-	if !bridgestate.IsUnlabelled(stored) {
+func labelAsOld(version int, misfits []misfit) Repair {
+	if len(misfits) == 0 {
+		return Repair{Rule: label(version), Unless: "unlabelled state is current"}
+	}
+	return Repair{Rule: label(version).If(misfits[0].condition())}
+}
+
+func labelAsCurrent(version int, cannotBeOld bool) Repair {
+	if cannotBeOld {
+		return Repair{Rule: label(version)}
+	}
+	return Repair{Rule: label(version), Unless: "the state really is of version 0"}
+}
+
+// onlyAdds reports whether the upgraders have run, and left every stored value as it is.
+func onlyAdds(a *attempt) bool {
+	stored, plan := a.Ruled, a.plan()
+	isStored := func(key resource.PropertyKey) bool { return !value.IsNull(stored.Outputs[key]) }
+	return (a.Unchanged() || !a.isBehind(plan.Upgraded)) && plan.State.ID == stored.ID &&
+		!slices.ContainsFunc(visiblyDiffering(stored.Outputs, plan.Upgraded), isStored)
+}
+
+// labelByReading reads the object as old state and as current state, and so under both its IDs. It returns nil if
+// that does not decide.
+func (s *search) labelByReading(asOld, asCurrent *attempt) *attempt {
+	read := func(a *attempt) (migrate.State, error) {
+		defer s.Proposal.Cloud.Forget() // its label is not confirmed
+		if a.failed() {
+			return migrate.State{}, errors.New("the provider cannot take that state")
+		}
+		return a.Read(s.ctx)
+	}
+	fromOld, oldErr := read(asOld)
+	fromCurrent, currentErr := read(asCurrent)
+	stored, upgraded := asOld.Ruled, asOld.plan()
+	changesID := upgraded.State.ID != stored.ID
+	switch {
+	case oldErr == nil && currentErr != nil && (changesID || asCurrent.failed()):
+		return asOld
+	case currentErr == nil && oldErr != nil && changesID: // also if the upgraders fail
+		return asCurrent
+	case oldErr != nil || currentErr != nil:
 		return nil
 	}
-	plan, _ := s.best.plan() // it has succeeded
-	version, _ := bridgestate.Version(plan.State.Outputs)
-	for _, key := range value.NewsKeys(stored, plan.State.Outputs) {
-		before, _ := value.Unwrap(stored[key])
-		after, _ := value.Unwrap(plan.State.Outputs[key])
-		if version > 0 && key != bridgestate.IDKey && before.IsString() && after.IsString() && !isZero(before) {
-			notes = append(notes, fmt.Sprintf("has no schema version, so the provider's upgraders run, and replace %s. "+
-				"If the state is current, keep it with a `schemaVersion` rule for %d", key, version))
-		}
+	// An echo shows nothing, so each read counts only where it contradicts the state that it was given.
+	var isOld, isCurrent bool
+	for _, key := range visiblyDiffering(stored.Outputs, upgraded.Upgraded) {
+		isOld = isOld || value.Equal(fromCurrent.Outputs[key], upgraded.Upgraded[key])
+		isCurrent = isCurrent || value.Equal(fromOld.Outputs[key], stored.Outputs[key])
 	}
-	return notes
+	switch {
+	case isOld == isCurrent:
+		return nil
+	case isOld:
+		return asOld
+	}
+	return asCurrent
+}
+
+// overwritten lists the texts of unlabelled state that the upgraders replace.
+func (s *search) overwritten() []resource.PropertyKey {
+	stored, planned := s.stored.Ruled.Outputs, s.best.plan().State.Outputs
+	if version, _ := bridgestate.Version(planned); version == 0 || !bridgestate.IsUnlabelled(stored) || s.best.take != nil {
+		return nil
+	}
+	return slices.DeleteFunc(value.NewsKeys(stored, planned), func(key resource.PropertyKey) bool {
+		areTexts := value.TypeOf(stored[key]) == "string" && value.TypeOf(planned[key]) == "string"
+		return !areTexts || value.IsBlank(stored[key]) || key == bridgestate.IDHolder(s.stored.Type, planned)
+	})
 }

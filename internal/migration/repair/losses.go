@@ -5,100 +5,110 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/ruleset/heir"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
 
-// A misfit is a stored value that the new schema has no place for.
-type misfit struct {
-	pschema.Misfit
-	// only is set if the other side has a value there that fits.
-	only rule.Side
-	// isInput means that a program gave it.
-	isInput bool
+// oldShape is the type in the schema that wrote the state.
+func (s *search) oldShape() shape { return shapeOf(s.Old().Schema, s.stored.Type) }
+
+// lacks reports whether state does not even know of a property. One that was not set is no such property.
+func (s *search) lacks(outputs resource.PropertyMap, path rule.Path) bool {
+	parent, _ := value.Unwrap(value.Get(outputs, path[:len(path)-1]))
+	if _, present := path[len(path)-1:].Get(parent); present {
+		return false
+	}
+	if len(path) == 1 && bridgestate.DeltaHas(outputs, rule.Root(path)) {
+		return false
+	}
+	// State may be older than the plugin that it names, but then it has no delta either.
+	return !s.oldShape().has(path) || !outputs.HasValue(bridgestate.DeltaKey)
 }
 
-func (m misfit) isGone() bool { return m.Want == "" }
+// A haul is the scalars in some values, as text. It says whether a value that left one place has come to another.
+type haul map[string]bool
 
-// condition matches the value as it is stored.
-func (m misfit) condition() string {
-	if m.isGone() {
-		return "has: " + quoted(m.Path)
-	}
-	return fmt.Sprintf("is: {%s: %s}", quoted(m.Path), value.TypeOf(m.Value))
+func (h haul) add(v resource.PropertyValue) {
+	eachLeaf(nil, v, func(_ string, leaf resource.PropertyValue) { h[fmt.Sprint(leaf.V)] = true })
 }
 
-// misfits lists those of a state, outer ones only, each path once. A property that is gone and blank is none.
-func (s *search) misfits(state migrate.State) (all []misfit) {
-	matter := func(found []pschema.Misfit) []pschema.Misfit {
-		return slices.DeleteFunc(found, func(m pschema.Misfit) bool {
-			root := rule.Root(m.Path)
-			return root == bridgestate.IDKey || strings.HasPrefix(string(root), "__") ||
-				m.Want == "" && value.IsBlank(m.Value)
-		})
-	}
-	outputs := matter(pschema.Misfits(s.spec, s.resource.Properties, state.Outputs, true))
-	inputs := matter(pschema.Misfits(s.spec, s.resource.InputProperties, state.Inputs, true))
-	has := func(list []pschema.Misfit, path rule.Path) bool {
-		return slices.ContainsFunc(list, func(m pschema.Misfit) bool { return keysOf(m.Path) == keysOf(path) })
-	}
-	for _, found := range slices.Concat(outputs, inputs) {
-		m := misfit{Misfit: found, isInput: has(inputs, found.Path)}
-		if !m.isInput && len(facts(state.Inputs, m.Path)) > 0 {
-			m.only = rule.Outputs
-		} else if !has(outputs, m.Path) && len(facts(state.Outputs, m.Path)) > 0 {
-			m.only = rule.Inputs
-		}
-		if !slices.ContainsFunc(all, func(have misfit) bool { return keysOf(have.Path) == keysOf(m.Path) }) {
-			all = append(all, m)
-		}
-	}
-	return all
+// holds reports whether all of v has come along. A zero counts only if it was given.
+func (h haul) holds(v resource.PropertyValue, wasGiven bool) bool {
+	missing := false
+	eachLeaf(nil, v, func(_ string, leaf resource.PropertyValue) {
+		counts := !isZero(leaf) || wasGiven && !value.IsBlank(leaf)
+		missing = missing || counts && !h[fmt.Sprint(leaf.V)]
+	})
+	return !missing
 }
 
-// lost lists the misfits whose values the plan does not carry over to a place that fits.
-func (s *search) lost(a *attempt) []misfit {
-	all := s.misfits(a.Ruled)
-	if a.Err != nil || len(all) == 0 {
-		return all
-	}
-	plan, err := a.plan()
-	if err != nil {
-		return all
-	}
-	before, after := a.Ruled.Outputs, plan.State.Outputs
-	from, _ := bridgestate.Version(before) // the trial has accepted both
-	to, _ := bridgestate.Version(after)
-	if from < to && before.HasValue(bridgestate.DeltaKey) {
-		return nil // the upgraders have seen the exact old state, so what they left out is meant to go
-	}
-	remaining, carried := s.misfits(migrate.State{Outputs: after}), map[string]bool{}
+// carried is what an attempt has put in new places that fit.
+func (s *search) carried(a *attempt) haul {
+	before, after, h := a.Ruled.Outputs, a.plan().Upgraded, haul{}
+	remaining := s.shape.misfits(migrate.State{Outputs: after})
 	for _, key := range value.ChangedKeys(before, after) {
 		if !isAmong(key, remaining) {
-			eachLeaf(nil, after[key], func(_ string, v resource.PropertyValue) { carried[fmt.Sprint(v.V)] = true })
+			h.add(after[key])
 		}
 	}
-	// Other providers often store outputs that their schema leaves out.
-	declaresAll := bridgestate.IsBridged(a.Ruled.Inputs, before) || before.HasValue(bridgestate.IDKey)
+	return h
+}
+
+func isAmong(key resource.PropertyKey, misfits []misfit) bool {
+	return slices.ContainsFunc(misfits, func(m misfit) bool { return rule.Root(m.Path) == key })
+}
+
+// unplaced lists the misfits whose values an attempt does not carry over to a place that fits.
+func (s *search) unplaced(a *attempt) []misfit {
+	all := s.shape.misfits(a.Ruled)
+	if len(all) == 0 || a.failed() {
+		return all
+	}
+	after, carried := a.plan().Upgraded, s.carried(a)
+	remaining := s.shape.misfits(migrate.State{Outputs: after})
 	return slices.DeleteFunc(all, func(m misfit) bool {
-		if !m.isGone() && !isAmong(rule.Root(m.Path), remaining) && len(facts(after, m.Path)) > 0 &&
-			!carried[roundedText(m.Value)] {
-			return true // the provider has converted it in place
+		isConverted := !m.isGone() && !isAmong(rule.Root(m.Path), remaining) && len(facts(after, m.Path)) > 0
+		if isConverted && !carried[roundedText(m.Value)] {
+			return true
 		}
-		missing := false
-		eachLeaf(nil, m.Value, func(_ string, v resource.PropertyValue) {
-			counts := !isZero(v) || m.isInput && !value.IsBlank(v)
-			missing = missing || counts && !carried[fmt.Sprint(v.V)]
+		return m.only == rule.Inputs || carried.holds(m.Value, m.isInput) || s.hasSuccessor(a, m)
+	})
+}
+
+// hasSuccessor reports whether a read has filled a new place beside a stored input with what the program now gives.
+func (s *search) hasSuccessor(a *attempt, m misfit) bool {
+	return m.isInput && a.take != nil && slices.ContainsFunc(s.evidence, func(e evidence) bool {
+		gives := value.Get(a.Program, e.path)
+		return e.kind == filled && areSiblings(e.path, m.Path) && !value.IsNull(gives) && value.Equal(gives, e.read)
+	})
+}
+
+// lost is [search.unplaced], but for what the upgraders have dropped on purpose. They have if they saw all of the
+// state, and no empty property has a related name.
+func (s *search) lost(a *attempt) []misfit {
+	unplaced := s.unplaced(a)
+	if len(unplaced) == 0 || a.failed() {
+		return unplaced
+	}
+	before, after := a.Ruled.Outputs, a.plan().Upgraded
+	sawAll := before.HasValue(bridgestate.DeltaKey) || a.described || s.upgradersSawAll
+	if !sawAll || !a.isBehind(before) || len(value.ChangedKeys(before, after)) == 0 {
+		return unplaced
+	}
+	return slices.DeleteFunc(unplaced, func(m misfit) bool {
+		if !m.isGone() || len(facts(after, m.Path)) > 0 {
+			return false
+		}
+		parent, name := m.Path[:len(m.Path)-1], lastName(m.Path)
+		return !slices.ContainsFunc(heir.Guesses(s.shape.spec, name, m.Siblings), func(g heir.Guess) bool {
+			return len(facts(after, slices.Concat(parent, g.To))) == 0
 		})
-		return !missing || m.only == rule.Inputs || !m.isInput && !declaresAll
 	})
 }
 
@@ -112,25 +122,31 @@ func roundedText(v resource.PropertyValue) string {
 	return "\x00"
 }
 
-// vetLosses stops a plan that would forget an input without a look at the cloud. The provider may have renamed it,
-// and would then never be told that the program has cleared it.
-func (s *search) vetLosses() error {
-	a, cloud := s.best, s.proposal.Cloud
-	if cloud.WasRead() {
+// erased lists the stored outputs that still have a place, and that the upgraders empty without moving them.
+func (s *search) erased(a *attempt) []resource.PropertyKey {
+	before, after := a.Ruled.Outputs, a.plan().Upgraded
+	if a.failed() || value.Identical(before, after) {
 		return nil
 	}
-	for _, m := range s.lost(a) {
-		root := rule.Root(m.Path)
-		if !m.isInput || !m.isGone() || slices.Contains(rpc.Roots(rpc.DifferingKeys(a.Diff)), root) ||
-			len(facts(a.Program, m.Path)) > 0 {
-			continue
-		}
-		why := "reading it failed"
-		if cloud.Forbidden {
-			why = "--no-read forbids a read"
-		}
-		return fmt.Errorf("the stored input %s has no place in the new schema, and %s, so it is not known what "+
-			"became of it. A `rename` or `drop` rule would say", value.PathString(m.Path), why)
+	emptied := slices.DeleteFunc(before.StableKeys(), func(key resource.PropertyKey) bool {
+		_, hasPlace := s.shape.resource.Properties[string(key)]
+		return !hasPlace || isZero(before[key]) || !value.IsBlank(after[key])
+	})
+	if len(emptied) == 0 {
+		return nil
 	}
-	return nil
+	carried := s.carried(a)
+	return slices.DeleteFunc(emptied, func(key resource.PropertyKey) bool { return carried.holds(before[key], false) })
+}
+
+// keepUnplaced returns the planned outputs, with each lost value where it was. The provider does not get those.
+func (s *search) keepUnplaced(a *attempt) resource.PropertyMap {
+	planned := a.plan().State.Outputs
+	var paths []rule.Path
+	for _, m := range s.lost(a) {
+		if m.isGone() && len(facts(planned, m.Path)) == 0 {
+			paths = append(paths, m.Path)
+		}
+	}
+	return rule.GraftAside(planned, a.Ruled.Outputs, paths)
 }

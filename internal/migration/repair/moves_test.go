@@ -69,12 +69,12 @@ func TestMoves(t *testing.T) {
 		"a place that has a value is not": {`{"accountId":"1","account":{"id":"2"}}`, `{"account":{"id":"1"}}`, asStored},
 	} {
 		t.Run(name, func(t *testing.T) {
-			stored, res := properties(t, c.stored), spec.Resources["a:index:R"]
-			res.InputProperties = res.Properties
+			stored, known := properties(t, c.stored), shapeOf(spec, "a:index:R")
+			known.resource.InputProperties = known.resource.Properties
 			trial := &migration.Trial{Ruled: migrate.State{Inputs: stored, Outputs: stored}, Program: properties(t, c.program)}
-			s := &search{spec: spec, resource: res, base: &attempt{Trial: trial}}
-			chain, err := compile(rulesOf(s.findMoves()))
-			require.NoError(t, err)
+			s := &search{Subject: Subject{Old: func() Release { return Release{} }}, shape: known, best: &attempt{Trial: trial}}
+			s.stored = s.best
+			chain := Rules(s.findMoves(true))
 			moved, err := chain.Apply(rule.Outputs, stored, rule.Context{})
 			require.NoError(t, err)
 			want := cmp.Or(map[string]string{asProgram: c.program, asStored: c.stored}[c.want], c.want)

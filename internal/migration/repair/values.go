@@ -2,18 +2,13 @@ package repair
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
-	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -29,7 +24,41 @@ func keysOf(path rule.Path) string {
 	return keys.String()
 }
 
-func quoted(path rule.Path) string { return ruletext.Quote(value.PathString(path)) }
+// areSiblings reports whether two paths are in one object.
+func areSiblings(a, b rule.Path) bool { return keysOf(a[:len(a)-1]) == keysOf(b[:len(b)-1]) }
+
+// lastName is empty for a path that ends in a list.
+func lastName(path rule.Path) string {
+	name, _ := path[len(path)-1].(string)
+	return name
+}
+
+// firstOf is the place of a path in the first element of each list.
+func firstOf(path rule.Path) rule.Path {
+	path = slices.Clone(path)
+	for i, step := range path {
+		if step == rule.Wildcard {
+			path[i] = 0
+		}
+	}
+	return path
+}
+
+// general has a wildcard for each index of a path.
+func general(path rule.Path) rule.Path {
+	path = slices.Clone(path)
+	for i, step := range path {
+		if _, isIndex := step.(int); isIndex {
+			path[i] = rule.Wildcard
+		}
+	}
+	return path
+}
+
+// visiblyDiffering lists the keys in which a program would see a difference, whichever side has the value.
+func visiblyDiffering(a, b resource.PropertyMap) []resource.PropertyKey {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(value.NewsKeys(a, b), value.NewsKeys(b, a)))))
+}
 
 // eachLeaf visits the scalars and the empty collections in v, bookkeeping aside.
 func eachLeaf(path rule.Path, v resource.PropertyValue, visit func(keys string, leaf resource.PropertyValue)) {
@@ -59,6 +88,10 @@ func facts(m resource.PropertyMap, path rule.Path) map[string]bool {
 		case !strings.HasPrefix(keys, prefix):
 		case v.IsObject():
 			found[keys] = true
+		case v.IsAsset():
+			found[keys+"asset "+v.AssetValue().Hash] = true
+		case v.IsArchive():
+			found[keys+"archive "+v.ArchiveValue().Hash] = true
 		case !value.IsBlank(v):
 			found[fmt.Sprintf("%s%s %v", keys, value.TypeOf(v), v.V)] = true
 		}
@@ -72,98 +105,44 @@ func isZero(v resource.PropertyValue) bool {
 	return value.IsBlank(v) || v.V == false || v.V == 0.0
 }
 
-// givenKeys lists the places where the program gives a value, or gave one before.
-func (s *search) givenKeys(a *attempt) []string {
-	given := map[string]bool{}
-	var walk func(path rule.Path, v resource.PropertyValue)
-	walk = func(path rule.Path, v resource.PropertyValue) {
+// withoutDefaults is stored inputs without what the bridge has filled in.
+func withoutDefaults(inputs resource.PropertyMap) resource.PropertyMap {
+	var strip func(resource.PropertyValue) resource.PropertyValue
+	strip = func(v resource.PropertyValue) resource.PropertyValue {
 		switch v, _ = value.Unwrap(v); {
-		case v.IsNull():
-			return
-		case v.IsArray():
-			for _, item := range v.ArrayValue() {
-				walk(path, item)
-			}
 		case v.IsObject():
-			list, _ := value.Unwrap(v.ObjectValue()[bridgestate.DefaultsKey])
-			defaults, _ := list.V.([]resource.PropertyValue)
-			for key, item := range v.ObjectValue() {
-				if !bridgestate.IsReserved(key) && !slices.Contains(defaults, resource.NewProperty(string(key))) {
-					walk(append(slices.Clip(path), string(key)), item)
+			return resource.NewProperty(withoutDefaults(v.ObjectValue()))
+		case v.IsArray():
+			items := make([]resource.PropertyValue, len(v.ArrayValue()))
+			for i, item := range v.ArrayValue() {
+				items[i] = strip(item)
+			}
+			return resource.NewProperty(items)
+		}
+		return v
+	}
+	list, _ := value.Unwrap(inputs[bridgestate.DefaultsKey])
+	defaults, _ := list.V.([]resource.PropertyValue)
+	given := resource.PropertyMap{}
+	for key, v := range inputs {
+		if !bridgestate.IsReserved(key) && !slices.Contains(defaults, resource.NewProperty(string(key))) {
+			given[key] = strip(v)
+		}
+	}
+	return given
+}
+
+// givenKeys has the places where some inputs give a value.
+func givenKeys(all ...resource.PropertyMap) map[string]bool {
+	given := map[string]bool{}
+	for _, inputs := range all {
+		eachLeaf(nil, resource.NewProperty(withoutDefaults(inputs)), func(keys string, leaf resource.PropertyValue) {
+			for i := range keys {
+				if keys[i] == 0 && !leaf.IsNull() {
+					given[keys[:i+1]] = true
 				}
 			}
-		}
-		given[keysOf(path)] = true
+		})
 	}
-	walk(nil, resource.NewProperty(a.Program))
-	walk(nil, resource.NewProperty(a.Ruled.Inputs))
-	return slices.Sorted(maps.Keys(given))
-}
-
-// A slot is a property that the schema has, in an object that the stored outputs have.
-type slot struct {
-	path     rule.Path // with wildcards
-	property schema.PropertySpec
-	value    resource.PropertyValue
-	// lacking means that state does not even know of the property.
-	lacking bool
-}
-
-// slots lists those of some outputs. One that is in a list comes once for each element.
-func (s *search) slots(outputs resource.PropertyMap) (all []slot) {
-	var inside func(rule.Path, schema.TypeSpec, resource.PropertyValue)
-	object := func(path rule.Path, properties map[string]schema.PropertySpec, m resource.PropertyMap) {
-		for _, name := range slices.Sorted(maps.Keys(properties)) {
-			key, at := resource.PropertyKey(name), append(slices.Clip(path), name)
-			v, present := m[key]
-			lacking := !present && (path != nil || !bridgestate.DeltaHas(m, key))
-			all = append(all, slot{at, properties[name], v, lacking})
-			inside(at, properties[name].TypeSpec, v)
-		}
-	}
-	inside = func(path rule.Path, t schema.TypeSpec, v resource.PropertyValue) {
-		v, _ = value.Unwrap(v)
-		if _, named, isNamed := pschema.Referenced(s.spec, t); isNamed && v.IsObject() {
-			object(path, named.Properties, v.ObjectValue())
-		} else if v.IsArray() && t.Items != nil {
-			for _, item := range v.ArrayValue() {
-				inside(append(slices.Clip(path), rule.Wildcard), *t.Items, item)
-			}
-		}
-	}
-	object(nil, s.resource.Properties, outputs)
-	return all
-}
-
-// differing lists the slots that the diff names, and those that are in the properties that it names.
-func (s *search) differing(a *attempt) (named, within []slot) {
-	if a.Err != nil {
-		return nil, nil
-	}
-	texts, keys := rpc.DifferingKeys(a.Diff), map[string]bool{}
-	for _, text := range texts {
-		if path, err := resource.ParsePropertyPath(text); err == nil {
-			keys[keysOf(path)] = true
-		}
-	}
-	roots := rpc.Roots(texts)
-	for _, slot := range s.slots(a.Ruled.Outputs) {
-		if keys[keysOf(slot.path)] {
-			named = append(named, slot)
-		}
-		if slices.Contains(roots, rule.Root(slot.path)) {
-			within = append(within, slot)
-		}
-	}
-	return named, within
-}
-
-// distinct leaves out each repair that an earlier one repeats.
-func distinct(repairs ...[]Repair) (all []Repair) {
-	for _, r := range slices.Concat(repairs...) {
-		if !slices.ContainsFunc(all, func(have Repair) bool { return have.Rule == r.Rule }) {
-			all = append(all, r)
-		}
-	}
-	return all
+	return given
 }

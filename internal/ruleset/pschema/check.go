@@ -50,6 +50,12 @@ func resourceTypes(spec *schema.PackageSpec) iter.Seq[tokens.Type] {
 	}
 }
 
+// Has reports whether a type has an output or an input at a path.
+func Has(spec *schema.PackageSpec, token tokens.Type, path rule.Path) bool {
+	_, err := lookup(spec, token, path)
+	return err == nil
+}
+
 // lookup finds a path among the outputs or the inputs of a type.
 func lookup(spec *schema.PackageSpec, token tokens.Type, path rule.Path) (schema.PropertySpec, error) {
 	props := properties{}

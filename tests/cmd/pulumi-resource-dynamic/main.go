@@ -1,7 +1,7 @@
 // Command pulumi-resource-dynamic works as the dynamic bridge does. It starts with no resources, and when it is
 // parameterized takes a release of acme as its upstream, which it knows only as a protocol server. DYNAMIC_SCHEMAS is
 // the path of each release's schema, with %s for the release. DYNAMIC_SHIM adopts the shim, with DYNAMIC_RULES as its
-// rule file.
+// rule file. In the releases that DYNAMIC_RENAMED_IDS lists, a principal has upstream's ID in servicePrincipalId.
 package main
 
 import (
@@ -9,6 +9,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 
 	"github.com/blang/semver"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf"
@@ -58,6 +61,11 @@ func (b *bridge) parameterize(
 		return plugin.ParameterizeResponse{}, err
 	}
 	p.P = proto.New(context.WithoutCancel(ctx), server)
+	if strings.Contains(os.Getenv("DYNAMIC_RENAMED_IDS"), string(b.release)) {
+		principal := p.Resources["acme_service_principal"]
+		principal.Fields = map[string]*info.Schema{"id": {Name: "servicePrincipalId"}}
+		principal.ComputeID = tfbridge.DelegateIDField("servicePrincipalId", acme.Name, "")
+	}
 	resp := plugin.ParameterizeResponse{Name: acme.Name, Version: semver.MustParse(string(b.release))}
 	return resp, pfbridge.XParameterizeResetProvider(ctx, p, b.metadata())
 }

@@ -1,0 +1,126 @@
+package host
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	deployproviders "github.com/pulumi/pulumi/pkg/v3/resource/deploy/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+
+	"github.com/stateshim/stateshim/internal/host/released"
+	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/rpc/relay"
+	"github.com/stateshim/stateshim/internal/stack/export"
+)
+
+// A Former is the plugin that a stored provider names, started to say what its schemas are. It is never configured,
+// so it has no client for a cloud, and what it logs goes nowhere.
+type Former struct {
+	*released.Upgrader
+	Provider pulumirpc.ResourceProviderServer
+
+	stop []func()
+}
+
+// startLimit is generous, since a parameterized plugin may have to download its upstream.
+const startLimit = 5 * time.Minute
+
+// StartFormer starts exactly that version, if it is installed as a binary. Call Close afterwards.
+func StartFormer(ctx context.Context, stored *export.Resource) (_ *Former, err error) {
+	plugin, err := pluginOf(stored)
+	if err != nil || plugin.Version == nil {
+		return nil, errors.Join(errors.New("the state does not name its plugin"), err)
+	}
+	dir, err := plugin.DirPath()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, startLimit)
+	defer cancel()
+
+	f := &Former{}
+	connection, err := f.start(ctx, filepath.Join(dir, plugin.File()))
+	if err == nil {
+		client := pulumirpc.NewResourceProviderClient(connection)
+		f.Provider = binary{client: client}
+		f.Upgrader = released.New(f.Provider, &operation.Process{})
+		err = parameterize(ctx, client, stored)
+	}
+	if err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *Former) start(ctx context.Context, path string) (*grpc.ClientConn, error) {
+	listener, err := relay.Listen()
+	if err != nil {
+		return nil, err
+	}
+	engine := grpc.NewServer()
+	go func() { _ = engine.Serve(listener) }() // it returns when it is stopped
+	f.stop = append(f.stop, engine.Stop)
+
+	cmd := exec.Command(path, listener.Addr().String())
+	cmdutil.RegisterProcessGroup(cmd)
+	output, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	kill := sync.OnceFunc(func() {
+		_ = cmdutil.KillChildren(cmd.Process.Pid) // it may have ended by itself
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+	f.stop = append(f.stop, kill)
+	defer context.AfterFunc(ctx, kill)()
+
+	line, _ := bufio.NewReader(output).ReadString('\n') // without a line there is no port
+	port, err := strconv.Atoi(strings.TrimSpace(line))
+	if err != nil {
+		return nil, errors.New("the plugin did not start")
+	}
+	connection, err := relay.Dial(loopback(port))
+	if err == nil {
+		f.stop = append(f.stop, func() { _ = connection.Close() })
+	}
+	return connection, err
+}
+
+func parameterize(ctx context.Context, client pulumirpc.ResourceProviderClient, stored *export.Resource) error {
+	inputs, err := inputsOf(stored)
+	if err != nil {
+		return err
+	}
+	parameter, err := deployproviders.GetProviderParameterization(providers.GetProviderPackage(stored.Type()), inputs)
+	if err != nil || parameter == nil {
+		return err
+	}
+	_, err = client.Parameterize(ctx, &pulumirpc.ParameterizeRequest{
+		Parameters: &pulumirpc.ParameterizeRequest_Value{Value: &pulumirpc.ParameterizeRequest_ParametersValue{
+			Name: parameter.Name, Version: parameter.Version.String(), Value: parameter.Value,
+		}},
+	})
+	return err
+}
+
+// Close ends the plugin.
+func (f *Former) Close() {
+	for _, stop := range f.stop {
+		stop()
+	}
+}

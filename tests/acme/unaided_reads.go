@@ -13,7 +13,7 @@ import (
 func tempting() []history {
 	return []history{
 		member(), listener(), blobStore("blob_store", false), blobStore("blob_vault", true), backedDisk(),
-		keyPair(), hook(), function(), credential(), trail(),
+		signingKey(), hook(), function(), credential(), trail(),
 	}
 }
 
@@ -64,14 +64,14 @@ func backedDisk() history {
 	}}
 }
 
-// keyPair has two outputs that only Create gives. One is renamed and the other leaves the schema, while a third
+// signingKey has two outputs that only Create gives. One is renamed and the other leaves the schema, while a third
 // changes its shape, so that there is something to store.
-func keyPair() history {
+func signingKey() history {
 	secret := attribute{computed: true, sensitive: true}
 	label := func(maxItems int) attribute {
 		return attribute{kind: blocks, maxItems: maxItems, block: attributes{"text": {}}}
 	}
-	return history{name: "key_pair", old: &spec{
+	return history{name: "signing_key", old: &spec{
 		attributes: named(attributes{"private_key": secret, "recovery_code": secret, "label": label(1)}),
 		compute: func(object cloud.Object, key string) {
 			object["private_key"], object["recovery_code"] = SecretPrefix+"key-"+key, SecretPrefix+"code-"+key

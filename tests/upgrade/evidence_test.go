@@ -122,7 +122,7 @@ func TestNoValueMovesAgainstTheRead(t *testing.T) {
 func TestNoValueIsDropped(t *testing.T) {
 	label := object{"text": "a"}
 	all := unaidedStack{"deploy": {
-		kind: "key_pair", old: object{"label": label}, new: object{"labels": []any{label}},
+		kind: "signing_key", old: object{"label": label}, new: object{"labels": []any{label}},
 		wanted: object{
 			"privateKeyPem": engine.Secret(acme.SecretPrefix + "key-deploy"), "privateKey": nil,
 			"recoveryCode": engine.Secret(acme.SecretPrefix + "code-deploy"), "labels": []any{label},

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/stateshim/stateshim/internal/rpc/relay"
 )
@@ -46,4 +47,8 @@ func (b binary) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulu
 
 func (b binary) GetSchema(ctx context.Context, req *pulumirpc.GetSchemaRequest) (*pulumirpc.GetSchemaResponse, error) {
 	return b.client.GetSchema(relay.Outgoing(ctx), req)
+}
+
+func (b binary) GetPluginInfo(ctx context.Context, req *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
+	return b.client.GetPluginInfo(relay.Outgoing(ctx), req)
 }

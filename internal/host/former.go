@@ -13,6 +13,8 @@ import (
 
 	deployproviders "github.com/pulumi/pulumi/pkg/v3/resource/deploy/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -20,7 +22,6 @@ import (
 	"github.com/stateshim/stateshim/internal/host/released"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc/relay"
-	"github.com/stateshim/stateshim/internal/stack/export"
 )
 
 // A Former is the plugin that a stored provider names, started to say what its schemas are. It is never configured,
@@ -36,8 +37,8 @@ type Former struct {
 const startLimit = 5 * time.Minute
 
 // StartFormer starts exactly that version, if it is installed as a binary. Call Close afterwards.
-func StartFormer(ctx context.Context, stored *export.Resource) (_ *Former, err error) {
-	plugin, err := pluginOf(stored)
+func StartFormer(ctx context.Context, providerType tokens.Type, inputs resource.PropertyMap) (_ *Former, err error) {
+	plugin, err := pluginIn(providerType, inputs)
 	if err != nil || plugin.Version == nil {
 		return nil, errors.Join(errors.New("the state does not name its plugin"), err)
 	}
@@ -54,7 +55,7 @@ func StartFormer(ctx context.Context, stored *export.Resource) (_ *Former, err e
 		client := pulumirpc.NewResourceProviderClient(connection)
 		f.Provider = binary{client: client}
 		f.Upgrader = released.New(f.Provider, &operation.Process{})
-		err = parameterize(ctx, client, stored)
+		err = parameterize(ctx, client, providerType, inputs)
 	}
 	if err != nil {
 		f.Close()
@@ -101,12 +102,10 @@ func (f *Former) start(ctx context.Context, path string) (*grpc.ClientConn, erro
 	return connection, err
 }
 
-func parameterize(ctx context.Context, client pulumirpc.ResourceProviderClient, stored *export.Resource) error {
-	inputs, err := inputsOf(stored)
-	if err != nil {
-		return err
-	}
-	parameter, err := deployproviders.GetProviderParameterization(providers.GetProviderPackage(stored.Type()), inputs)
+func parameterize(
+	ctx context.Context, client pulumirpc.ResourceProviderClient, providerType tokens.Type, inputs resource.PropertyMap,
+) error {
+	parameter, err := deployproviders.GetProviderParameterization(providers.GetProviderPackage(providerType), inputs)
 	if err != nil || parameter == nil {
 		return err
 	}

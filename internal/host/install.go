@@ -13,6 +13,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/stateshim/stateshim/internal/stack/export"
@@ -66,7 +67,11 @@ func pluginOf(provider *export.Resource) (workspace.PluginDescriptor, error) {
 	if err != nil {
 		return workspace.PluginDescriptor{}, err
 	}
-	name, nameErr := deployproviders.GetProviderName(providers.GetProviderPackage(provider.Type()), inputs)
+	return pluginIn(provider.Type(), inputs)
+}
+
+func pluginIn(providerType tokens.Type, inputs resource.PropertyMap) (workspace.PluginDescriptor, error) {
+	name, nameErr := deployproviders.GetProviderName(providers.GetProviderPackage(providerType), inputs)
 	version, versionErr := deployproviders.GetProviderVersion(inputs)
 	server, serverErr := deployproviders.GetProviderDownloadURL(inputs)
 	checksums, checksumErr := deployproviders.GetProviderChecksums(inputs)

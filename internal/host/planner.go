@@ -6,6 +6,7 @@ import (
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/stateshim/stateshim/internal/migration"
 	"github.com/stateshim/stateshim/internal/rpc/relay"
@@ -16,8 +17,12 @@ import (
 type Planner interface {
 	// Provider returns what stands in the delete guard's place, in front of one provider process.
 	Provider(layer *migration.Layer) pulumirpc.ResourceProviderServer
-	// Registered may change the engine's answer to a registration, before the program gets it.
-	Registered(*pulumirpc.RegisterResourceResponse)
+	// Started sees the config of a program that is about to run.
+	Started(*pulumirpc.RunRequest)
+	// Registered, Invoked and WasRead may change the engine's answer, before the program gets it.
+	Registered(*pulumirpc.RegisterResourceRequest, *pulumirpc.RegisterResourceResponse)
+	Invoked(*pulumirpc.ResourceInvokeRequest, *pulumirpc.InvokeResponse)
+	WasRead(*pulumirpc.ReadResourceRequest, *pulumirpc.ReadResourceResponse)
 	// RegisteredOutputs sees the outputs of the stack and of each component.
 	RegisteredOutputs(*pulumirpc.RegisterResourceOutputsRequest)
 }
@@ -48,24 +53,35 @@ func (m *monitors) redirect(address *string) error {
 }
 
 func (m *monitors) handlers(r *relay.Relay) map[string]relay.Handler {
-	register := func(stream grpc.ServerStream) error {
-		req, resp := &pulumirpc.RegisterResourceRequest{}, &pulumirpc.RegisterResourceResponse{}
+	outputs := func(_ context.Context, req *pulumirpc.RegisterResourceOutputsRequest) error {
+		m.planner.RegisteredOutputs(req)
+		return nil
+	}
+	return map[string]relay.Handler{
+		pulumirpc.ResourceMonitor_RegisterResource_FullMethodName:        editAnswer(r, m.planner.Registered),
+		pulumirpc.ResourceMonitor_Invoke_FullMethodName:                  editAnswer(r, m.planner.Invoked),
+		pulumirpc.ResourceMonitor_ReadResource_FullMethodName:            editAnswer(r, m.planner.WasRead),
+		pulumirpc.ResourceMonitor_RegisterResourceOutputs_FullMethodName: relay.Edit(r, outputs),
+	}
+}
+
+// A message is a pointer to the protocol's type M.
+type message[M any] interface {
+	*M
+	proto.Message
+}
+
+func editAnswer[Q, A any, Request message[Q], Answer message[A]](r *relay.Relay, edit func(Request, Answer)) relay.Handler {
+	return func(stream grpc.ServerStream) error {
+		req, resp := Request(new(Q)), Answer(new(A))
 		if err := stream.RecvMsg(req); err != nil {
 			return err
 		}
 		if _, err := r.Call(stream.Context(), req, resp); err != nil {
 			return err
 		}
-		m.planner.Registered(resp)
+		edit(req, resp)
 		return stream.SendMsg(resp)
-	}
-	outputs := func(_ context.Context, req *pulumirpc.RegisterResourceOutputsRequest) error {
-		m.planner.RegisteredOutputs(req)
-		return nil
-	}
-	return map[string]relay.Handler{
-		pulumirpc.ResourceMonitor_RegisterResource_FullMethodName:        register,
-		pulumirpc.ResourceMonitor_RegisterResourceOutputs_FullMethodName: relay.Edit(r, outputs),
 	}
 }
 

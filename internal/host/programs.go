@@ -99,6 +99,7 @@ func (s *invocation) startProgram(
 		verdict, err = s.protection.holdDeletes(host, req, verdict)
 	}
 	if s.monitors != nil && err == nil {
+		s.Planner.Started(req)
 		err = s.monitors.redirect(&req.MonitorAddress)
 	}
 	return verdict, err

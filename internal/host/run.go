@@ -36,7 +36,7 @@ type Command struct {
 	Rules []RuleFile
 	// Moves, if set, become aliases.
 	Moves *moves.Set
-	// Planner, if set, takes part in the command, which must be a preview.
+	// Planner, if set, takes part in the command, which must be a preview, or that of a refresh.
 	Planner Planner
 	// Protect stops any replacement or delete before it reaches a provider. Run then returns the causes as an error.
 	Protect bool
@@ -253,7 +253,7 @@ func (s *invocation) checkReached() error {
 	const fix = "If the command sets its own PULUMI_HOME or PATH, set them for `stateshim run` instead. " +
 		"It may have changed the stack, so check that"
 	switch provider := s.anyProvider.Load(); {
-	case s.monitors != nil && !s.monitors.anyUsed():
+	case s.monitors != nil && !s.monitors.anyUsed() && slices.Contains(s.Args, "preview"):
 		return errors.New("the program did not run behind stateshim, so it cannot be shown new IDs; " +
 			"give the language host no path of its own")
 	case len(s.Rules) > 0 && !provider:

@@ -89,6 +89,7 @@ func (s *step) readForRule() error {
 	} else {
 		if changed := value.ChangedKeys(s.now.outputs, ruled.Properties); len(changed) > 0 {
 			s.addReason("refresh " + names(changed))
+			s.fromRead = slices.Concat(s.fromRead, changed)
 		}
 		if id != s.now.id {
 			s.migration.PresentID = id

@@ -224,3 +224,8 @@ func plain(m resource.PropertyMap) resource.PropertyMap {
 	}
 	return m
 }
+
+func (s *step) addRead(keys []resource.PropertyKey) {
+	s.addReason("read " + names(keys))
+	s.fromRead = slices.Concat(s.fromRead, keys)
+}

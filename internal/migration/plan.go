@@ -22,8 +22,11 @@ type Plan struct {
 	State migrate.State
 	// Upgraded is the outputs as the provider has them after its upgraders, as far as it shows that.
 	Upgraded resource.PropertyMap
-	// Reasons says why it differs from the stored state. It is empty if that needs no migrating.
-	Reasons []string
+	// Stale is false if the stored state needs no migrating.
+	Stale bool
+	// Read has the outputs that come from the cloud, and Followed the properties that follow another resource's ID.
+	Read, Followed []resource.PropertyKey
+	IDWasRead      bool
 	// NeedsShim is set if the program works only as the shim translates it. It says how plain Pulumi fares.
 	NeedsShim error
 	// IDStillIn is an output that holds the old value of a changed ID.
@@ -50,17 +53,16 @@ func (t *Trial) Plan() (Plan, error) {
 	}
 	exit := s.exit(secrets.Exit{Like: inputs})
 	plan := Plan{
-		State:   migrate.State{ID: resource.ID(id), Inputs: inputs, Outputs: exit.Protect(s.now.outputs)},
-		Reasons: s.reasons, Upgraded: s.now.outputs,
+		State: migrate.State{ID: resource.ID(id), Inputs: inputs, Outputs: exit.Protect(s.now.outputs)},
+		Stale: len(s.reasons) > 0, Upgraded: s.now.outputs,
+		Read: s.fromRead, Followed: s.followed, IDWasRead: s.readID != "",
 	}
 	if s.erased != nil {
 		plan.Upgraded = s.erased
 	}
-	if len(plan.Reasons) == 0 {
+	if !plan.Stale {
 		plan.State.Outputs = s.given.outputs
-		if changed := value.ChangedKeys(s.given.inputs, s.now.inputs); len(changed) > 0 {
-			plan.Reasons = []string{"migrate the stored input " + names(changed)}
-		}
+		plan.Stale = len(value.ChangedKeys(s.given.inputs, s.now.inputs)) > 0
 	}
 	if id != s.given.id {
 		plan.idChange = s.idChange(s.given.id, id, true)

@@ -45,7 +45,8 @@ func (s *step) followReferences() error {
 	}
 	s.now.outputs = follow(s.now.outputs, inOutputs)
 	if keys != nil {
-		s.addReason("follow the changed ID in " + names(slices.Compact(keys)))
+		s.followed = slices.Compact(keys)
+		s.addReason("follow the changed ID in " + names(s.followed))
 	}
 	s.now.inputs = follow(s.now.inputs, inInputs)
 	return nil

@@ -47,6 +47,8 @@ type step struct {
 	// migration is set by migrateOutputs. reasons starts as its reasons, and is empty unless the state is stale.
 	migration *operation.Migration
 	reasons   []string
+	// fromRead has the outputs that a read has given, and followed the properties that follow a changed ID.
+	fromRead, followed []resource.PropertyKey
 	// inputRules is set by migrateInputs: the declared rules, and then those that the schema implies.
 	// ruledInputs is what they did to the stored inputs.
 	inputRules  rule.Chain

@@ -35,7 +35,7 @@ func (s *step) takeFromRead() error {
 		}
 	}
 	if changed := value.ChangedKeys(before, s.now.outputs); len(changed) > 0 {
-		s.addReason("read " + names(changed))
+		s.addRead(changed)
 	}
 	s.migration.Invisible = true
 	s.settle()
@@ -56,7 +56,7 @@ func (s *step) upgradeAndRetake(req *pulumirpc.DiffRequest) error {
 	}
 	if diff, err := again.decide(req); err == nil && diff.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE {
 		s.now.outputs = again.now.outputs
-		s.addReason("read " + names(changed) + " again")
+		s.addRead(changed)
 	}
 	return nil
 }

@@ -89,7 +89,7 @@ func (s *step) upgradeByReading(req *pulumirpc.DiffRequest) error {
 	}
 	s.reopen()
 	s.now.outputs = completed.now.outputs
-	s.addReason("read " + names(taken))
+	s.addRead(taken)
 	s.settle()
 	return nil
 }

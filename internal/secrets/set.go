@@ -48,6 +48,17 @@ func Of(sources ...resource.PropertyMap) Set {
 	return s
 }
 
+// OfConfig is [Of] for config, in which a secret object is JSON text. A provider may quote any value in that.
+func OfConfig(config resource.PropertyMap) Set {
+	s := Of(config)
+	for secret := range maps.Clone(s) {
+		if inner, err := value.FromJSON([]byte(secret)); err == nil && (inner.IsObject() || inner.IsArray()) {
+			maps.Copy(s, Set{}.add(resource.MakeSecret(inner)).filter(func(_ string, k kind) bool { return k == text }))
+		}
+	}
+	return s
+}
+
 func (s Set) add(v resource.PropertyValue) Set {
 	eachText(v, false, func(piece string, k kind, marked bool) {
 		if marked {
@@ -144,7 +155,10 @@ func (s Set) NewInID(old, id string) bool {
 }
 
 // Redact replaces every secret in a message, also where it was quoted.
-func (s Set) Redact(message string) string {
+func (s Set) Redact(message string) string { return s.Redactor()(message) }
+
+// Redactor is [Set.Redact] for many messages.
+func (s Set) Redactor() func(message string) string {
 	longestFirst := slices.SortedFunc(maps.Keys(s), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	var pairs []string
 	for _, secret := range longestFirst {
@@ -157,7 +171,7 @@ func (s Set) Redact(message string) string {
 			}
 		}
 	}
-	return strings.NewReplacer(pairs...).Replace(message)
+	return strings.NewReplacer(pairs...).Replace
 }
 
 // Exposes reports whether a has a value in plain text that b has only under a secret mark. The two

@@ -82,3 +82,38 @@ func SameConfig(a, b resource.PropertyValue) bool {
 	}
 	return Equal(a, b) || Equal(decoded(a), decoded(b))
 }
+
+// Pairs copies b deeply beside a, through objects and through lists of one length. What remains it passes through
+// leaf, with the value that a has there. What is secret in either is so in the result.
+func Pairs(
+	a, b resource.PropertyValue, leaf func(path resource.PropertyPath, a, b resource.PropertyValue) resource.PropertyValue,
+) resource.PropertyValue {
+	var walk func(resource.PropertyPath, resource.PropertyValue, resource.PropertyValue) resource.PropertyValue
+	walk = func(path resource.PropertyPath, a, b resource.PropertyValue) (result resource.PropertyValue) {
+		x, aIsSecret := Unwrap(a)
+		y, bIsSecret := Unwrap(b)
+		switch {
+		case x.IsObject() && y.IsObject():
+			fields := y.ObjectValue().Copy()
+			for key, field := range fields {
+				if !bridgestate.IsReserved(key) {
+					fields[key] = walk(append(slices.Clip(path), string(key)), x.ObjectValue()[key], field)
+				}
+			}
+			result = resource.NewProperty(fields)
+		case x.IsArray() && y.IsArray() && len(x.ArrayValue()) == len(y.ArrayValue()):
+			items := slices.Clone(y.ArrayValue())
+			for i, item := range items {
+				items[i] = walk(append(slices.Clip(path), i), x.ArrayValue()[i], item)
+			}
+			result = resource.NewProperty(items)
+		default:
+			result = leaf(path, x, y)
+		}
+		if (aIsSecret || bIsSecret) && !result.IsSecret() {
+			return resource.MakeSecret(result)
+		}
+		return result
+	}
+	return walk(nil, a, b)
+}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/engine"
 )
 
@@ -23,7 +23,7 @@ func (s stack) upgradeAndUp(next step) engine.Result {
 		partial := next
 		partial.groups = slices.Clone(next.groups)
 		for group := range groupCount {
-			if slices.ContainsFunc(blocked, func(f *upgrade.Finding) bool { return concerns(f, group) }) {
+			if slices.ContainsFunc(blocked, func(f *report.Finding) bool { return concerns(f, group) }) {
 				partial.groups[group] = h.deployedBefore(h.upgradeStep(), group)
 			}
 		}
@@ -34,7 +34,7 @@ func (s stack) upgradeAndUp(next step) engine.Result {
 	if !report.Succeeded() {
 		text := report.Plan() + report.Result()
 		for group := range groupCount {
-			if slices.ContainsFunc(report.Stacks[0].Blocked, func(f *upgrade.Finding) bool { return concerns(f, group) }) {
+			if slices.ContainsFunc(report.Stacks[0].Blocked, func(f *report.Finding) bool { return concerns(f, group) }) {
 				text += "\n" + h.story(group, h.upgradeStep())
 			}
 		}
@@ -53,10 +53,10 @@ func (h history) deployedBefore(stepIndex, index int) group {
 	return h.steps[last].groups[index]
 }
 
-func concerns(f *upgrade.Finding, group int) bool { return f.URN != "" && belongs(f.URN.Name(), group) }
+func concerns(f *report.Finding, group int) bool { return f.URN != "" && belongs(f.URN.Name(), group) }
 
 // upgrade runs the command, which must not write to the cloud whatever its verdict.
-func (s stack) upgrade() (report upgrade.Report) {
+func (s stack) upgrade() (report report.Report) {
 	var stdout bytes.Buffer
 	cmd := s.Tool(stateshimBinary, append([]string{"upgrade", "--yes", "--json"}, s.ruleFlags...)...)
 	cmd.Stdout = &stdout

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 )
 
 // secretMark is in every secret of a case.
@@ -71,9 +71,9 @@ func (w *world) hop(next stage) {
 		w.expectRefused(next.Rules)
 	}
 
-	report := w.upgrade("--yes")
-	require.Equal(t, upgrade.Upgraded, report.Status)
-	assert.Equal(t, []upgrade.ProviderChange{{Name: "aws", From: from, To: next.Version}}, report.Providers)
+	result := w.upgrade("--yes")
+	require.Equal(t, report.Upgraded, result.Status)
+	assert.Equal(t, []report.ProviderChange{{Name: "aws", From: from, To: next.Version}}, result.Providers)
 	w.assertNoSecretInFiles()
 	w.compareWithOracle(next)
 	require.Empty(t, w.cloud.takeWrites())
@@ -85,12 +85,12 @@ func (w *world) hop(next stage) {
 	require.NotEmpty(t, w.cloud.takeWrites())
 }
 
-func (w *world) upgrade(flags ...string) *upgrade.StackReport {
+func (w *world) upgrade(flags ...string) *report.Stack {
 	var stderr strings.Builder
 	cmd := w.stack.stateshim(append([]string{"upgrade", "--json"}, flags...)...)
 	cmd.Stderr = &stderr
 	text, _ := cmd.Output() // the report has the status
-	var report upgrade.Report
+	var report report.Report
 	require.NoError(w.t, json.Unmarshal(text, &report), stderr.String())
 	w.t.Log("\n" + report.Plan() + report.Result())
 	assert.NotContains(w.t, string(text)+stderr.String(), secretMark)
@@ -99,9 +99,9 @@ func (w *world) upgrade(flags ...string) *upgrade.StackReport {
 
 // expectBlocked also checks that Pulumi's own advice would have done no better.
 func (w *world) expectBlocked(want map[string]string) {
-	report := w.upgrade("--yes")
-	require.Equal(w.t, upgrade.Blocked, report.Status)
-	require.Len(w.t, report.Blocked, len(want))
+	result := w.upgrade("--yes")
+	require.Equal(w.t, result.Blocked, report.Status)
+	require.Len(w.t, result.Blocked, len(want))
 	for _, f := range report.Blocked {
 		require.Contains(w.t, want, f.URN.Name())
 		assert.Contains(w.t, f.What+" "+f.Fix, want[f.URN.Name()])
@@ -118,7 +118,7 @@ func (w *world) expectRefused(rules string) {
 	path := w.stack.path("rules.yaml")
 	write(w.t, path, rules)
 	report := w.upgrade("--dry-run", "--rules", path)
-	assert.Equal(w.t, upgrade.Failed, report.Status)
+	assert.Equal(w.t, report.Failed, report.Status)
 	assert.Contains(w.t, report.Error, "did you mean")
 	assert.Empty(w.t, report.Notes)
 }

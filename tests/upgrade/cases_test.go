@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/cloud"
 	"github.com/stateshim/stateshim/tests/engine"
@@ -52,7 +52,7 @@ func TestEveryKindOfMigration(t *testing.T) {
 			}
 			o := s.upgrades(v.flags...)
 			assert.Equal(t, []cloud.Call{{Op: cloud.Read, Kind: "managed_zone", Key: "main"}}, o.Calls)
-			assert.Equal(t, []upgrade.ProviderChange{{Name: "acme", From: "1.0.0", To: "2.0.0"}}, o.Providers)
+			assert.Equal(t, []report.ProviderChange{{Name: "acme", From: "1.0.0", To: "2.0.0"}}, o.Providers)
 			assert.Empty(t, o.Left)
 			assert.Equal(t, []string{"principal", "stage", "trail"}, slices.DeleteFunc(o.Outputs, func(name string) bool {
 				return name == "token" // its ciphertext is new
@@ -73,7 +73,7 @@ func TestEveryKindOfMigration(t *testing.T) {
 			assert.ElementsMatch(t, slices.Collect(maps.Keys(everything(acme.New).Outputs)), slices.Collect(maps.Keys(state.Outputs())))
 
 			s.assertSettled()
-			s.isStopped(upgrade.Current, v.flags...)
+			s.isStopped(report.Current, v.flags...)
 			s.succeeds("refresh", "--skip-preview")
 			s.assertSettled()
 		})
@@ -103,13 +103,13 @@ func TestChangedID(t *testing.T) {
 
 	old.each("a dependent that wants the old form blocks", func(t *testing.T, s stack) {
 		s.write(programs.Principal(acme.New).WithInput("reader", "principal", "${principal.id}"))
-		o := s.isStopped(upgrade.Blocked)
+		o := s.isStopped(report.Blocked)
 		require.Len(t, o.Blocked, 1)
 		assert.Contains(t, o.blocked()["reader"], `principal is given the ID of ServicePrincipal "principal", which changes`)
 		assert.Contains(t, o.blocked()["reader"], "output objectId still holds the old value")
 	})
 	old.each("a rule that does the upgrader's work again blocks", func(t *testing.T, s stack) {
-		o := s.isStopped(upgrade.Blocked, "--rules", file(t, `
+		o := s.isStopped(report.Blocked, "--rules", file(t, `
 version: 1
 provider: {name: acme, since: 2.0.0}
 resources:
@@ -144,7 +144,7 @@ func TestAnIDThatAnUpdateChangedIsNoMigration(t *testing.T) {
 	s := newStack(t, engine.Current, acme.Plugin{Unruly: true}).up(repository(acme.Old, "first")).up(repository(acme.Old, "second"))
 	require.EqualValues(t, "first", s.state().Resource("repo").ID)
 	// This rule never applies. It only makes the type one whose IDs could have been migrated.
-	s.write(repository(acme.New, "second")).isStopped(upgrade.Current, "--rules", file(t, `
+	s.write(repository(acme.New, "second")).isStopped(report.Current, "--rules", file(t, `
 version: 1
 provider: {name: acme, since: 2.0.0}
 resources:

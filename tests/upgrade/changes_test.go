@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/engine"
 	"github.com/stateshim/stateshim/tests/programs"
@@ -63,7 +63,7 @@ func TestReplacementsAndDeletesBlock(t *testing.T) {
 
 	staysPending := func(t *testing.T, s stack, cause, operation string) {
 		t.Helper()
-		assert.Contains(t, s.isStopped(upgrade.Blocked, rules...).blocked()["bucket"], cause)
+		assert.Contains(t, s.isStopped(report.Blocked, rules...).blocked()["bucket"], cause)
 		s.upgrades(append(rules, "--allow", "bucket")...)
 		changes := s.succeeds("preview").Changes()
 		require.Len(t, changes, 1)
@@ -87,7 +87,7 @@ func TestReplacementsAndDeletesBlock(t *testing.T) {
 	old.each("a dependent is listed under its cause", func(t *testing.T, s stack) {
 		replacing := next.WithInput("bucket", "name", "${network.id}")
 		s.up(source(acme.Old).WithInput("bucket", "name", "${network.id}"))
-		o := s.write(replacing.WithInput("network", "name", "other")).isStopped(upgrade.Blocked, rules...)
+		o := s.write(replacing.WithInput("network", "name", "other")).isStopped(report.Blocked, rules...)
 		require.Len(t, o.Blocked, 1)
 		assert.Contains(t, o.text, `Blocked only because of it: Bucket "bucket"`)
 	})
@@ -108,14 +108,14 @@ func TestConfigOfAnExplicitProvider(t *testing.T) {
 	s := deploy(t, programs.Configured(acme.Old).And(programs.Widget(acme.Old)))
 	s.write(programs.Configured(acme.New).And(programs.Widget(acme.New)))
 	s.each("an old name in the program blocks", func(t *testing.T, s stack) {
-		assert.Contains(t, s.isStopped(upgrade.Blocked, "--rules", acmeRules).blocked()["assumed"], "token")
+		assert.Contains(t, s.isStopped(report.Blocked, "--rules", acmeRules).blocked()["assumed"], "token")
 	})
 	s.each("a replacement cannot be allowed", func(t *testing.T, s stack) {
 		p := programs.Configured(acme.New).WithInput("assumed", "assumeRole", engine.Map{"roleArn": "another"})
 		p.Resources["assumed"].Properties["apiToken"] = p.Resources["assumed"].Properties["token"]
 		delete(p.Resources["assumed"].Properties, "token")
 		s.write(p.And(programs.Widget(acme.New)))
-		o := s.isStopped(upgrade.Blocked, "--rules", acmeRules, "--allow", "assumed", "--allow", "logs")
+		o := s.isStopped(report.Blocked, "--rules", acmeRules, "--allow", "assumed", "--allow", "logs")
 		assert.Contains(t, o.blocked()["assumed"], "cannot be allowed")
 		assert.Contains(t, o.text, `Blocked only because of it: Bucket "logs"`)
 	})
@@ -128,7 +128,7 @@ func TestOldNamesInTheProgram(t *testing.T) {
 	old := deploy(t, source(acme.Old))
 
 	old.each("only the old name in additionalSecretOutputs blocks", func(t *testing.T, s stack) {
-		o := s.write(source(acme.New)).isStopped(upgrade.Blocked, rules...)
+		o := s.write(source(acme.New)).isStopped(report.Blocked, rules...)
 		assert.Contains(t, o.blocked()["key"], "has token in additionalSecretOutputs, and that value is now in accessToken")
 	})
 	old.each("with neither name the value stays secret", func(t *testing.T, s stack) {
@@ -145,6 +145,6 @@ func TestOldNamesInTheProgram(t *testing.T) {
 	old.each("an input that only ignoreChanges keeps", func(t *testing.T, s stack) {
 		s.write(next.With("volume", programs.Resource("volume", engine.Map{"name": "data", "comment": "nightly"})).
 			WithOption("ignoreChanges", []string{"zone"}, "volume"))
-		assert.Contains(t, s.isStopped(upgrade.Blocked, rules...).blocked()["volume"], "ignoreChanges has zone; write location")
+		assert.Contains(t, s.isStopped(report.Blocked, rules...).blocked()["volume"], "ignoreChanges has zone; write location")
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/engine"
 	"github.com/stateshim/stateshim/tests/native"
@@ -36,10 +36,10 @@ resources:
 	}
 	s.up(note(native.Old, "Basic", engine.Map{"u1": engine.Map{}})).write(note(native.New, "Base", []string{"u1"}))
 	require.Contains(t, s.succeeds("preview").Changes()["note"], "replace")
-	assert.Contains(t, s.isStopped(upgrade.Blocked).blocked()["note"], "replaced")
-	s.isStopped(upgrade.Blocked, "--rules", file(t, strings.Replace(rules, "2.0.0, until: 3.0.0", "1.0.0, until: 2.0.0", 1)))
+	assert.Contains(t, s.isStopped(report.Blocked).blocked()["note"], "replaced")
+	s.isStopped(report.Blocked, "--rules", file(t, strings.Replace(rules, "2.0.0, until: 3.0.0", "1.0.0, until: 2.0.0", 1)))
 
-	require.Equal(t, upgrade.Upgraded, s.upgrade("--yes", "--rules", file(t, rules)).Status)
+	require.Equal(t, report.Upgraded, s.upgrade("--yes", "--rules", file(t, rules)).Status)
 	s.assertSettled()
 	assert.Regexp(t, `"__inputs": \{[^{}]*"ciphertext"`, s.pulumi("stack", "export"))
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/engine"
 	"github.com/stateshim/stateshim/tests/programs"
@@ -36,7 +36,7 @@ func TestACrashFailsOnlyTheResourceThatCausesIt(t *testing.T) {
 	for name, cli := range map[string]engine.CLI{"current": engine.Current, "oldest": engine.Oldest} {
 		old.each(name, func(t *testing.T, s stack) {
 			s.CLI = cli
-			o := s.isStopped(upgrade.Blocked)
+			o := s.isStopped(report.Blocked)
 			require.Len(t, o.Blocked, 2)
 			assert.Contains(t, o.blocked()["panics"], "the provider crashed: panic: blown by [secret]")
 			assert.Contains(t, o.blocked()["exits"], "the provider crashed: exit status 3")

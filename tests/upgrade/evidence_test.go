@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/cloud"
 	"github.com/stateshim/stateshim/tests/engine"
@@ -44,12 +44,12 @@ func TestWithNoUpgradeNothingIsWritten(t *testing.T) {
 	update := map[string]string{"ann": "update"}
 	s.each("new config gives a default", func(_ *testing.T, s stack) {
 		s.pulumi("config", "set", "acme:apiToken", "platform")
-		s.assertPending(update, func() { s.isStopped(upgrade.Current) })
+		s.assertPending(update, func() { s.isStopped(report.Current) })
 	})
 	s.each("a refresh has found drift", func(_ *testing.T, s stack) {
 		s.drift("member", "ann", "verify_tls", false)
 		s.succeeds("refresh", "--skip-preview")
-		s.assertPending(update, func() { s.isStopped(upgrade.Current) })
+		s.assertPending(update, func() { s.isStopped(report.Current) })
 	})
 }
 
@@ -74,7 +74,7 @@ func TestANewDefaultIsARealChange(t *testing.T) {
 		})
 		s.each("and a read that fails blocks", func(t *testing.T, s stack) {
 			require.NoError(t, os.WriteFile(filepath.Join(s.Cloud.Dir, "listener+web.json"), []byte("403"), 0o600))
-			assert.Regexp(t, "reading it failed.*read listener web", s.isStopped(upgrade.Blocked).blocked()["web"])
+			assert.Regexp(t, "reading it failed.*read listener web", s.isStopped(report.Blocked).blocked()["web"])
 		})
 		s.each("and one that finds nothing is named", func(t *testing.T, s stack) {
 			require.NoError(t, s.Cloud.Delete("listener", "web"))
@@ -94,7 +94,7 @@ func TestNoDefaultIsAssumedForTheHeirOfAStoredValue(t *testing.T) {
 	})
 	t.Run("a replacement blocks", func(t *testing.T) {
 		unaidedStack{"files": {kind: "blob_vault"}}.run(t, func(t *testing.T, s stack, _ bool) {
-			assert.Contains(t, s.isStopped(upgrade.Blocked).blocked()["files"], "would be replaced")
+			assert.Contains(t, s.isStopped(report.Blocked).blocked()["files"], "would be replaced")
 		})
 	})
 }
@@ -107,7 +107,7 @@ func TestNoValueMovesAgainstTheRead(t *testing.T) {
 	all := unaidedStack{"data": backedDisk}
 	all.run(t, func(t *testing.T, s stack, _ bool) {
 		s.each("without a read, two places fit", func(t *testing.T, s stack) {
-			assert.Contains(t, s.isStopped(upgrade.Blocked, "--no-read").blocked()["data"], "encryption has no place")
+			assert.Contains(t, s.isStopped(report.Blocked, "--no-read").blocked()["data"], "encryption has no place")
 		})
 		s.each("with one", func(t *testing.T, s stack) {
 			assert.Equal(t, map[string]string{"data": "update backupEncryption"}, byName(s.upgrades().Left))
@@ -131,7 +131,7 @@ func TestNoValueIsDropped(t *testing.T) {
 	all.run(t, func(t *testing.T, s stack, _ bool) {
 		assert.NotContains(t, s.bare("up", "--skip-preview", "--refresh", "--run-program").Step("deploy").Outputs, "privateKeyPem")
 		all.assertRepaired(s)
-		s.isStopped(upgrade.Current)
+		s.isStopped(report.Current)
 	})
 }
 
@@ -175,7 +175,7 @@ func TestUnlabelledStateWhoseUpgraderChangesTheID(t *testing.T) {
 	s.each("the old plugin tells", func(_ *testing.T, s stack) { migrates(s) })
 	s.each("a read tells", func(_ *testing.T, s stack) { migrates(s.withoutOldPlugin()) })
 	s.each("nothing tells", func(t *testing.T, s stack) {
-		assert.Contains(t, s.withoutOldPlugin().isStopped(upgrade.Blocked, "--no-read").blocked()["ci"], "`schemaVersion` rule")
+		assert.Contains(t, s.withoutOldPlugin().isStopped(report.Blocked, "--no-read").blocked()["ci"], "`schemaVersion` rule")
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/engine"
 )
@@ -124,11 +124,11 @@ func (s stack) edit(change func(*engine.State)) stack {
 	return s
 }
 
-// An outcome is one run of the command. Its StackReport is the first.
+// An outcome is one run of the command. Its Stack is the first.
 type outcome struct {
 	engine.Result
-	*upgrade.StackReport
-	all upgrade.Report
+	*report.Stack
+	all report.Report
 	// text is the report as a person reads it.
 	text string
 }
@@ -145,7 +145,7 @@ func (s stack) upgrade(flags ...string) outcome {
 	o.Result, err = s.Observe(cmd)
 	require.NoError(s.t, err)
 	require.NoError(s.t, json.Unmarshal(stdout.Bytes(), &o.all), o.Output)
-	o.StackReport, o.text = o.all.Stacks[0], o.all.Plan()+o.all.Result()
+	o.Stack, o.text = o.all.Stacks[0], o.all.Plan()+o.all.Result()
 	s.t.Log("\n" + o.text)
 	assert.Empty(s.t, o.Writes())
 	assert.NotContains(s.t, stdout.String()+o.Output, acme.SecretPrefix)
@@ -156,13 +156,13 @@ func (s stack) upgrade(flags ...string) outcome {
 func (s stack) upgrades(flags ...string) outcome {
 	s.t.Helper()
 	o := s.upgrade(append(flags, "--yes")...)
-	require.Equal(s.t, upgrade.Upgraded, o.Status)
+	require.Equal(s.t, report.Upgraded, o.Status)
 	s.assertNothingInPlainText()
 	return o
 }
 
 // isStopped expects a status with which nothing is written.
-func (s stack) isStopped(status upgrade.Status, flags ...string) outcome {
+func (s stack) isStopped(status report.Status, flags ...string) outcome {
 	s.t.Helper()
 	before := s.pulumi("stack", "export")
 	o := s.upgrade(append(flags, "--yes")...)
@@ -204,7 +204,7 @@ func file(t *testing.T, text string) string {
 }
 
 // byName gives the words of each finding by its resource's name.
-func byName(findings []upgrade.Finding) map[string]string {
+func byName(findings []report.Finding) map[string]string {
 	all := map[string]string{}
 	for _, f := range findings {
 		if f.URN != "" {

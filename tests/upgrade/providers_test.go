@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/engine"
 	"github.com/stateshim/stateshim/tests/native"
@@ -49,7 +49,7 @@ func TestProvidersAreStoredAsUpStoresThem(t *testing.T) {
 			})
 			assert.Len(t, s.upgrades().Migrates, 2)
 			assert.Equal(t, stored, s.providerEntries())
-			s.isStopped(upgrade.Current)
+			s.isStopped(report.Current)
 		})
 	}
 }
@@ -79,6 +79,6 @@ func TestANewConfigDefaultIsStored(t *testing.T) {
 	s.each("but not a value that the program sets", func(t *testing.T, s stack) {
 		s.installNative(acme.Name, native.New, "NATIVE_HABIT="+string(native.StrictConfig))
 		s.pulumi("config", "set", "acme:host", "elsewhere")
-		assert.Contains(t, s.isStopped(upgrade.Blocked).blocked()["a"], "config changes in host")
+		assert.Contains(t, s.isStopped(report.Blocked).blocked()["a"], "config changes in host")
 	})
 }

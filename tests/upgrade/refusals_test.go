@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/engine"
 	"github.com/stateshim/stateshim/tests/programs"
@@ -34,7 +34,7 @@ func TestSurroundings(t *testing.T) {
 
 	old.each("a dry run, and no answer, write nothing", func(t *testing.T, s stack) {
 		before := s.pulumi("stack", "export")
-		assert.Equal(t, upgrade.Planned, s.upgrade(append(rules, "--dry-run")...).Status)
+		assert.Equal(t, report.Planned, s.upgrade(append(rules, "--dry-run")...).Status)
 		unanswered, err := s.Observe(s.Tool(stateshim, append([]string{"upgrade"}, rules...)...))
 		require.NoError(t, err)
 		assert.True(t, unanswered.Failed)
@@ -64,7 +64,7 @@ func TestSurroundings(t *testing.T) {
 			latest := file.Checkpoint.Latest
 			latest.PendingOperations = []apitype.OperationV2{{Resource: latest.Resources[2], Type: apitype.OperationTypeUpdating}}
 		})
-		assert.Contains(t, s.isStopped(upgrade.Failed, rules...).Error, "pending operations")
+		assert.Contains(t, s.isStopped(report.Failed, rules...).Error, "pending operations")
 	})
 	old.each("a stack that changes after the plan", func(t *testing.T, s stack) {
 		s.beforePulumi(`if [ "$1" = preview ]; then $REAL "$@"; $REAL state protect --all --yes >&2; exit; fi`)
@@ -75,7 +75,7 @@ func TestSurroundings(t *testing.T) {
 	old.each("a locked stack", func(t *testing.T, s stack) {
 		lock := s.lock("dev")
 		o := s.upgrade(append(rules, "--yes")...)
-		assert.Equal(t, upgrade.Failed, o.Status)
+		assert.Equal(t, report.Failed, o.Status)
 		assert.Contains(t, o.Error, "locked")
 		assert.FileExists(t, lock)
 		assert.EqualValues(t, acme.UUID("deployer"), s.state().Resource("principal").ID)
@@ -88,7 +88,7 @@ func TestSurroundings(t *testing.T) {
 	})
 	old.each("a program that fails", func(t *testing.T, s stack) {
 		s.write(next.WithInput("record", "value", "${domain.nothing}"))
-		assert.Contains(t, s.isStopped(upgrade.Failed, rules...).Error, "nothing")
+		assert.Contains(t, s.isStopped(report.Failed, rules...).Error, "nothing")
 	})
 }
 
@@ -116,6 +116,6 @@ func editJSON[T any](t *testing.T, path string, edit func(*T)) {
 func TestNothingToMigrate(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, engine.Current, acme.Plugin{})
-	s.write(programs.Bucket(acme.Old)).isStopped(upgrade.Current)
-	assert.Empty(t, s.up(programs.Bucket(acme.Old)).write(programs.Bucket(acme.New)).isStopped(upgrade.Current).Calls)
+	s.write(programs.Bucket(acme.Old)).isStopped(report.Current)
+	assert.Empty(t, s.up(programs.Bucket(acme.Old)).write(programs.Bucket(acme.New)).isStopped(report.Current).Calls)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/engine"
 )
@@ -127,7 +127,7 @@ func (s stack) upgradesAllowingWhatBlocks() map[string]string {
 	s.t.Helper()
 	o := s.upgrade("--yes")
 	blocked := o.blocked()
-	if o.Status == upgrade.Blocked {
+	if o.Status == report.Blocked {
 		var flags []string
 		for name := range blocked {
 			flags = append(flags, "--allow", name)

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/engine"
 )
@@ -229,7 +229,7 @@ func TestUnlabelledStateThatFitsBothVersions(t *testing.T) {
 		s.each("the old plugin decides", func(_ *testing.T, s stack) { all.assertRepaired(s, "--no-read") })
 		s.each("a read decides", func(_ *testing.T, s stack) { all.assertRepaired(s.withoutOldPlugin()) })
 		s.each("nothing decides", func(t *testing.T, s stack) {
-			o := s.withoutOldPlugin().isStopped(upgrade.Blocked, "--no-read")
+			o := s.withoutOldPlugin().isStopped(report.Blocked, "--no-read")
 			assert.Contains(t, o.blocked()["cache"], "`schemaVersion` rule")
 		})
 	})
@@ -245,11 +245,11 @@ func TestUnlabelledStateThatHasWhatTheUpgraderMakes(t *testing.T) {
 		after := s.state().Resource("password").Outputs
 		assert.Equal(t, before["bcryptHash"], after["bcryptHash"])
 		assert.Equal(t, before["result"], after["result"])
-		if o.Status == upgrade.Blocked {
+		if o.Status == report.Blocked {
 			assert.Contains(t, o.text, "schemaVersion")
 			return
 		}
-		require.Equal(t, upgrade.Upgraded, o.Status)
+		require.Equal(t, report.Upgraded, o.Status)
 		s.assertSettled()
 		s.succeeds("refresh", "--skip-preview")
 		assert.Equal(t, before["bcryptHash"], s.state().Resource("password").Outputs["bcryptHash"])

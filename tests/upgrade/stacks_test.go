@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/engine"
 	"github.com/stateshim/stateshim/tests/programs"
@@ -58,16 +58,16 @@ func (s stack) written(work func()) (names []string) {
 	return names
 }
 
-func (o outcome) byStatus() map[upgrade.Status][]string {
-	all := map[upgrade.Status][]string{}
+func (o outcome) byStatus() map[report.Status][]string {
+	all := map[report.Status][]string{}
 	for _, s := range o.all.Stacks {
 		all[s.Status] = append(all[s.Status], s.Stack)
 	}
 	return all
 }
 
-func (o outcome) of(name string) *upgrade.StackReport {
-	return o.all.Stacks[slices.IndexFunc(o.all.Stacks, func(s *upgrade.StackReport) bool { return s.Stack == name })]
+func (o outcome) of(name string) *report.Stack {
+	return o.all.Stacks[slices.IndexFunc(o.all.Stacks, func(s *report.Stack) bool { return s.Stack == name })]
 }
 
 func TestTwentyStacks(t *testing.T) {
@@ -85,9 +85,9 @@ func TestTwentyStacks(t *testing.T) {
 	var o outcome
 	assert.Equal(t, stale, s.written(func() { o = s.upgrade("--all", "--yes", "--backup-dir", backups) }))
 	require.Len(t, o.all.Stacks, 20)
-	assert.Equal(t, map[upgrade.Status][]string{
-		upgrade.Upgraded: stale, upgrade.Blocked: blocked, upgrade.Current: slices.Concat(current, empty),
-		upgrade.Failed: {"broken", "locked"},
+	assert.Equal(t, map[report.Status][]string{
+		report.Upgraded: stale, report.Blocked: blocked, report.Current: slices.Concat(current, empty),
+		report.Failed: {"broken", "locked"},
 	}, o.byStatus())
 	assert.True(t, o.Failed)
 	assert.Empty(t, o.Calls)
@@ -109,7 +109,7 @@ func TestTwentyStacks(t *testing.T) {
 	require.NoError(t, os.Link(s.Settings("dev"), s.Settings("broken")))
 	rest := slices.Concat(blocked, []string{"broken", "locked"})
 	assert.Equal(t, rest, s.written(func() { o = s.upgrade("--all", "--yes", "--allow", "bucket") }))
-	assert.Equal(t, rest, o.byStatus()[upgrade.Upgraded])
+	assert.Equal(t, rest, o.byStatus()[report.Upgraded])
 	assert.False(t, o.Failed)
 }
 
@@ -127,14 +127,14 @@ func TestSeveralStacks(t *testing.T) {
 		require.NoError(t, os.WriteFile(s.Checkpoint("prod"), []byte("{"), 0o600))
 		require.Error(t, s.Command("stack", "ls").Run())
 		o := s.upgrade("--all", "--yes")
-		assert.Equal(t, map[upgrade.Status][]string{upgrade.Upgraded: {"dev", "test"}, upgrade.Failed: {"prod"}}, o.byStatus())
+		assert.Equal(t, map[report.Status][]string{report.Upgraded: {"dev", "test"}, report.Failed: {"prod"}}, o.byStatus())
 		assert.Contains(t, o.all.Error, "only the stacks that have a settings file")
 	})
 	old.each("a signal begins no further stack", func(t *testing.T, s stack) {
 		s.beforePulumi(`[ "$1 $2" = "stack import" ] && kill -TERM $PPID`)
 		var o outcome
 		assert.Equal(t, []string{"dev"}, s.written(func() { o = s.upgrade("--all", "--yes", "--jobs=1") }))
-		assert.Equal(t, map[upgrade.Status][]string{upgrade.Upgraded: {"dev"}, upgrade.Failed: {"prod", "test"}}, o.byStatus())
+		assert.Equal(t, map[report.Status][]string{report.Upgraded: {"dev"}, report.Failed: {"prod", "test"}}, o.byStatus())
 		assert.Contains(t, o.of("prod").Error, "interrupted")
 	})
 	old.each("one config file for all", func(t *testing.T, s stack) {

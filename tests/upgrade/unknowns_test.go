@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/stateshim/stateshim/internal/cli/upgrade"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/acme"
 	"github.com/stateshim/stateshim/tests/engine"
 	"github.com/stateshim/stateshim/tests/native"
@@ -18,7 +18,7 @@ func TestProviderWithUnknownConfig(t *testing.T) {
 	next := programs.Widget(acme.New).WithProvider("explicit").WithInput("explicit", "apiToken", "${bucket.id}").
 		And(programs.Bucket(acme.New))
 	s := deploy(t, programs.Widget(acme.Old).WithProvider("explicit")).write(next)
-	assert.Contains(t, s.isStopped(upgrade.Blocked).blocked()["widget"], `the config of its provider "explicit" is not known`)
+	assert.Contains(t, s.isStopped(report.Blocked).blocked()["widget"], `the config of its provider "explicit" is not known`)
 }
 
 func TestUnknownInputThatIsNoChange(t *testing.T) {
@@ -32,6 +32,6 @@ func TestUnknownInputThatIsNoChange(t *testing.T) {
 	s.write(engine.Program{Release: native.New}.With("fresh", note(engine.Map{"name": "b"})).
 		With("note", note(engine.Map{"name": "a", "labels": []string{"red"}, "text": "${fresh.id}"})))
 
-	assert.Equal(t, upgrade.Upgraded, s.upgrade("--yes", "--rules", file(t, native.Rules)).Status)
+	assert.Equal(t, report.Upgraded, s.upgrade("--yes", "--rules", file(t, native.Rules)).Status)
 	assert.Equal(t, "first", s.state().Resource("note").Inputs["text"])
 }

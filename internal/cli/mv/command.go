@@ -57,7 +57,7 @@ saves a backup and checks that the stack has not changed.`,
 	flags.StringVar(&o.stack, "stack", "", "the `NAME` of the stack to change")
 	flags.StringVar(&o.in, "in", "", "the `EXPORT` to read, or - for stdin")
 	flags.StringVar(&o.out, "out", "", "the `EXPORT` to write, or - for stdout; may be the same as --in")
-	flags.StringVar(&o.backupDir, "backup-dir", ".", "the `FOLDER` for the stack's backup")
+	flags.StringVar(&o.backupDir, "backup-dir", "", "the `FOLDER` for the backup (default $PULUMI_HOME/stateshim/backups)")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "apply without asking")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "only show the plan, and what would refuse it")
 	flags.BoolVar(&o.json, "json", false, "print the result as JSON")

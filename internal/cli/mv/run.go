@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/cli/command"
@@ -115,15 +117,18 @@ func (o *options) checkWrite(state *export.Export, plan *moves.Plan) error {
 		if c.From != "" && c.From.Stack() != c.To.Stack() {
 			return errors.New("a stack cannot hold another stack's URNs; use `pulumi stack rename`, or --in and --out")
 		}
+		if c.From != "" && c.From.Project() != c.To.Project() && c.To.Project() != projectHere() {
+			return fmt.Errorf("the project in this folder is not called %q, so its next update would replace every "+
+				"resource; use `pulumi stack rename`, or --in and --out", c.To.Project())
+		}
+	}
+	if o.backupDir == "" {
+		return nil
 	}
 	if err := export.CheckFolder(o.backupDir); err != nil {
-		return noBackup(err)
+		return pulumicli.NoBackup(err)
 	}
 	return nil
-}
-
-func noBackup(err error) error {
-	return fmt.Errorf("cannot save a backup, so nothing was written: %w; choose a folder with --backup-dir", err)
 }
 
 func (o *options) writeExport(cmd *cobra.Command, state *export.Export, result *mvResult) error {
@@ -143,19 +148,28 @@ func (o *options) writeStack(cmd *cobra.Command, original []byte, state *export.
 	if err := o.confirm(cmd); err != nil {
 		return err
 	}
-	stack := o.live(cmd)
-	if result.Backup, err = stack.Backup(o.backupDir, original); err != nil {
-		return noBackup(err)
+	folder, err := pulumicli.BackupFolder(o.backupDir)
+	if err != nil {
+		return err
 	}
-	cmd.PrintErrf("Saved a backup in %s\n", moves.Printable(result.Backup))
-	result.Undo = stack.RestoreCommand(result.Backup)
-	switch err := stack.Replace(cmd.Context(), original, state); {
-	case errors.Is(err, pulumicli.ErrChanged):
-		return fmt.Errorf("%w. The backup is from before that change", err)
-	case err != nil:
-		return fmt.Errorf("%w\nIf the stack was changed, restore it with:\n  %s", err, result.Undo)
+	receipt, err := o.live(cmd).Store(cmd.Context(), folder, original, state)
+	if result.Backup, result.Undo = receipt.Backup, receipt.Undo; result.Backup != "" {
+		cmd.PrintErrf("Saved a backup in %s\n", moves.Printable(result.Backup))
+	}
+	if err != nil {
+		return err
 	}
 	result.Applied = true
 	cmd.PrintErrf("Moved. To undo it, before the next update:\n  %s\n", result.Undo)
 	return nil
+}
+
+// projectHere is empty outside a project.
+func projectHere() tokens.PackageName {
+	path, _ := workspace.DetectProjectPathFrom(".")
+	project, err := workspace.LoadProject(path)
+	if err != nil {
+		return ""
+	}
+	return project.Name
 }

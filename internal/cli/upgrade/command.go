@@ -1,8 +1,4 @@
-// Package upgrade is `stateshim upgrade`: it migrates a stack's state as an operation of its own.
-//
-// A preview through the shim makes the plan (planner.go), which is judged (judge.go) and shown (report.go).
-// Storing it is one edit of the stack's export (store.go), so it happens wholly or not at all. Several stacks
-// go through these steps side by side (batch.go).
+// Package upgrade is the command line of `stateshim upgrade`. Package internal/upgrade does the work.
 package upgrade
 
 import (
@@ -13,28 +9,22 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/cli/command"
-	"github.com/stateshim/stateshim/internal/host"
-	"github.com/stateshim/stateshim/internal/stack/moves"
+	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
+	"github.com/stateshim/stateshim/internal/upgrade"
 )
 
 type options struct {
-	stacks, rulePaths, allow       []string
-	movesPath, backupDir, savePath string
-	all, dryRun, yes, noRead       bool
-	json, markdown                 bool
-	jobs                           int
-
-	rules []host.RuleFile
-	moves *moves.Set
-	// judged counts the resources that have been planned.
-	judged atomic.Int64
+	upgrade.Options
+	stacks, rulePaths   []string
+	movesPath, savePath string
+	dryRun              bool
+	json, markdown      bool
 }
 
 // Command is `stateshim upgrade`.
@@ -58,16 +48,16 @@ Of several stacks, one that is blocked or fails stops no other.`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&o.stacks, "stack", "s", nil, "the stack's `NAME`, by default the selected one; may be repeated")
-	flags.BoolVar(&o.all, "all", false, "every stack of the project")
-	flags.IntVarP(&o.jobs, "jobs", "j", 4, "work on this `NUMBER` of stacks at a time")
+	flags.BoolVar(&o.Listed, "all", false, "every stack of the project")
+	flags.IntVarP(&o.Jobs, "jobs", "j", 4, "work on this `NUMBER` of stacks at a time")
 	flags.StringArrayVar(&o.rulePaths, "rules", nil, "a rule `FILE`; may be repeated")
 	flags.StringVar(&o.movesPath, "moves", "", "a move `FILE`, to apply as well")
-	flags.StringArrayVar(&o.allow, "allow", nil, "leave the resource with this `NAME` or URN to pulumi up; may be repeated")
+	flags.StringArrayVar(&o.Allow, "allow", nil, "leave the resource with this `NAME` or URN to pulumi up; may be repeated")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "only show the plan")
-	flags.BoolVarP(&o.yes, "yes", "y", false, "store the plan without asking")
-	flags.BoolVar(&o.noRead, "no-read", false, "never read a resource from the cloud")
+	flags.BoolVarP(&o.Unattended, "yes", "y", false, "store the plan without asking")
+	flags.BoolVar(&o.NoRead, "no-read", false, "never read a resource from the cloud")
 	flags.StringVar(&o.savePath, "save-rules", "", "write the rules that were found to this new `FILE`")
-	flags.StringVar(&o.backupDir, "backup-dir", ".", "the `FOLDER` for the stack's backup")
+	flags.StringVar(&o.BackupDir, "backup-dir", "", "the `FOLDER` for backups (default $PULUMI_HOME/stateshim/backups)")
 	flags.BoolVar(&o.json, "json", false, "print the report as JSON")
 	flags.BoolVar(&o.markdown, "markdown", false, "print the report as a pull request comment")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "yes")
@@ -83,7 +73,7 @@ Of several stacks, one that is blocked or fails stops no other.`,
 
 func (o *options) validate(cmd *cobra.Command) error {
 	// An unset shell variable must not turn into another stack.
-	for name, values := range map[string][]string{"stack": o.stacks, "allow": o.allow, "moves": {o.movesPath}} {
+	for name, values := range map[string][]string{"stack": o.stacks, "allow": o.Allow, "moves": {o.movesPath}} {
 		if cmd.Flags().Changed(name) && slices.Contains(values, "") {
 			return fmt.Errorf("--%s is empty; give it a value", name)
 		}
@@ -91,10 +81,10 @@ func (o *options) validate(cmd *cobra.Command) error {
 	if cmd.Flags().Changed("save-rules") && (o.savePath == "" || o.savePath == "-" && (o.json || o.markdown)) {
 		return errors.New("--save-rules needs a file, or - for stdout where there is no --json or --markdown")
 	}
-	if o.jobs < 1 {
+	if o.Jobs < 1 {
 		return errors.New("--jobs must be 1 or more")
 	}
-	if (o.all || len(o.stacks) > 1) && os.Getenv("PULUMI_OPTION_CONFIG_FILE") != "" {
+	if (o.Listed || len(o.stacks) > 1) && os.Getenv("PULUMI_OPTION_CONFIG_FILE") != "" {
 		return errors.New("PULUMI_OPTION_CONFIG_FILE would give every stack the same config; " +
 			"unset it, or give one --stack")
 	}
@@ -102,37 +92,40 @@ func (o *options) validate(cmd *cobra.Command) error {
 }
 
 func (o *options) run(cmd *cobra.Command) (err error) {
-	if o.rules, o.moves, err = command.ReadRulesAndMoves(cmd, o.rulePaths, o.movesPath); err != nil {
+	if o.Rules, o.Moves, err = command.ReadRulesAndMoves(cmd, o.rulePaths, o.movesPath); err != nil {
 		return err
 	}
 	// Like the files above, it is relative to where the user is, and not to PULUMI_OPTION_CWD.
-	if o.backupDir, err = filepath.Abs(o.backupDir); err != nil {
-		return err
+	if o.BackupDir != "" {
+		if o.BackupDir, err = filepath.Abs(o.BackupDir); err != nil {
+			return err
+		}
 	}
 	if o.savePath, err = newFile(o.savePath); err != nil {
 		return err
 	}
-	if err := errors.Join(prepareEnvironment(), checkCLI(cmd.Context())); err != nil {
+	if err := errors.Join(prepareEnvironment(), upgrade.CheckCLI(cmd.Context())); err != nil {
 		return err
 	}
-	report := Report{Version: reportVersion}
+	all := report.Report{Version: report.Version}
 	names, err := o.stackNames(cmd.Context())
 	if err != nil && len(names) == 0 {
 		return err
 	} else if err != nil {
-		report.Error = err.Error()
+		all.Error = err.Error()
 	}
-	b := newBatch(o, names)
-	report.Stacks = b.reports()
-	return b.converse(cmd, report)
+	o.SavesRules = o.savePath != ""
+	batch := upgrade.NewBatch(o.Options, names)
+	all.Stacks = batch.Reports()
+	return conversation{o, cmd, batch, all}.hold()
 }
 
 // stackNames has an empty name for the selected stack. With an error it may still return some.
 func (o *options) stackNames(ctx context.Context) (names []string, err error) {
 	switch {
-	case !o.all && len(o.stacks) == 0:
+	case !o.Listed && len(o.stacks) == 0:
 		return []string{""}, nil
-	case !o.all:
+	case !o.Listed:
 		return slices.Compact(slices.Sorted(slices.Values(o.stacks))), nil
 	}
 	if names, err = pulumicli.List(ctx); err == nil && len(names) == 0 {
@@ -153,9 +146,14 @@ var usualOptions = []string{
 	"STACK", "CWD", "CONFIG", "CONFIG_PATH", "CONFIG_FILE", "PARALLEL", "POLICY_PACK", "POLICY_PACK_CONFIG",
 }
 
+// unwantedVariables change what a preview asks a provider, or how it prints.
+var unwantedVariables = []string{
+	"PULUMI_ENABLE_LEGACY_DIFF", "PULUMI_ENABLE_STREAMING_JSON_PREVIEW", "PULUMI_DISABLE_PROVIDER_PREVIEW",
+}
+
 // prepareEnvironment takes out of this process what must not reach Pulumi.
 func prepareEnvironment() (err error) {
-	if strings.Contains(os.Getenv("STATESHIM_DISABLE"), "migrate") {
+	if strings.Contains(strings.ToLower(os.Getenv("STATESHIM_DISABLE")), "migrate") {
 		return errors.New("STATESHIM_DISABLE turns off migrating; unset it")
 	}
 	if cmdutil.IsTruthy(os.Getenv("PULUMI_IGNORE_AMBIENT_PLUGINS")) {
@@ -164,8 +162,7 @@ func prepareEnvironment() (err error) {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		option, isOption := strings.CutPrefix(name, "PULUMI_OPTION_")
-		if isOption && !slices.Contains(usualOptions, option) ||
-			name == "PULUMI_ENABLE_LEGACY_DIFF" || name == "PULUMI_ENABLE_STREAMING_JSON_PREVIEW" {
+		if isOption && !slices.Contains(usualOptions, option) || slices.Contains(unwantedVariables, name) {
 			err = errors.Join(err, os.Unsetenv(name))
 		}
 	}

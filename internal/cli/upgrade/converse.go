@@ -9,75 +9,95 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/cli/command"
+	"github.com/stateshim/stateshim/internal/report"
+	"github.com/stateshim/stateshim/internal/upgrade"
 )
 
-// converse plans, shows, asks and stores. The report's stacks are the batch's own, and so follow its work.
-func (b *batch) converse(cmd *cobra.Command, report Report) (err error) {
-	screen := b.screen(cmd)
-	b.withProgress(cmd, "Planning", b.plan)
-	fmt.Fprint(screen, report.Plan())
-	if b.savePath != "" {
+// A conversation plans, shows, asks and stores.
+type conversation struct {
+	*options
+	cmd   *cobra.Command
+	batch *upgrade.Batch
+	// report has the batch's own stacks, and so follows its work.
+	report report.Report
+}
+
+func (c conversation) hold() (err error) {
+	screen := c.screen()
+	c.withProgress("Planning", c.batch.Plan)
+	fmt.Fprint(screen, c.report.Plan())
+	if c.savePath != "" {
 		// What is stored already must still be reported.
-		if err = saveRules(cmd, b.savePath, report); err != nil && !b.storesAsItGoes() {
+		if err = saveRules(c.cmd, c.savePath, c.report); err != nil && !c.batch.StoresAsItGoes() {
 			return fmt.Errorf("%w; nothing was written", err)
 		}
 	}
-	if planned := len(b.planned()); planned > 0 && !b.dryRun {
-		if !b.yes {
-			question := "Store this plan?"
-			if len(b.members) > 1 {
-				fmt.Fprint(screen, report.Result())
-				question = fmt.Sprintf("Upgrade the %d safe %s?", planned, plural(planned, "stack", "stacks"))
-			}
-			if err := command.Confirm(cmd, question); err != nil {
-				return err
-			}
+	if c.batch.Planned() > 0 && !c.dryRun {
+		if err := c.ask(screen); err != nil {
+			return err
 		}
-		b.withProgress(cmd, "Storing and verifying", b.store)
+		c.withProgress("Storing and verifying", c.batch.Store)
 	}
-	fmt.Fprint(screen, report.Result())
-	if err := b.print(cmd.OutOrStdout(), report); err != nil {
+	fmt.Fprint(screen, c.report.Result())
+	if err := c.print(c.cmd.OutOrStdout()); err != nil {
 		return err
 	}
-	if err == nil && !report.Succeeded() {
+	if err == nil && !c.report.Succeeded() {
 		return command.ExitCode(1)
 	}
 	return err
 }
 
-// screen is where the report goes as text. Nobody is asked about a plan that they have not seen.
-func (o *options) screen(cmd *cobra.Command) io.Writer {
-	switch formatted := o.json || o.markdown; {
-	case formatted && (o.yes || o.dryRun):
-		return io.Discard
-	case formatted || o.savePath == "-":
-		return cmd.ErrOrStderr()
+func (c conversation) ask(screen io.Writer) error {
+	if c.Unattended || c.batch.WasStopped() {
+		return nil
 	}
-	return cmd.OutOrStdout()
+	if len(c.report.Stacks) > 1 {
+		fmt.Fprint(screen, c.report.Result())
+	}
+	return command.Confirm(c.cmd, c.report.Question())
 }
 
-func (o *options) print(w io.Writer, report Report) (err error) {
+// screen is where the report goes as text. Nobody is asked about a plan that they have not seen.
+func (c conversation) screen() io.Writer {
+	switch formatted := c.json || c.markdown; {
+	case formatted && (c.Unattended || c.dryRun):
+		return io.Discard
+	case formatted || c.savePath == "-":
+		return c.cmd.ErrOrStderr()
+	}
+	return c.cmd.OutOrStdout()
+}
+
+func (c conversation) print(w io.Writer) (err error) {
 	switch {
-	case o.json:
-		err = command.WriteJSON(w, report)
-	case o.markdown:
-		_, err = io.WriteString(w, report.Markdown())
+	case c.json:
+		err = command.WriteJSON(w, c.report)
+	case c.markdown:
+		_, err = io.WriteString(w, c.report.Markdown())
 	}
 	return err
 }
 
 // withProgress keeps one line up to date on a terminal. A log gets a line for each of several stacks, which is all
 // that a job leaves if it is killed.
-func (b *batch) withProgress(cmd *cobra.Command, activity string, work func(context.Context)) {
+func (c conversation) withProgress(activity string, work func(context.Context)) {
 	var printing sync.Mutex
-	stderr, _ := cmd.ErrOrStderr().(io.Reader)
-	b.finished = func(r *StackReport, done, total int) {
-		if len(b.members) > 1 && !command.IsTerminal(stderr) {
+	stderr, _ := c.cmd.ErrOrStderr().(io.Reader)
+	several := len(c.report.Stacks) > 1
+	c.batch.Finished = func(r *report.Stack, done, total int) {
+		if several && !command.IsTerminal(stderr) {
 			printing.Lock()
 			defer printing.Unlock()
-			cmd.PrintErrf("[%d/%d] %s: %s\n", done, total, indent(r.Stack), r.Status)
+			c.cmd.PrintErrf("[%d/%d] %s\n", done, total, r.Line())
 		}
 	}
-	defer command.ShowProgress(cmd.ErrOrStderr(), func() string { return b.progress(activity) })()
-	work(cmd.Context())
+	defer command.ShowProgress(c.cmd.ErrOrStderr(), func() string {
+		resources, done, total := c.batch.Progress()
+		if several {
+			return fmt.Sprintf("%s: %d of %d stacks", activity, done, total)
+		}
+		return fmt.Sprintf("%s: %d resources", activity, resources)
+	})()
+	work(c.cmd.Context())
 }

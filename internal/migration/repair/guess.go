@@ -114,7 +114,8 @@ func (s *search) guessFor(slot slot) (repair Repair, exists bool) {
 // isConstant is false for what the provider makes up for each resource, and for what no report may show.
 func (s *search) isConstant(v resource.PropertyValue, slot slot) bool {
 	isAutoName := v.IsString() && strings.HasPrefix(v.StringValue(), s.best.URN.Name())
-	return value.TypeOf(v) != "" && !v.ContainsSecrets() && !v.ContainsUnknowns() && !slot.property.Secret && !isAutoName
+	isSecret := v.ContainsSecrets() || slot.property.Secret || s.IsSecret != nil && s.IsSecret(v)
+	return value.TypeOf(v) != "" && !v.ContainsUnknowns() && !isSecret && !isAutoName
 }
 
 // zeroOf is null for a block, since an empty one is not nothing.

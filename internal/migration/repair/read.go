@@ -91,8 +91,10 @@ func (s *search) take(from *attempt, read migrate.State) *attempt {
 	lost := s.lost(from)
 	// These are the truth even if the diff grows: the cloud has what the program no longer gives.
 	isNeeded := func(e evidence) bool {
-		replacesInput := func(m misfit) bool { return m.isInput && m.isGone() && areSiblings(m.Path, e.path) }
-		return e.kind == refitted || e.kind == filled && !isZero(e.read) && slices.ContainsFunc(lost, replacesInput)
+		succeeds := func(m misfit) bool {
+			return m.isGone() && areSiblings(m.Path, e.path) && (m.isInput || value.Equal(m.Value, e.read))
+		}
+		return e.kind == refitted || e.kind == filled && !isZero(e.read) && slices.ContainsFunc(lost, succeeds)
 	}
 	needed := slices.DeleteFunc(slices.Clone(s.evidence), func(e evidence) bool { return !isNeeded(e) })
 	optional := slices.DeleteFunc(slices.Clone(s.evidence), isNeeded)

@@ -36,6 +36,8 @@ type Subject struct {
 	// Advisory lets a guess silence an update in place too. The result is then advice for a provider's author, and
 	// must not be stored.
 	Advisory bool
+	// IsSecret, if set, finds a copy of secret config, which has no mark when a provider makes a default of it.
+	IsSecret func(resource.PropertyValue) bool
 }
 
 // A Release is what can be known of one version of a provider.
@@ -69,6 +71,8 @@ type Result struct {
 	Repairs []Repair
 	// Caused has the inputs that differ because of the upgrade.
 	Caused []Difference
+	// Orphans are stored inputs that the program has lost without a word.
+	Orphans []Orphan
 	// NoObject means that a read has found nothing.
 	NoObject bool
 	// Overwritten has the outputs of unlabelled state that the upgraders replace.
@@ -115,7 +119,7 @@ func (s *search) result() Result {
 	}
 	r.Plan = s.best.plan()
 	r.Plan.State.Outputs = s.keepUnplaced(s.best)
-	r.Caused, r.Overwritten = s.caused(), s.overwritten()
+	r.Caused, r.Orphans, r.Overwritten = s.caused(), s.orphans(), s.overwritten()
 	return r
 }
 

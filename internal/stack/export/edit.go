@@ -39,20 +39,10 @@ func FilesIn(fields resource.PropertyMap) Files {
 	return files
 }
 
-// Merge returns planned properties as an export holds them. stored is that field of the export, and sent
-// is the same as a provider got it. A property that the plan leaves alone keeps its text, and its encryption.
-// Any other secret is in plain text under its mark, so the result must never be written to a file.
-func (f Files) Merge(stored resource.PropertyValue, sent, planned resource.PropertyMap) resource.PropertyValue {
-	old, _ := stored.V.(resource.PropertyMap)
-	merged := resource.PropertyMap{}
-	for key, v := range planned {
-		if kept, has := old[key]; has && v.DeepEquals(sent[key]) {
-			merged[key] = kept
-		} else {
-			merged[key] = value.Map(v, f.serialize)
-		}
-	}
-	return resource.NewProperty(merged)
+// AsStored returns a value as an export holds it. A secret stays in plain text under its mark, so the result must
+// never be written to a file.
+func (f Files) AsStored(v resource.PropertyValue) resource.PropertyValue {
+	return value.Map(v, f.serialize)
 }
 
 func (f Files) serialize(_ resource.PropertyPath, v resource.PropertyValue) resource.PropertyValue {

@@ -42,6 +42,9 @@ func (r *Resource) URN() resource.URN { return r.urn }
 // IsCustom is false for a component.
 func (r *Resource) IsCustom() bool { return gjson.Get(r.text, "custom").Bool() }
 
+// AwaitsDeletion is true for the old copy of a resource that has been replaced.
+func (r *Resource) AwaitsDeletion() bool { return gjson.Get(r.text, "delete").Bool() }
+
 // Fields decodes every field, such as id, inputs, provider and dependencies, as value.FromJSON does.
 func (r *Resource) Fields() (resource.PropertyMap, error) {
 	fields, err := decode(gjson.Parse(r.text))

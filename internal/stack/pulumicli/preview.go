@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 
@@ -32,7 +31,16 @@ type Step struct {
 
 // PreviewArgs are the arguments of a preview that prints a [Digest], and refreshes nothing.
 func (s Stack) PreviewArgs() []string {
-	return s.withName("preview", "--json", "--refresh=false", "--non-interactive")
+	return s.withName("preview", "--json", "--refresh=false", "--show-replacement-steps", "--non-interactive")
+}
+
+// RefreshPreviewArgs are those of a refresh of some resources that stores nothing, and prints a [Digest].
+func (s Stack) RefreshPreviewArgs(targets []resource.URN) []string {
+	args := s.withName("refresh", "--preview-only", "--json", "--run-program=false", "--non-interactive")
+	for _, urn := range targets {
+		args = append(args, "--target="+string(urn))
+	}
+	return args
 }
 
 // Preview runs a plain preview. If that fails, the digest has what it came to.
@@ -95,29 +103,4 @@ func (d Digest) DeletesAndCreates() (deleted, created []apitype.ResourceV3) {
 		}
 	}
 	return deleted, created
-}
-
-// A Plan is what `pulumi preview --save-plan` writes. Its secrets are encrypted as the stack's are.
-type Plan struct {
-	ResourcePlans map[resource.URN]struct {
-		Goal *struct {
-			Custom                bool
-			Parent                resource.URN
-			Dependencies          []resource.URN
-			InputDiff, OutputDiff apitype.PlanDiffV1
-		}
-		Steps []apitype.OpType
-	}
-}
-
-// ReadPlan reads such a file.
-func ReadPlan(path string) (plan Plan, err error) {
-	text, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(text, &plan)
-	}
-	if err != nil {
-		return plan, fmt.Errorf("reading the preview's plan: %w", err)
-	}
-	return plan, nil
 }

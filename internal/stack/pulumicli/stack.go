@@ -2,23 +2,16 @@
 package pulumicli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/blang/semver"
-	"github.com/kballard/go-shellquote"
-
-	"github.com/stateshim/stateshim/internal/stack/export"
 )
 
 // A Stack is a stack, and the way to reach it.
@@ -91,76 +84,11 @@ func (s Stack) Export(ctx context.Context) ([]byte, error) {
 	return text, nil
 }
 
-// Replace imports state, unless the stack no longer exports as original. Pulumi has no conditional
-// import, so a change in the moment between the two goes unseen.
-func (s Stack) Replace(ctx context.Context, original []byte, state *export.Export) error {
-	dir, err := os.MkdirTemp("", "stateshim-")
+// ExportDecrypted returns the stack's state with its secrets in plain text, which must never go to a file.
+func (s Stack) ExportDecrypted(ctx context.Context) ([]byte, error) {
+	text, err := s.command(ctx, "stack", "export", "--show-secrets").Output()
 	if err != nil {
-		return err
+		return nil, failed("stack export --show-secrets", err)
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	path := filepath.Join(dir, "state.json")
-	if err := state.WriteFile(path); err != nil {
-		return err
-	}
-	return s.importIfUnchanged(ctx, original, s.command(ctx, "stack", "import", "--file", path))
-}
-
-// ReplaceFromMemory is [Stack.Replace] for state with secrets in plain text, which Pulumi encrypts. It
-// writes no file, and so Pulumi cannot ask for a passphrase.
-func (s Stack) ReplaceFromMemory(ctx context.Context, original []byte, state *export.Export) error {
-	var text bytes.Buffer
-	if err := state.Write(&text); err != nil {
-		return err
-	}
-	cmd := s.command(ctx, "stack", "import")
-	cmd.Stdin = &text
-	return s.importIfUnchanged(ctx, original, cmd)
-}
-
-func (s Stack) importIfUnchanged(ctx context.Context, original []byte, cmd *exec.Cmd) error {
-	current, err := s.Export(ctx)
-	if err != nil {
-		return err
-	}
-	if !bytes.Equal(current, original) {
-		return ErrChanged
-	}
-	cmd.Stdout = s.Stderr
-	if err := cmd.Run(); err != nil {
-		return failed("stack import", err)
-	}
-	return nil
-}
-
-// ErrChanged means that Replace wrote nothing, because something else wrote first.
-var ErrChanged = errors.New("the stack changed after the plan was made, so nothing was written; run the command again")
-
-var unsafeInFileName = regexp.MustCompile(`[^\w.-]`)
-
-// Backup writes an export to a new file in dir that only its owner can read, and returns its absolute path.
-func (s Stack) Backup(dir string, text []byte) (path string, err error) {
-	if dir, err = filepath.Abs(dir); err != nil {
-		return "", err
-	}
-	name := []string{
-		"stateshim-backup",
-		unsafeInFileName.ReplaceAllString(s.Name, "_"),
-		time.Now().UTC().Format("20060102T150405Z"),
-		"*.json",
-	}
-	file, err := os.CreateTemp(dir, strings.Join(name, "-"))
-	if err != nil {
-		return "", err
-	}
-	_, err = file.Write(text)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(file.Name()))
-	}
-	return file.Name(), nil
-}
-
-// RestoreCommand is the POSIX shell command that imports a backup.
-func (s Stack) RestoreCommand(backup string) string {
-	return shellquote.Join("pulumi", "stack", "import", "--stack="+s.Name, "--file", backup)
+	return text, nil
 }

@@ -1,0 +1,108 @@
+package planner
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/secrets"
+	"github.com/stateshim/stateshim/internal/upgrade/observed"
+	"github.com/stateshim/stateshim/internal/value"
+	"github.com/stateshim/stateshim/migrate"
+)
+
+// A view is what a program is shown in place of the engine's answers.
+type view struct {
+	// state gives a stored resource's ID and outputs. What it leaves empty stays as the engine has it.
+	state func(urn resource.URN, storedID string) migrate.State
+	// others are the stacks whose outputs are shown as planned.
+	others []observed.OtherStack
+}
+
+// plannedID is the view of the first preview. The engine takes new outputs from an Update, but keeps an old ID.
+func (r *run) plannedID(urn resource.URN, storedID string) migrate.State {
+	if found := r.result(urn); found != nil && found.Err == nil && storedID == string(found.Stored.ID) {
+		return migrate.State{ID: found.Plan.State.ID}
+	}
+	return migrate.State{}
+}
+
+func (v view) show(urn resource.URN, id *string, outputs **structpb.Struct) {
+	state := v.state(urn, *id)
+	if state.ID != "" {
+		*id = string(state.ID)
+	}
+	if state.Outputs != nil {
+		*outputs, _ = rpc.Encode(state.Outputs) // they came through the protocol
+	}
+}
+
+// Started implements host.Planner. Pulumi hides secret config in all that it prints, and so must a report.
+func (r *run) Started(req *pulumirpc.RunRequest) {
+	config := resource.PropertyMap{}
+	for _, key := range req.GetConfigSecretKeys() {
+		config[resource.PropertyKey(key)] = resource.MakeSecret(resource.NewProperty(req.GetConfig()[key]))
+	}
+	r.hide(&r.configured, secrets.OfConfig(config))
+}
+
+// Registered implements host.Planner.
+func (r *run) Registered(req *pulumirpc.RegisterResourceRequest, resp *pulumirpc.RegisterResourceResponse) {
+	urn := resource.URN(resp.GetUrn())
+	var isNoted bool
+	r.locked(func() { _, isNoted = r.registrations.Inputs[urn] })
+	if !isNoted { // a provider's Check has them after ignoreChanges and transforms
+		r.noteInputs(urn, req.GetObject())
+	}
+	r.view.show(urn, &resp.Id, &resp.Object)
+}
+
+func (r *run) noteInputs(urn resource.URN, given *structpb.Struct) {
+	inputs, _ := rpc.Decode(given) // what cannot be read stays as stored
+	r.hide(&r.hidden, secrets.Of(inputs))
+	r.locked(func() { r.registrations.Inputs[urn] = inputs })
+}
+
+// RegisteredOutputs implements host.Planner.
+func (r *run) RegisteredOutputs(req *pulumirpc.RegisterResourceOutputsRequest) {
+	outputs, _ := rpc.Decode(req.GetOutputs()) // what cannot be read stays as stored
+	r.hide(&r.hidden, secrets.Of(outputs))
+	r.locked(func() { r.registrations.Outputs[resource.URN(req.GetUrn())] = outputs })
+}
+
+// Invoked implements host.Planner. An SDK rebuilds a reference to a resource by asking the engine for its state.
+func (r *run) Invoked(req *pulumirpc.ResourceInvokeRequest, resp *pulumirpc.InvokeResponse) {
+	fields := resp.GetReturn().GetFields()
+	if req.GetTok() != "pulumi:pulumi:getResource" || fields["id"].GetStringValue() == "" {
+		return
+	}
+	id, outputs := fields["id"].GetStringValue(), fields["state"].GetStructValue()
+	r.view.show(resource.URN(fields["urn"].GetStringValue()), &id, &outputs)
+	fields["id"], fields["state"] = structpb.NewStringValue(id), structpb.NewStructValue(outputs)
+}
+
+// WasRead implements host.Planner. It shows a StackReference the outputs that its stack is to have.
+func (r *run) WasRead(req *pulumirpc.ReadResourceRequest, resp *pulumirpc.ReadResourceResponse) {
+	if tokens.Type(req.GetType()) != observed.StackReferenceType {
+		return
+	}
+	i := slices.IndexFunc(r.view.others, func(other observed.OtherStack) bool {
+		return observed.RefersTo(req.GetId(), resource.URN(resp.GetUrn()).Project(), other.Name)
+	})
+	if i < 0 {
+		return
+	}
+	resp.Properties = rpc.Edited(resp.GetProperties(), func(state resource.PropertyMap) resource.PropertyMap {
+		stored, _ := value.Unwrap(state["outputs"])
+		outputs, _ := stored.V.(resource.PropertyMap)
+		outputs, state = outputs.Copy(), state.Copy()
+		maps.Copy(outputs, r.view.others[i].Outputs)
+		state["outputs"] = resource.NewProperty(outputs)
+		return state
+	})
+}

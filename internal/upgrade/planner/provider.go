@@ -1,0 +1,154 @@
+package planner
+
+import (
+	"context"
+	"errors"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migration/repair"
+	"github.com/stateshim/stateshim/internal/rpc"
+)
+
+// A provider is the planner in front of one provider process. It tries each resource's migration, and answers as if
+// the result were stored already.
+type provider struct {
+	*migration.Layer
+	run *run
+	// spec is nil if the provider has no schema.
+	spec func() *schema.PackageSpec
+	configuration
+}
+
+var (
+	errOnlyPreviews = errors.New("`stateshim upgrade` lets no change reach a provider")
+	noChange        = &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_NONE}
+)
+
+// Check keeps the request for Diff. A failure would end the preview and hide what else is wrong, so a
+// stored resource is checked only there.
+func (p *provider) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	urn := resource.URN(req.GetUrn())
+	p.run.locked(func() { p.run.checks[urn] = req })
+	switch {
+	case len(req.GetOlds().GetFields()) > 0:
+		return &pulumirpc.CheckResponse{Inputs: req.GetNews()}, nil
+	case p.run.result(urn) == nil:
+		// Nothing of a new resource is translated: plain Pulumi will create it.
+		return p.ResourceProviderServer.Check(ctx, req)
+	}
+	resp, err := p.Layer.Check(ctx, req)
+	if err != nil || len(resp.GetFailures()) > 0 {
+		return &pulumirpc.CheckResponse{Inputs: req.GetNews()}, nil
+	}
+	return resp, nil
+}
+
+// Diff works out what becomes of a resource.
+func (p *provider) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	urn := resource.URN(req.GetUrn())
+	var check *pulumirpc.CheckRequest
+	p.run.locked(func() {
+		check = p.run.checks[urn]
+		delete(p.run.checks, urn)
+	})
+	if check == nil { // a search for dependents, before a replacement that blocks anyway
+		if resp, err := p.Layer.Diff(ctx, req); err == nil {
+			return resp, nil
+		}
+		return noChange, nil
+	}
+	found := p.migrate(ctx, migration.Proposal{
+		Check: check, Diff: req, AsStored: p.run.Allowed.Has(urn), Cloud: &migration.Cloud{Forbidden: p.run.NoRead},
+	})
+	p.run.locked(func() {
+		p.run.results[urn] = found
+		p.run.registrations.Inputs[urn] = found.Program
+	})
+	p.run.Tried.Add(1)
+	switch {
+	case found.Err != nil, found.Unchanged() && !found.Plan.Stale:
+		return noChange, nil
+	case found.Unchanged():
+		return &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_SOME}, nil
+	}
+	return found.Diff, nil
+}
+
+func (p *provider) migrate(ctx context.Context, proposal migration.Proposal) *result {
+	if proposal.AsStored {
+		trial := p.Try(ctx, proposal)
+		return &result{Result: repair.Result{Trial: trial, Plan: migration.Plan{State: trial.Stored}}}
+	}
+	found := &result{Result: repair.Find(ctx, p.subjectOf(proposal))}
+	if found.Err == nil {
+		p.Adopt(found.Plan)
+		found.rulesFallShort = p.run.SavesRules && !found.RulesSuffice()
+		found.schemaVersion, _ = found.SchemaVersion()
+	}
+	return found
+}
+
+func (p *provider) subjectOf(proposal migration.Proposal) repair.Subject {
+	subject := repair.Subject{
+		Layer: p.Layer, Proposal: proposal, New: repair.Release{Schema: p.spec()}, IsSecret: p.run.showsSecretConfig,
+	}
+	subject.New.Upstream, _ = p.Upgrader.(repair.Upstream)
+	urn := resource.URN(proposal.Diff.GetUrn())
+	stored, origin := p.run.origins.of(urn, resource.ID(proposal.Diff.GetId()))
+	if origin != nil && p.isAbove(origin) {
+		subject.Rises, subject.Old = true, origin.release
+	}
+	subject.Rises = subject.Rises || stored.Type != urn.Type()
+	return subject
+}
+
+// Update hands the program the planned outputs, or those of the real change that follows.
+func (p *provider) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
+	found := p.run.result(resource.URN(req.GetUrn()))
+	switch {
+	case !req.GetPreview():
+		return nil, errOnlyPreviews
+	case found == nil || found.Err != nil:
+		return &pulumirpc.UpdateResponse{Properties: req.GetOlds()}, nil
+	case !found.Unchanged():
+		return found.Preview(ctx)
+	}
+	outputs, err := rpc.Encode(found.Plan.State.Outputs)
+	return &pulumirpc.UpdateResponse{Properties: outputs}, err
+}
+
+// Create is only ever previewed.
+func (p *provider) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
+	if !req.GetPreview() {
+		return nil, errOnlyPreviews
+	}
+	resp, err := p.Layer.Create(ctx, req)
+	if err != nil && p.run.result(resource.URN(req.GetUrn())) != nil { // a replacement, whose inputs Check may have rejected
+		return &pulumirpc.CreateResponse{}, nil
+	}
+	return resp, err
+}
+
+// Read answers a refresh with what is stored, since the plan is made for that. Only `get` and `import` reach the
+// provider.
+func (p *provider) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
+	stored, _ := p.run.origins.of(resource.URN(req.GetUrn()), resource.ID(req.GetId()))
+	if stored.URN != "" && !stored.External && len(req.GetProperties().GetFields()) > 0 {
+		return echo(req), nil
+	}
+	return p.Layer.Read(ctx, req)
+}
+
+func echo(req *pulumirpc.ReadRequest) *pulumirpc.ReadResponse {
+	return &pulumirpc.ReadResponse{Id: req.GetId(), Inputs: req.GetInputs(), Properties: req.GetProperties()}
+}
+
+// Delete is never part of a preview.
+func (*provider) Delete(context.Context, *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
+	return nil, errOnlyPreviews
+}

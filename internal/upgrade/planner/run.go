@@ -1,0 +1,74 @@
+package planner
+
+import (
+	"sync"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/stateshim/stateshim/internal/host"
+	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/stack/moves"
+	"github.com/stateshim/stateshim/internal/upgrade/observed"
+)
+
+// A run is the planner's part in one Pulumi command.
+type run struct {
+	*Planner
+	rules   []host.RuleFile
+	moves   *moves.Set
+	origins *origins
+	// view is what the program is shown.
+	view view
+
+	mu            sync.Mutex
+	checks        map[resource.URN]*pulumirpc.CheckRequest
+	results       map[resource.URN]*result
+	providers     map[resource.URN]*observed.Provider
+	registrations observed.Registrations
+	warnings      []string
+}
+
+func (p *Planner) newRun() *run {
+	r := &run{
+		Planner: p, rules: p.Rules, moves: p.Moves, origins: newOrigins(p.Stored),
+		checks: map[resource.URN]*pulumirpc.CheckRequest{}, results: map[resource.URN]*result{},
+		providers: map[resource.URN]*observed.Provider{},
+		registrations: observed.Registrations{
+			Inputs: map[resource.URN]resource.PropertyMap{}, Outputs: map[resource.URN]resource.PropertyMap{},
+		},
+	}
+	r.view = view{state: r.plannedID, others: p.Others}
+	return r
+}
+
+func (r *run) locked(work func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	work()
+}
+
+// Provider implements host.Planner.
+func (r *run) Provider(layer *migration.Layer) pulumirpc.ResourceProviderServer {
+	return r.inFrontOf(layer)
+}
+
+func (r *run) inFrontOf(layer *migration.Layer) *provider {
+	spec := sync.OnceValue(func() *schema.PackageSpec { return schemaOf(layer.ResourceProviderServer) })
+	return &provider{Layer: layer, run: r, spec: spec}
+}
+
+func (r *run) result(urn resource.URN) (found *result) {
+	r.locked(func() { found = r.results[urn] })
+	return found
+}
+
+func (r *run) noteProvider(urn resource.URN, edit func(*observed.Provider)) {
+	r.locked(func() {
+		if r.providers[urn] == nil {
+			r.providers[urn] = &observed.Provider{}
+		}
+		edit(r.providers[urn])
+	})
+}

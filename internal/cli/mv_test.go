@@ -64,7 +64,8 @@ func fakePulumi(t *testing.T, first, later string) (imported string) {
 cd "$(dirname "$0")" || exit
 case $2 in
 export) cat current && cp later current ;;
-import) cp "$4" imported ;;
+history) echo '[]' ;;
+import) cat >input && test -s input && cp input imported ;;
 esac
 `
 	dir := t.TempDir()
@@ -90,7 +91,8 @@ func TestMvImportsOnlyWhenSafe(t *testing.T) {
 		{"pending, in a dry run", "logs x --dry-run", pending, pending, "pending operations", 1, 0},
 		{"other stack, in a dry run", "--to-stack prod --dry-run", mvState, mvState, "pulumi stack rename", 1, 0},
 		{"no backup folder, in a dry run", "logs x --dry-run --backup-dir absent", mvState, mvState, "--backup-dir", 1, 0},
-		{"changed meanwhile", "logs x --yes", mvState, pending, "the stack changed", 1, 1},
+		{"changed meanwhile", "logs x --yes", mvState, pending, "the stack changed", 1, 0},
+		{"another project", "--to-project store --yes", mvState, mvState, `is not called "store"`, 1, 0},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			imported, dir := fakePulumi(t, c.first, c.later), t.TempDir()

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,9 @@ func (l *Layer) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 		l.process.Emit(ctx, urn, l.keptNotice(urn, survivors[i]))
 		return &emptypb.Empty{}, nil
 	}
+	if err := cmp.Or(l.refuseLeftOutTwin(doomed), l.refuseOtherType(ctx, doomed)); err != nil {
+		return nil, err
+	}
 	if len(survivors) > 0 {
 		l.process.Emit(ctx, urn, operation.Warning(
 			"deleting %s although %s has %s: they differ in an input that forces a replacement, so they are taken for "+
@@ -41,7 +45,6 @@ func (l *Layer) Delete(ctx context.Context, req *pulumirpc.DeleteRequest) (*empt
 				"and declare an `identity` for %s.",
 			operation.Describe(urn), other(urn, survivors[0].URN), survivors[0].Why, l.entry(urn).Type))
 	}
-	l.warnOfOtherType(ctx, doomed)
 	l.process.Operation().Edit(urn, func(r *operation.Record) {
 		if r.Live != nil && !r.Live.Created && r.Live.ID == doomed.ID { // else this Delete is for an older copy
 			r.Live = nil
@@ -69,6 +72,20 @@ func (l *Layer) survivorsInAllProcesses(ctx context.Context, doomed operation.Re
 		}
 	}
 	return survivors, nil
+}
+
+// refuseLeftOutTwin stops a Delete whose ID another resource has, if a target keeps the guard from seeing that one.
+func (l *Layer) refuseLeftOutTwin(doomed operation.Resource) error {
+	if l.process.Export == nil {
+		return nil
+	}
+	twin := l.process.Export.LeftOutTwin(doomed.URN, doomed.ID)
+	if twin == "" || l.process.Operation().Record(twin).Live != nil {
+		return nil
+	}
+	return fmt.Errorf("%s was not deleted: %s has the same ID, and is outside this command's targets, so it is not "+
+		"known whether they are one object. Target both. To delete it regardless, set STATESHIM_DISABLE=guard",
+		operation.Describe(doomed.URN), operation.Describe(twin))
 }
 
 func other(doomed, survivor resource.URN) string {

@@ -12,22 +12,20 @@ import (
 	"github.com/stateshim/stateshim/internal/secrets"
 )
 
-// noteCreated keeps a new ID for [Layer.warnOfOtherType]. A linked shim does not, or it would repeat the warning
-// of a command in front of it.
+// noteCreated keeps a new ID for [Layer.refuseOtherType]. A linked shim does not, since it has no moves to offer.
 func (l *Layer) noteCreated(r operation.Resource) {
 	if l.process.Hosted() && !bridgestate.IsPlaceholder(r.ID) {
 		l.process.Operation().AddCreated(r.URN, r.ID)
 	}
 }
 
-// warnOfOtherType warns of a Delete whose ID a resource of another type has just been created with. That may be a
-// renamed type whose Create adopts. Unrelated types share IDs too, and no Diff compares two types, so the Delete
-// goes ahead.
-func (l *Layer) warnOfOtherType(ctx context.Context, doomed operation.Resource) {
+// refuseOtherType stops a Delete whose ID a resource of another type has just been created with. That may be a
+// renamed type whose Create adopts, and no Diff compares two types. A declared identity says that the ID means nothing.
+func (l *Layer) refuseOtherType(ctx context.Context, doomed operation.Resource) error {
 	o := l.process.Operation()
 	state, ids, err := l.migrator.Current(ctx, doomed)
-	if err != nil {
-		return // the Delete fails for the same reason
+	if err != nil || len(l.entry(doomed.URN).Identity.Paths) > 0 {
+		return err
 	}
 	for _, id := range append([]string{doomed.ID}, ids...) {
 		created := slices.DeleteFunc(o.CreatedAs(id), func(urn resource.URN) bool {
@@ -42,14 +40,13 @@ func (l *Layer) warnOfOtherType(ctx context.Context, doomed operation.Resource) 
 			advice = " In a stack that has not had this update, rename it with the move `" +
 				move(doomed.URN, heir) + "`."
 		}
-		l.process.Emit(ctx, doomed.URN, operation.Warning(
-			"%s has the ID %q, and %s has just been created with that ID. Their types differ, so they are taken for "+
-				"two objects. If they are one, this delete destroys it; `pulumi refresh` and `pulumi up` then make it "+
-				"anew.%s",
-			operation.Describe(doomed.URN), secrets.Of(state.Inputs, state.Outputs).Redact(id),
-			operation.Describe(heir), advice))
-		return
+		return fmt.Errorf("%s has the ID %q, and %s has just been created with that ID, so it was not deleted. "+
+			"If they are two objects, run the update again, and declare an `identity` for %s to be asked no more. "+
+			"If they are one, first run `pulumi state delete %s`.%s",
+			operation.Describe(doomed.URN), secrets.Of(state.Inputs, state.Outputs).Redact(id), operation.Describe(heir),
+			l.entry(doomed.URN).Type, doomed.URN.Quote(), advice)
 	}
+	return nil
 }
 
 // move is an entry for a move file, with no stack in it.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"testing"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
@@ -34,9 +32,9 @@ func TestDeleteOfAnIDThatAnotherTypeWasCreatedWith(t *testing.T) {
 		"another operation":        {"mail", "mail", "two", `{}`, ""},
 		"a placeholder":            {"missing ID", "missing ID", "one", `{}`, ""},
 	} {
-		all, provider, said := &operation.Registry{}, adopter{&disks{}, c.created}, ""
+		all, provider := &operation.Registry{}, adopter{&disks{}, c.created}
 		join := func(engine string) *guard.Layer {
-			p := &operation.Process{Log: func(_ diag.Severity, _ resource.URN, text string) { said += text }}
+			p := &operation.Process{}
 			p.Rules.Store(&ruleset.Index{})
 			all.Join(p, engine)
 			return guard.New(p, provider, provider, guard.Unmigrated{})
@@ -46,9 +44,11 @@ func TestDeleteOfAnIDThatAnotherTypeWasCreatedWith(t *testing.T) {
 		require.NoError(t, err)
 		_, err = join("one").Delete(t.Context(),
 			&pulumirpc.DeleteRequest{Urn: urn + "old", Id: c.deleted, OldInputs: props(c.inputs)})
-		require.NoError(t, err)
-		require.True(t, provider.deleted, why)
-		require.Contains(t, said, c.want, why)
-		require.Equal(t, c.want == "", said == "", why)
+		require.Equal(t, c.want == "", provider.deleted, why)
+		if c.want == "" {
+			require.NoError(t, err, why)
+		} else {
+			require.ErrorContains(t, err, c.want, why)
+		}
 	}
 }

@@ -19,10 +19,10 @@ import (
 	"github.com/stateshim/stateshim/migrate"
 )
 
-// mostAsked bounds the Diffs for one Delete. An ID that more objects share says nothing.
+// mostAsked bounds the Diffs for one Delete.
 const mostAsked = 17
 
-// undecided is the error for two resources with one ID that the provider can compare in neither direction.
+// undecided is the error for a Delete that may or may not destroy the object of another resource.
 type undecided struct{ error }
 
 // Survivors implements [operation.Judge].
@@ -52,6 +52,11 @@ func (l *Layer) Survivors(
 			return []operation.Survivor{s}, nil
 		}
 		survivors = append(survivors, s)
+	}
+	if len(candidates) > mostAsked {
+		return nil, undecided{fmt.Errorf("%s was not deleted: %d live resources have its ID, which is too many to tell "+
+			"whether one is the same object. Declare an `identity` for %s",
+			operation.Describe(doomed.URN), len(candidates), l.entry(doomed.URN).Type)}
 	}
 	return survivors, nil
 }

@@ -103,12 +103,15 @@ func (s *invocation) prepare(ctx context.Context, c call, plain []string, outsid
 		})
 	}
 	var read *export.Export
-	if installing || moving || s.Protect || c.skipPreview && len(s.rulesWithNoPlugin()) > 0 {
+	if installing || moving || s.Planner == nil {
 		// The stack may not exist yet, or not be chosen. Any real problem is the command's to report.
 		read, _ = readState(ctx, stack)
 		moving = moving && read != nil
 	}
 	state := cmp.Or(read, &export.Export{})
+	if s.Planner == nil {
+		s.exports.note(c, state)
+	}
 	program.Wait()
 
 	stored, err := pluginsOf(state)

@@ -21,6 +21,7 @@ import (
 type control struct {
 	connect connector
 	admit   admitter
+	logs    *logRelays
 
 	listener net.Listener
 	token    string
@@ -39,12 +40,12 @@ type restarter func() (stub.Restart, error)
 type admitter func(context.Context, stub.Call) ([]string, error)
 
 // serveStubs serves the stubs that have [control.environment], until [control.close].
-func serveStubs(connect connector, admit admitter) (*control, error) {
+func serveStubs(connect connector, admit admitter, logs *logRelays) (*control, error) {
 	listener, err := relay.Listen()
 	if err != nil {
 		return nil, err
 	}
-	c := &control{connect: connect, admit: admit, listener: listener, token: rand.Text()}
+	c := &control{connect: connect, admit: admit, logs: logs, listener: listener, token: rand.Text()}
 	c.over, c.end = context.WithCancel(context.Background())
 	c.serving.Go(func() {
 		for {
@@ -90,6 +91,12 @@ func (c *control) serve(conn *net.TCPConn) {
 	switch {
 	case request.Called != nil:
 		a.Env, err = c.admit(c.over, *request.Called)
+	case request.Engine != "":
+		var r *relay.Relay
+		if r, err = c.logs.open(request.Engine); err == nil {
+			defer r.Close()
+			a.Port = r.Port()
+		}
 	case request.Started != nil:
 		var r *relay.Relay
 		if r, err = c.connect(*request.Started, restart); err == nil {

@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"sync"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -27,41 +26,18 @@ type Planner interface {
 	RegisteredOutputs(*pulumirpc.RegisterResourceOutputsRequest)
 }
 
-// monitors puts a planner between the engine and whatever registers resources.
-type monitors struct {
-	planner Planner
-
-	mu     sync.Mutex
-	relays map[string]*relay.Relay // by the address that they lead to
-}
-
-// redirect replaces the address of a resource monitor by that of its relay.
-func (m *monitors) redirect(address *string) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	r := m.relays[*address]
-	if r == nil {
-		var err error
-		if r, err = relay.New(*address); err != nil {
-			return err
-		}
-		r.Serve(m.handlers(r))
-		m.relays[*address] = r
-	}
-	*address = r.Address()
-	return nil
-}
-
-func (m *monitors) handlers(r *relay.Relay) map[string]relay.Handler {
+func plannerHandlers(planner Planner) func(*relay.Relay) map[string]relay.Handler {
 	outputs := func(_ context.Context, req *pulumirpc.RegisterResourceOutputsRequest) error {
-		m.planner.RegisteredOutputs(req)
+		planner.RegisteredOutputs(req)
 		return nil
 	}
-	return map[string]relay.Handler{
-		pulumirpc.ResourceMonitor_RegisterResource_FullMethodName:        editAnswer(r, m.planner.Registered),
-		pulumirpc.ResourceMonitor_Invoke_FullMethodName:                  editAnswer(r, m.planner.Invoked),
-		pulumirpc.ResourceMonitor_ReadResource_FullMethodName:            editAnswer(r, m.planner.WasRead),
-		pulumirpc.ResourceMonitor_RegisterResourceOutputs_FullMethodName: relay.Edit(r, outputs),
+	return func(r *relay.Relay) map[string]relay.Handler {
+		return map[string]relay.Handler{
+			pulumirpc.ResourceMonitor_RegisterResource_FullMethodName:        editAnswer(r, planner.Registered),
+			pulumirpc.ResourceMonitor_Invoke_FullMethodName:                  editAnswer(r, planner.Invoked),
+			pulumirpc.ResourceMonitor_ReadResource_FullMethodName:            editAnswer(r, planner.WasRead),
+			pulumirpc.ResourceMonitor_RegisterResourceOutputs_FullMethodName: relay.Edit(r, outputs),
+		}
 	}
 }
 
@@ -82,19 +58,5 @@ func editAnswer[Q, A any, Request message[Q], Answer message[A]](r *relay.Relay,
 		}
 		edit(req, resp)
 		return stream.SendMsg(resp)
-	}
-}
-
-func (m *monitors) anyUsed() bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return len(m.relays) > 0
-}
-
-func (m *monitors) close() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, r := range m.relays {
-		r.Close()
 	}
 }

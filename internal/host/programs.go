@@ -98,8 +98,10 @@ func (s *invocation) startProgram(
 	if s.protection != nil && err == nil {
 		verdict, err = s.protection.holdDeletes(host, req, verdict)
 	}
-	if s.monitors != nil && err == nil {
+	if s.Planner != nil {
 		s.Planner.Started(req)
+	}
+	if s.monitors != nil && err == nil {
 		err = s.monitors.redirect(&req.MonitorAddress)
 	}
 	return verdict, err

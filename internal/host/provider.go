@@ -38,10 +38,12 @@ type provider struct {
 	invocation *invocation
 	relay      *relay.Relay
 	binary     binary
+	log        *providerLog
 	process    *operation.Process
 	upgrader   *released.Upgrader
 	intercept  grpc.UnaryServerInterceptor
 	protected  *protect.Operation // nil unless the run protects
+	revives    bool
 
 	acceptsSecrets, configured atomic.Bool
 	mu                         sync.Mutex
@@ -59,8 +61,11 @@ func (s *invocation) providerHandlers(
 	r *relay.Relay, plugin stub.Report,
 ) (handlers map[string]relay.Handler, leave func(), err error) {
 	p := &provider{invocation: s, relay: r, binary: binary{client: pulumirpc.NewResourceProviderClient(r)}}
-	p.process = &operation.Process{Environment: plugin.Environment}
+	p.log = s.logs.at(plugin.LogPort)
+	r.Around, p.revives = p.log.around(r.Around), plugin.Restarts
+	p.process = &operation.Process{Environment: plugin.Environment, Export: &s.exports}
 	p.upgrader = released.New(p.binary, p.process)
+	p.upgrader.AsksOfEach = s.Planner != nil
 	version := plugin.Version
 	if version == "" {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
@@ -110,7 +115,7 @@ func (p *provider) handlers() (map[string]relay.Handler, error) {
 	}
 	for _, method := range service.Methods {
 		if !slices.Contains(shimmedMethods, method.MethodName) {
-			if p.relay.Around != nil { // a forwarded stream cannot be sent again
+			if p.revives { // a forwarded stream cannot be sent again
 				handlers["/"+service.ServiceName+"/"+method.MethodName] = p.relay.Unary
 			}
 			continue
@@ -126,7 +131,11 @@ func (p *provider) handlers() (map[string]relay.Handler, error) {
 		handlers["/"+service.ServiceName+"/"+method.MethodName] = func(stream grpc.ServerStream) error {
 			resp, err := method.Handler(p.binary, stream.Context(), stream.RecvMsg,
 				func(ctx context.Context, req any, info *grpc.UnaryServerInfo, _ grpc.UnaryHandler) (any, error) {
-					return p.intercept(withRequest(ctx, req), req, info, forward)
+					ctx, end := p.log.begin(withRequest(ctx, req))
+					resp, err := p.intercept(ctx, req, info, forward)
+					answer, _ := resp.(proto.Message)
+					end(err != nil || hasFailures(answer))
+					return resp, err
 				})
 			if err != nil {
 				return err
@@ -172,6 +181,11 @@ func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, e
 	// Here, below the delete guard, a Delete is one that would destroy an object.
 	if doomed, is := req.(*pulumirpc.DeleteRequest); is && p.protected != nil {
 		return nil, p.protected.RefuseDelete(resource.URN(doomed.GetUrn()))
+	}
+	if handshake, is := req.(*pulumirpc.ProviderHandshakeRequest); is {
+		handshake = rpc.Copy(handshake)
+		p.log.divert(&handshake.EngineAddress)
+		req = handshake
 	}
 	header, err := p.relay.Call(ctx, req, resp)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"google.golang.org/grpc/codes"
@@ -33,6 +34,8 @@ type reviver struct {
 	// starts counts restarts, and lost is set once one has failed. Both belong to turn.
 	starts int
 	lost   error
+	// isBroken is set when a call to the present process has been broken off.
+	isBroken atomic.Bool
 
 	mu    sync.Mutex
 	setup []setupCall
@@ -73,7 +76,9 @@ func (r *reviver) call(ctx context.Context, method string, req, resp proto.Messa
 		r.turn.RUnlock()
 		err = attempt()
 	} else {
-		err = attempt()
+		if err = attempt(); mayHaveDied(err) {
+			r.isBroken.Store(true)
+		}
 		r.turn.RUnlock()
 	}
 	if !mayHaveDied(err) {
@@ -82,7 +87,8 @@ func (r *reviver) call(ctx context.Context, method string, req, resp proto.Messa
 
 	r.turn.Lock()
 	defer r.turn.Unlock()
-	if r.lost == nil && r.starts == starts {
+	// Another call may have killed the new process too, while this one waited for its turn.
+	if wasBroken := r.isBroken.Swap(false); r.lost == nil && (r.starts == starts || wasBroken) {
 		crash := r.revive(ctx, send)
 		if crash == nil {
 			return err

@@ -2,7 +2,6 @@ package host
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/blang/semver"
 
@@ -56,11 +55,4 @@ func (s *invocation) rulesFor(name string, version *semver.Version) []migrate.Se
 		}
 	}
 	return sets
-}
-
-func keepsNames(files []RuleFile) bool {
-	return slices.ContainsFunc(files, func(file RuleFile) bool {
-		rules, err := ruleset.New(file.set)
-		return err == nil && rules.Keeps()
-	})
 }

@@ -52,8 +52,10 @@ type invocation struct {
 	Command
 	operations operation.Registry
 	home       *home
+	exports    exports
+	logs       logRelays
 	programs   *programs   // nil without moves
-	monitors   *monitors   // nil without a planner
+	monitors   *monitors   // nil without a planner or kept names
 	protection *protection // nil without Protect
 
 	said        sync.Map
@@ -105,9 +107,10 @@ func (c Command) Run() (code int, err error) {
 	}
 	defer signal.Stop(signals)
 
+	kept := keptNamesOf(c.Rules)
 	options := homeOptions{
-		cli: c.cli(), languages: c.Moves != nil || c.Planner != nil,
-		privateSchemas: keepsNames(c.Rules) && c.Planner == nil,
+		cli: c.cli(), languages: c.Moves != nil || c.Planner != nil || len(kept) > 0,
+		privateSchemas: len(kept) > 0 && c.Planner == nil,
 	}
 	if c.Protect {
 		s.protection = newProtection(c.Moves)
@@ -123,10 +126,14 @@ func (c Command) Run() (code int, err error) {
 		defer s.programs.close()
 	}
 	if c.Planner != nil {
-		s.monitors = &monitors{planner: c.Planner, relays: map[string]*relay.Relay{}}
+		s.monitors = newMonitors(plannerHandlers(c.Planner))
+	} else if len(kept) > 0 {
+		s.monitors = newMonitors(kept.handlers)
+	}
+	if s.monitors != nil {
 		defer s.monitors.close()
 	}
-	stubs, err := serveStubs(s.connect, s.admit)
+	stubs, err := serveStubs(s.connect, s.admit, &s.logs)
 	if err != nil {
 		return 0, err
 	}
@@ -253,7 +260,7 @@ func (s *invocation) checkReached() error {
 	const fix = "If the command sets its own PULUMI_HOME or PATH, set them for `stateshim run` instead. " +
 		"It may have changed the stack, so check that"
 	switch provider := s.anyProvider.Load(); {
-	case s.monitors != nil && !s.monitors.anyUsed() && slices.Contains(s.Args, "preview"):
+	case s.Planner != nil && !s.monitors.anyUsed() && slices.Contains(s.Args, "preview"):
 		return errors.New("the program did not run behind stateshim, so it cannot be shown new IDs; " +
 			"give the language host no path of its own")
 	case len(s.Rules) > 0 && !provider:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
@@ -34,6 +35,9 @@ func (s *step) readCloud(why string) (migrate.State, error) {
 			Urn: string(urn), Name: urn.Name(), Type: string(urn.Type()),
 			Inputs: s.request.inputs, Properties: s.request.outputs,
 		})
+		if status.Code(err) == codes.Unimplemented {
+			return migrate.State{}, ErrNoRead
+		}
 		if err != nil { // it may work for another proposal
 			return migrate.State{}, fmt.Errorf("reading it failed: %s", status.Convert(err).Message())
 		}

@@ -19,6 +19,9 @@ func (l *Layer) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirp
 	if err != nil {
 		return nil, err
 	}
+	if err := s.vetView(req, diff); err != nil {
+		return nil, s.fail(err)
+	}
 	// Each outcome is noted in the ledger, for the Update that may follow.
 	if diff.GetChanges() != pulumirpc.DiffResponse_DIFF_NONE {
 		s.note(func(n *operation.Step) { n.StateOnly, n.RealChange = nil, true })

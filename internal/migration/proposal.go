@@ -61,3 +61,6 @@ func (c *Cloud) Forget() { *c = Cloud{Forbidden: c.Forbidden} }
 
 // ErrNoObject means that a read has found nothing.
 var ErrNoObject = errors.New("its object no longer exists")
+
+// ErrNoRead means that the provider has no such call.
+var ErrNoRead = errors.New("it must be read, and its provider cannot read")

@@ -2,6 +2,7 @@ package migration
 
 import (
 	"context"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -68,6 +69,13 @@ func (s *step) noteRead(resp *pulumirpc.ReadResponse) error {
 		}
 		s.operation.AddIDChange(
 			s.idChange(s.given.id, id, s.providerWillUpgrade() && s.given.id == s.migration.PresentID))
+	}
+	// The engine takes the ID now that an earlier operation may have migrated. An upgrader builds the new one around
+	// the old, or leaves the old in another output.
+	if id := resp.GetId(); id != "" && id != s.given.id && s.mayMigrateIDs() {
+		if change := s.idChange(s.given.id, id, true); change.StillIn != "" || strings.Contains(id, s.given.id) {
+			s.operation.AddIDChange(change)
+		}
 	}
 	flag := resp.GetRefreshBeforeUpdate()
 	s.operation.Edit(s.urn, func(r *operation.Record) {

@@ -15,7 +15,8 @@ import (
 
 // Update answers a state-only update itself, and gives any other to the provider with migrated state.
 func (l *Layer) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
-	if announced, s := l.announcedByDiff(ctx, req); announced != nil {
+	retries := l.process.Export != nil && l.process.Export.AwaitsRetry(resource.URN(req.GetUrn()), req.GetId())
+	if announced, s := l.announcedByDiff(ctx, req); announced != nil && !retries {
 		return s.updateState(req, announced)
 	}
 	s, err := l.prepare(ctx, rpc.AsDiff(req))
@@ -24,7 +25,7 @@ func (l *Layer) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*pulu
 	}
 	// The state is stale and no earlier Diff found a real change, so ask the provider now. Its Update would reach
 	// the cloud even if nothing differs.
-	if s.isStale() && !s.noted.RealChange {
+	if s.isStale() && !s.noted.RealChange && !retries {
 		diff, err := s.compare(rpc.AsDiff(req))
 		if err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package migration
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -152,4 +153,29 @@ func grownValues(stored, news resource.PropertyMap) (forward, back []rule.Assign
 		}
 	}
 	return forward, back
+}
+
+// A Blinkered is an [Upgrader] that may not get to see all of the stored state.
+type Blinkered interface {
+	// Unseen lists the outputs that the upgraders need and did not see when they gave a diff.
+	Unseen(ctx context.Context, req *pulumirpc.DiffRequest, diff *pulumirpc.DiffResponse) []resource.PropertyKey
+}
+
+// vetView stops an update that would lose a value on its way to the upgraders.
+func (s *step) vetView(req *pulumirpc.DiffRequest, diff *pulumirpc.DiffResponse) error {
+	upgrader, isBlinkered := s.Upgrader.(Blinkered)
+	if !isBlinkered || !s.noted.Checked {
+		return nil
+	}
+	sent, err := s.diffRequest(req)
+	if err != nil {
+		return err
+	}
+	if unseen := upgrader.Unseen(s.ctx, sent, diff); len(unseen) > 0 {
+		return &rule.Error{
+			Problem: "the provider's upgraders need " + names(unseen) + ", which its bridge drops before they run",
+			Fix:     "Use `stateshim upgrade`, which shows them all that is stored, or declare a `rename` rule.",
+		}
+	}
+	return nil
 }

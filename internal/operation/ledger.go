@@ -112,7 +112,9 @@ func (o *Operation) AddIDChange(change IDChange) {
 	// Resources of different types may share an ID. One that many share stands for none of them.
 	const most = 8
 	known := o.idChanges[change.Old]
-	if len(known) < most && !slices.ContainsFunc(known, func(c IDChange) bool { return c.New == change.New }) {
+	if i := slices.IndexFunc(known, func(c IDChange) bool { return c.New == change.New }); i >= 0 && change.Migrated {
+		o.idChanges[change.Old] = slices.Replace(slices.Clone(known), i, i+1, change) // callers hold the old list
+	} else if i < 0 && len(known) < most {
 		o.idChanges[change.Old] = append(known, change)
 	}
 }

@@ -21,6 +21,8 @@ type Process struct {
 	// Log, if set, takes the messages in place of the engine.
 	Log func(diag.Severity, resource.URN, string)
 
+	// Export, if set, knows the stack's state from before the operation.
+	Export Export
 	// Rules changes when the provider is parameterized.
 	Rules atomic.Pointer[ruleset.Index]
 	// Previews means that the provider has said that it takes a previewed Create or Update.
@@ -32,6 +34,14 @@ type Process struct {
 	operation  *Operation
 	cancelled  chan struct{}
 	judge      Judge
+}
+
+// An Export tells what no request does. Only a command in front of the provider has one.
+type Export interface {
+	// AwaitsRetry reports whether a resource's last update has failed halfway.
+	AwaitsRetry(urn resource.URN, id string) bool
+	// LeftOutTwin is a resource with the same type, ID and provider that the operation does not look at, if any.
+	LeftOutTwin(urn resource.URN, id string) resource.URN
 }
 
 // A Judge is one process's delete guard, as any guard of the operation can query it.

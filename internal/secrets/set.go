@@ -114,6 +114,9 @@ func (s Set) reveals(piece string, k kind) bool {
 	if s[piece] != 0 {
 		return true
 	}
+	if k == text && len(s) > 0 && slices.ContainsFunc(decodings(piece), s.isWholeIn) {
+		return true
+	}
 	for secret, secretKind := range s {
 		switch {
 		case k == boolean || secretKind == boolean:
@@ -166,7 +169,11 @@ func (s Set) Redactor() func(message string) string {
 		pairs = append(pairs, quoted, `"[secret]"`)
 		if s[secret] != boolean && len(secret) >= shortestToken {
 			inJSON, _ := json.Marshal(secret) // a string
-			for _, form := range []string{secret, quoted[1 : len(quoted)-1], string(inJSON[1 : len(inJSON)-1])} {
+			forms := []string{secret, quoted[1 : len(quoted)-1], string(inJSON[1 : len(inJSON)-1])}
+			if s[secret] == text && len(secret) >= shortestFragment {
+				forms = append(forms, encodings(secret)...)
+			}
+			for _, form := range forms {
 				pairs = append(pairs, form, "[secret]")
 			}
 		}

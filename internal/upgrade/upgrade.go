@@ -83,19 +83,11 @@ func (u *upgrade) makePlan(others []observed.OtherStack, tried *atomic.Int64) er
 	if u.report.Status = report.Current; len(u.stored) == 0 {
 		return nil
 	}
-	allowed, err := observed.Allow(u.Allow, u.stored)
+	seen, err := u.observe(others, tried)
 	if err != nil {
 		return err
 	}
-	u.planner = &planner.Planner{
-		Stack: u.stack, Stored: u.stored, Others: others, Tried: tried,
-		Rules: u.Rules, Moves: u.Moves, Allowed: allowed, NoRead: u.NoRead, SavesRules: u.SavesRules,
-	}
-	seen, err := u.observe(others)
-	if err != nil {
-		return err
-	}
-	u.plan, err = judge.Plan(u.state, seen, judge.Options{Moves: u.Moves, Allowed: allowed, SavesRules: u.SavesRules})
+	u.plan, err = judge.Plan(u.state, seen, judge.Options{Moves: u.Moves, Allowed: u.planner.Allowed, SavesRules: u.SavesRules})
 	if err != nil {
 		return err
 	}
@@ -112,7 +104,24 @@ func (u *upgrade) makePlan(others []observed.OtherStack, tried *atomic.Int64) er
 	return err
 }
 
-func (u *upgrade) observe(others []observed.OtherStack) (seen observed.Stack, err error) {
+// Observe returns the selected stack's export, and all that its plan would be made from. That has secrets in plain text.
+func Observe(ctx context.Context, o Options) (original []byte, seen observed.Stack, err error) {
+	u := &upgrade{Options: &o}
+	if u.snapshot, err = read(ctx, "", false); err == nil {
+		seen, err = u.observe(nil, &atomic.Int64{})
+	}
+	return u.original, seen, err
+}
+
+func (u *upgrade) observe(others []observed.OtherStack, tried *atomic.Int64) (seen observed.Stack, err error) {
+	allowed, err := observed.Allow(u.Allow, u.stored)
+	if err != nil {
+		return seen, err
+	}
+	u.planner = &planner.Planner{
+		Stack: u.stack, Stored: u.stored, Others: others, Tried: tried,
+		Rules: u.Rules, Moves: u.Moves, Allowed: allowed, NoRead: u.NoRead, SavesRules: u.SavesRules,
+	}
 	seen = observed.Stack{Stored: u.stored, Others: others}
 	if seen.Preview, err = u.planner.Preview(); err != nil {
 		return seen, err

@@ -13,6 +13,7 @@ import (
 func tempting() []history {
 	return []history{
 		member(), listener(), blobStore("blob_store", false), blobStore("blob_vault", true), backedDisk(),
+		tenant("tenant", nil), tenant("strict_tenant", principalID(PrincipalPrefix)),
 		signingKey(), hook(), function(), credential(), trail(),
 	}
 }
@@ -28,6 +29,15 @@ func member() history {
 		}
 	}
 	return history{name: "member", old: release("token"), new: release("apiToken")}
+}
+
+// tenant gains a replacing account, whose default is the provider's token.
+func tenant(name string, validate func(string) error) history {
+	h := gaining(name, spec{attributes: named(nil)}, attributes{"account": {forceNew: true, validate: validate}})
+	h.new.bridge = func(r *info.Resource) {
+		r.Fields = map[string]*info.Schema{"account": {Default: &info.Default{Config: "apiToken"}}}
+	}
+	return h
 }
 
 // listener gains minTls, whose default no old object has.

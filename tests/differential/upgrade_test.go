@@ -18,8 +18,8 @@ func (s stack) upgradeAndUp(next step) engine.Result {
 		return s.up(next)
 	}
 	h := s.history
-	report := s.upgrade()
-	if blocked := report.Stacks[0].Blocked; len(blocked) > 0 {
+	all := s.upgrade()
+	if blocked := all.Stacks[0].Blocked; len(blocked) > 0 {
 		partial := next
 		partial.groups = slices.Clone(next.groups)
 		for group := range groupCount {
@@ -28,13 +28,13 @@ func (s stack) upgradeAndUp(next step) engine.Result {
 			}
 		}
 		require.NoError(s.t, s.Write(h.program(partial, next.release)))
-		report = s.upgrade()
+		all = s.upgrade()
 		require.NoError(s.t, s.Write(h.program(next, next.release)))
 	}
-	if !report.Succeeded() {
-		text := report.Plan() + report.Result()
+	if !all.Succeeded() {
+		text := all.Plan() + all.Result()
 		for group := range groupCount {
-			if slices.ContainsFunc(report.Stacks[0].Blocked, func(f *report.Finding) bool { return concerns(f, group) }) {
+			if slices.ContainsFunc(all.Stacks[0].Blocked, func(f *report.Finding) bool { return concerns(f, group) }) {
 				text += "\n" + h.story(group, h.upgradeStep())
 			}
 		}
@@ -56,16 +56,16 @@ func (h history) deployedBefore(stepIndex, index int) group {
 func concerns(f *report.Finding, group int) bool { return f.URN != "" && belongs(f.URN.Name(), group) }
 
 // upgrade runs the command, which must not write to the cloud whatever its verdict.
-func (s stack) upgrade() (report report.Report) {
+func (s stack) upgrade() (all report.Report) {
 	var stdout bytes.Buffer
 	cmd := s.Tool(stateshimBinary, append([]string{"upgrade", "--yes", "--json"}, s.ruleFlags...)...)
 	cmd.Stdout = &stdout
 	result, err := s.Observe(cmd)
 	require.NoError(s.t, err)
-	require.NoError(s.t, json.Unmarshal(stdout.Bytes(), &report), result.Output)
+	require.NoError(s.t, json.Unmarshal(stdout.Bytes(), &all), result.Output)
 	require.Empty(s.t, result.Writes(), "the upgrade wrote to the cloud")
-	require.Equal(s.t, !report.Succeeded(), result.Failed, result.Output)
-	r := report.Stacks[0]
+	require.Equal(s.t, !all.Succeeded(), result.Failed, result.Output)
+	r := all.Stacks[0]
 	s.t.Logf("%s: %d migrate, %d left, %d blocked", r.Status, len(r.Migrates), len(r.Left), len(r.Blocked))
-	return report
+	return all
 }

@@ -21,6 +21,7 @@ type Program struct {
 	// Release is the provider version of every resource that names none.
 	Release   acme.Release
 	Resources Resources
+	Config    Map
 	Variables Map
 	Outputs   Map
 }
@@ -40,6 +41,7 @@ type Resource struct {
 func (p Program) And(others ...Program) Program {
 	for _, other := range others {
 		p.Resources = merged(p.Resources, other.Resources)
+		p.Config = merged(p.Config, other.Config)
 		p.Variables = merged(p.Variables, other.Variables)
 		p.Outputs = merged(p.Outputs, other.Outputs)
 	}
@@ -95,10 +97,11 @@ func (s *Stack) Write(p Program) error {
 	return writeJSON(s.path(projectDir, "Pulumi.yaml"), struct {
 		Name      string    `json:"name"`
 		Runtime   string    `json:"runtime"`
+		Config    Map       `json:"config,omitempty"`
 		Variables Map       `json:"variables,omitempty"`
 		Resources Resources `json:"resources,omitempty"`
 		Outputs   Map       `json:"outputs,omitempty"`
-	}{projectName, "yaml", p.Variables, resources, p.Outputs})
+	}{projectName, "yaml", p.Config, p.Variables, resources, p.Outputs})
 }
 
 func merged[M ~map[string]V, V any](base, over M) M {

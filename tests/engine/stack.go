@@ -188,6 +188,9 @@ func (s *Stack) Fork(names ...string) error {
 // Settings is the project's config file for a stack.
 func (s *Stack) Settings(stack string) string { return s.path(projectDir, "Pulumi."+stack+".yaml") }
 
+// Backups is the folder in which stateshim saves them by default.
+func (s *Stack) Backups() string { return s.path(homeDir, "stateshim", "backups") }
+
 func (s *Stack) path(elements ...string) string {
 	return filepath.Join(s.dir, filepath.Join(elements...))
 }

@@ -117,8 +117,9 @@ func TestDiffThatFailsOneWayBlocksNoDelete(t *testing.T) {
 	program := engine.Program{Release: acme.New}.
 		With("big", pool("cache", "east", 100)).With("small", pool("cache", "west", 1))
 	deploy(t, program).write(without(program, "big")).in(everyMode, func(t *testing.T, s stack) {
-		s.up()
+		up := s.up()
 		assert.Equal(t, []string{"pool west:cache"}, s.objects())
+		assert.NotContains(t, up.Output, "error", "the guard's own question is no failure of the run")
 	})
 }
 

@@ -90,19 +90,19 @@ func (w *world) upgrade(flags ...string) *report.Stack {
 	cmd := w.stack.stateshim(append([]string{"upgrade", "--json"}, flags...)...)
 	cmd.Stderr = &stderr
 	text, _ := cmd.Output() // the report has the status
-	var report report.Report
-	require.NoError(w.t, json.Unmarshal(text, &report), stderr.String())
-	w.t.Log("\n" + report.Plan() + report.Result())
+	var all report.Report
+	require.NoError(w.t, json.Unmarshal(text, &all), stderr.String())
+	w.t.Log("\n" + all.Plan() + all.Result())
 	assert.NotContains(w.t, string(text)+stderr.String(), secretMark)
-	return report.Stacks[0]
+	return all.Stacks[0]
 }
 
 // expectBlocked also checks that Pulumi's own advice would have done no better.
 func (w *world) expectBlocked(want map[string]string) {
 	result := w.upgrade("--yes")
-	require.Equal(w.t, result.Blocked, report.Status)
+	require.Equal(w.t, report.Blocked, result.Status)
 	require.Len(w.t, result.Blocked, len(want))
-	for _, f := range report.Blocked {
+	for _, f := range result.Blocked {
 		require.Contains(w.t, want, f.URN.Name())
 		assert.Contains(w.t, f.What+" "+f.Fix, want[f.URN.Name()])
 	}
@@ -117,10 +117,10 @@ func (w *world) expectBlocked(want map[string]string) {
 func (w *world) expectRefused(rules string) {
 	path := w.stack.path("rules.yaml")
 	write(w.t, path, rules)
-	report := w.upgrade("--dry-run", "--rules", path)
-	assert.Equal(w.t, report.Failed, report.Status)
-	assert.Contains(w.t, report.Error, "did you mean")
-	assert.Empty(w.t, report.Notes)
+	result := w.upgrade("--dry-run", "--rules", path)
+	assert.Equal(w.t, report.Failed, result.Status)
+	assert.Contains(w.t, result.Error, "did you mean")
+	assert.Empty(w.t, result.Notes)
 }
 
 func (w *world) compareWithOracle(s stage) {

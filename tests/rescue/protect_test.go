@@ -398,16 +398,19 @@ func TestProtectAllowsNoDownloadInMidRun(t *testing.T) {
 	assert.Empty(t, server.downloads())
 }
 
-func TestDeleteOfAnIDThatAnotherTypeTookIsAWarning(t *testing.T) {
+func TestDeleteOfAnIDThatAnotherTypeTookStops(t *testing.T) {
 	t.Parallel()
 	as := func(kind string) engine.Program {
 		return engine.Program{Release: acme.New}.With(kind, programs.Resource(kind, engine.Map{"name": "mail"}))
 	}
 	s := deploy(t, as("variable")).write(as("secret"))
-	assert.Empty(t, said(s.clone().succeeds("up", "--skip-preview"), "variable"), "the bare provider")
+	assert.Contains(t, s.clone().succeeds("up", "--skip-preview").Writes(), "delete variable mail", "the bare provider")
+	unguarded := file(t, `{version: 1, provider: {name: acme, since: 2.0.0}, resources: {"`+string(acme.Token("variable"))+`": {identity: none}}}`)
+	assert.Contains(t, s.clone().through("--rules", unguarded).succeeds("up", "--skip-preview").Writes(), "delete variable mail")
 
-	up := s.clone().through().succeeds("up", "--skip-preview")
-	assert.Contains(t, up.Writes(), "delete variable mail")
+	up := s.clone().through().run("up", "--skip-preview")
+	assert.True(t, up.Failed)
+	assert.NotContains(t, up.Writes(), "delete variable mail")
 	warning := said(up, "variable")
 	require.Contains(t, warning, `variable "variable" has the ID "mail", and secret "secret" has just been created`)
 

@@ -126,7 +126,7 @@ func (s soak) requireRecovery(t *testing.T, stack *engine.Stack, output string, 
 	requireNoLeak(t, stack, output)
 }
 
-// requireNoLeak looks at the output, the backend, the project with its backups, and the temporary files.
+// requireNoLeak looks at the output, the backend, the project, the backups, and the temporary files.
 func requireNoLeak(t *testing.T, s *engine.Stack, output string) {
 	t.Helper()
 	require.NotContains(t, output, acme.SecretPrefix)
@@ -134,8 +134,11 @@ func requireNoLeak(t *testing.T, s *engine.Stack, output string) {
 	require.NoError(t, err)
 	require.Empty(t, leaks)
 	cmd := s.Command()
-	for _, dir := range []string{cmd.Dir, variable(cmd, "TMPDIR")} {
+	for _, dir := range []string{cmd.Dir, variable(cmd, "PULUMI_HOME"), variable(cmd, "TMPDIR")} {
 		require.NoError(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			if entry != nil && entry.Name() == "plugins" { // the provider has the prefix in its code
+				return fs.SkipDir
+			}
 			// The program is where the secret inputs come from.
 			if err != nil || !entry.Type().IsRegular() || path == filepath.Join(cmd.Dir, "Pulumi.yaml") {
 				return err

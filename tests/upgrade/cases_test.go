@@ -144,7 +144,7 @@ func TestAnIDThatAnUpdateChangedIsNoMigration(t *testing.T) {
 	s := newStack(t, engine.Current, acme.Plugin{Unruly: true}).up(repository(acme.Old, "first")).up(repository(acme.Old, "second"))
 	require.EqualValues(t, "first", s.state().Resource("repo").ID)
 	// This rule never applies. It only makes the type one whose IDs could have been migrated.
-	s.write(repository(acme.New, "second")).isStopped(report.Current, "--rules", file(t, `
+	o := s.write(repository(acme.New, "second")).upgrades("--rules", file(t, `
 version: 1
 provider: {name: acme, since: 2.0.0}
 resources:
@@ -152,4 +152,6 @@ resources:
     rules:
       - rewrite: {path: id, match: 'old-(.*)', to: '$1'}
 `))
+	assert.Empty(t, o.Migrates)
+	assert.EqualValues(t, "first", s.state().Resource("repo").ID)
 }

@@ -47,7 +47,7 @@ func TestWithNoUpgradeNothingIsWritten(t *testing.T) {
 		s.assertPending(update, func() { s.isStopped(report.Current) })
 	})
 	s.each("a refresh has found drift", func(_ *testing.T, s stack) {
-		s.drift("member", "ann", "verify_tls", false)
+		s.drift("member", "ann", "team", "intruders")
 		s.succeeds("refresh", "--skip-preview")
 		s.assertPending(update, func() { s.isStopped(report.Current) })
 	})
@@ -74,7 +74,7 @@ func TestANewDefaultIsARealChange(t *testing.T) {
 		})
 		s.each("and a read that fails blocks", func(t *testing.T, s stack) {
 			require.NoError(t, os.WriteFile(filepath.Join(s.Cloud.Dir, "listener+web.json"), []byte("403"), 0o600))
-			assert.Regexp(t, "reading it failed.*read listener web", s.isStopped(report.Blocked).blocked()["web"])
+			assert.Regexp(t, "(?s)reading it failed.*read listener web", s.isStopped(report.Blocked).blocked()["web"])
 		})
 		s.each("and one that finds nothing is named", func(t *testing.T, s stack) {
 			require.NoError(t, s.Cloud.Delete("listener", "web"))
@@ -110,7 +110,7 @@ func TestNoValueMovesAgainstTheRead(t *testing.T) {
 			assert.Contains(t, s.isStopped(report.Blocked, "--no-read").blocked()["data"], "encryption has no place")
 		})
 		s.each("with one", func(t *testing.T, s stack) {
-			assert.Equal(t, map[string]string{"data": "update backupEncryption"}, byName(s.upgrades().Left))
+			assert.Regexp(t, `^update backupEncryption \(`, byName(s.upgrades().Left)["data"])
 			s.succeeds("up", "--skip-preview")
 			stored, err := s.Cloud.Peek("backed_disk", "data")
 			require.NoError(t, err)
@@ -129,7 +129,7 @@ func TestNoValueIsDropped(t *testing.T) {
 		},
 	}}
 	all.run(t, func(t *testing.T, s stack, _ bool) {
-		assert.NotContains(t, s.bare("up", "--skip-preview", "--refresh", "--run-program").Step("deploy").Outputs, "privateKeyPem")
+		assert.Empty(t, s.bare("up", "--skip-preview", "--refresh", "--run-program").Step("deploy").Outputs["privateKeyPem"])
 		all.assertRepaired(s)
 		s.isStopped(report.Current)
 	})

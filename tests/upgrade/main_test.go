@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
-	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
@@ -186,11 +185,10 @@ func (s stack) assertNothingInPlainText() {
 	files, err := s.StateFilesWith(acme.SecretPrefix)
 	require.NoError(s.t, err)
 	assert.Empty(s.t, files)
-	project := os.DirFS(s.Command().Dir)
-	backups, err := fs.Glob(project, "stateshim-backup-*")
+	backups, err := filepath.Glob(filepath.Join(s.Backups(), "*"))
 	require.NoError(s.t, err)
-	for _, name := range backups {
-		text, err := fs.ReadFile(project, name)
+	for _, path := range backups {
+		text, err := os.ReadFile(path)
 		require.NoError(s.t, err)
 		assert.NotContains(s.t, string(text), acme.SecretPrefix)
 	}

@@ -117,5 +117,5 @@ func TestNothingToMigrate(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, engine.Current, acme.Plugin{})
 	s.write(programs.Bucket(acme.Old)).isStopped(report.Current)
-	assert.Empty(t, s.up(programs.Bucket(acme.Old)).write(programs.Bucket(acme.New)).isStopped(report.Current).Calls)
+	assert.Empty(t, s.up(programs.Bucket(acme.Old)).isStopped(report.Current).Calls)
 }

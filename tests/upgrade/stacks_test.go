@@ -162,10 +162,59 @@ func TestAStackGoesAfterThoseThatItReads(t *testing.T) {
 
 	o := s.upgrade("--all", "--dry-run")
 	assert.Contains(t, o.text, `It reads stack "zone", whose outputs change: id [dev]`)
-	assert.Contains(t, o.text, "may block once that stack is upgraded")
+	assert.Equal(t, []string{"id", "seen"}, o.of("dev").Outputs, "it is planned on the outputs that zone is to have")
 
 	s.upgrades("--all", "--jobs=1")
 	outputs := s.state().Outputs()
 	assert.Contains(t, outputs["id"], "/servicePrincipals/")
 	assert.Equal(t, outputs["id"], outputs["seen"])
+}
+
+func TestAStackWaitsForOneThatItsOutputsWouldBlock(t *testing.T) {
+	t.Parallel()
+	// Each stack reads the one that its config names: "dev" reads "zone", and "zone" reads "fixed", which stays old.
+	source := func(release acme.Release) engine.Program {
+		p := programs.Principal(release).WithInput("reader", "principal", `${other.outputs["id"]}`).With("other", engine.Resource{
+			Type: "pulumi:pulumi:StackReference", Properties: engine.Map{"name": "organization/shop/${reads}"},
+			Options: engine.Map{"version": ""},
+		})
+		p.Config, p.Outputs = engine.Map{"reads": engine.Map{"default": "fixed"}}, engine.Map{"id": "${principal.id}"}
+		return p
+	}
+	first := programs.Principal(acme.Old)
+	first.Outputs = engine.Map{"id": "${principal.id}"}
+	s := deploy(t, first).fork("fixed").up(source(acme.Old)).fork("zone")
+	s.pulumi("config", "set", "reads", "zone")
+	s.up(source(acme.Old)).write(source(acme.New))
+	both := []string{"--stack=dev", "--stack=zone"}
+
+	dry := s.upgrade(append(both, "--dry-run")...)
+	assert.Equal(t, map[report.Status][]string{report.Blocked: {"dev", "zone"}}, dry.byStatus())
+	var o outcome
+	assert.Empty(t, s.written(func() { o = s.upgrade(append(both, "--yes")...) }))
+	assert.Contains(t, o.text, `would be replaced: principal is given an output of stack "zone"`)
+	assert.Contains(t, o.text, `It waits for stack "dev"`)
+
+	s.upgrades("--stack=zone")
+	assert.Contains(t, s.write(source(acme.Old)).succeeds("preview").Changes()["reader"], "replace", "what it would have led to")
+}
+
+func TestAStackWithNoSettingsFileFails(t *testing.T) {
+	t.Parallel()
+	source := func(release acme.Release) engine.Program {
+		p := programs.Principal(release)
+		p.Config, p.Outputs = engine.Map{"tier": engine.Map{"default": "small"}}, engine.Map{"tier": "${tier}"}
+		return p
+	}
+	s := newStack(t, engine.Current, acme.Plugin{})
+	s.pulumi("config", "set", "tier", "large")
+	s.up(source(acme.Old)).fork("copy", "prod").write(source(acme.New))
+	for _, name := range []string{"dev", "copy"} {
+		require.NoError(t, os.Remove(s.Settings(name)))
+	}
+	var o outcome
+	assert.Equal(t, []string{"prod"}, s.written(func() { o = s.upgrade("--all", "--yes") }))
+	assert.Contains(t, o.of("dev").Error, "no settings file here, and its last update had the config shop:tier")
+	assert.Contains(t, o.of("copy").Error, "no settings file here, and no history")
+	assert.Equal(t, "large", s.state().Outputs()["tier"])
 }

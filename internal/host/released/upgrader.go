@@ -27,6 +27,8 @@ type Upgrader struct {
 	migration.None
 	// Linked means that the binary has the shim inside, and migrates by itself.
 	Linked atomic.Bool
+	// AsksOfEach makes a preview for every resource, and not one for each shape of state. Set it before the first call.
+	AsksOfEach bool
 
 	provider pulumirpc.ResourceProviderServer
 	process  *operation.Process
@@ -98,7 +100,7 @@ func (u *Upgrader) upgradeByPreview(ctx context.Context, req *pulumirpc.DiffRequ
 	version, known := u.SchemaVersion(ctx, urn, stored)
 	// With no upgrader to run, only names and shapes can change, so one answer holds for all state of the same
 	// shape.
-	shape, settled := u.shapeOf(urn.Type(), stored.Outputs), known && label == version
+	shape, settled := u.shapeOf(urn.Type(), stored.Outputs), known && label == version && !u.AsksOfEach
 	if settled && u.isCurrent(shape) {
 		return nil, nil
 	}

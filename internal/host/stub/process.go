@@ -26,9 +26,9 @@ type process struct {
 // An announcer gets a plugin's port, and returns what the engine reads in its place. False kills the plugin.
 type announcer func(port int) (line string, ok bool)
 
-// startProcess starts a plugin with the stub's own arguments, directory, environment and streams.
-func startProcess(path string, holdsPanics bool, announce announcer) (*process, error) {
-	p := &process{cmd: exec.Command(path, os.Args[1:]...), serving: make(chan struct{}), ended: make(chan struct{})}
+// startProcess starts a plugin with the stub's own directory, environment and streams.
+func startProcess(path string, args []string, holdsPanics bool, announce announcer) (*process, error) {
+	p := &process{cmd: exec.Command(path, args...), serving: make(chan struct{}), ended: make(chan struct{})}
 	output, input, err := os.Pipe()
 	if err != nil {
 		return nil, err

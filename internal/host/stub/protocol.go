@@ -23,9 +23,11 @@ type Plugin struct {
 	Path       string
 }
 
-// A Request is the first message of a stub to the run. It has either Started or Called.
+// A Request is the first message of a stub to the run. It has one of Engine, Started and Called.
 type Request struct {
-	Token   string
+	Token string
+	// Engine asks for a relay in front of that address, for a provider's logs.
+	Engine  string
 	Started *Report
 	Called  *Call
 }
@@ -34,6 +36,8 @@ type Request struct {
 type Report struct {
 	Plugin
 	Port int
+	// LogPort is that of the relay which the plugin has been given for the engine. It is 0 for a language host.
+	LogPort int
 	// Restarts means that the stub can start the plugin again.
 	Restarts bool
 	// Engine is the address of the engine that started the plugin. It identifies one Pulumi operation.
@@ -57,7 +61,7 @@ type Call struct {
 	Env  []string
 }
 
-// An Answer has the relay's port for a Report, the variables to set for a Call, or the reason to stop.
+// An Answer has the relay's port for a Report or an Engine, the variables to set for a Call, or the reason to stop.
 type Answer struct {
 	Port  int
 	Env   []string

@@ -10,6 +10,7 @@ package stub
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -39,7 +40,7 @@ func init() {
 }
 
 // runPlugin runs the real plugin as the engine would have, with the same arguments, directory, environment
-// and output, and returns its exit code. Only the port that it announces is another.
+// and output, and returns its exit code. Only the port that it announces, and that of the engine, are others.
 func runPlugin() (int, error) {
 	self, err := exec.LookPath(os.Args[0])
 	if err != nil {
@@ -61,10 +62,19 @@ func runPlugin() (int, error) {
 		return 0, fmt.Errorf("the run that %s belongs to is over: %w", target.Path, err)
 	}
 	restarts := target.Kind == "resource" && os.Getenv(RestartVariable) == token
-	s := &supervisor{path: target.Path, control: control, holdsPanics: restarts, answers: make(chan Answer, 1)}
+	args, logPort := slices.Clone(os.Args[1:]), 0
+	if last := len(args) - 1; target.Kind == "resource" && last >= 0 && strings.Contains(args[last], ":") {
+		logs, port, err := relayEngine(address, Request{Token: token, Engine: args[last]})
+		if err != nil {
+			return 0, err
+		}
+		defer logs.Close()
+		args[last], logPort = fmt.Sprintf("127.0.0.1:%d", port), port
+	}
+	s := &supervisor{path: target.Path, args: args, control: control, holdsPanics: restarts, answers: make(chan Answer, 1)}
 	p, err := s.start(func(port int) (string, bool) {
 		request := Request{Token: token, Started: report(target, port)}
-		request.Started.Restarts = restarts
+		request.Started.Restarts, request.Started.LogPort = restarts, logPort
 		_ = json.NewEncoder(control).Encode(request) // a failure closes answers
 		a := <-s.answers
 		if a.Port == 0 {
@@ -84,6 +94,19 @@ func runPlugin() (int, error) {
 		return 0, p.err
 	}
 	return ExitCode(p.cmd.ProcessState), nil
+}
+
+// relayEngine gets a port that leads to the engine for as long as the connection is open.
+func relayEngine(run string, request Request) (_ net.Conn, port int, err error) {
+	conn, err := net.Dial("tcp", run)
+	if err != nil {
+		return nil, 0, err
+	}
+	var a Answer
+	if err := errors.Join(json.NewEncoder(conn).Encode(request), json.NewDecoder(conn).Decode(&a)); err != nil || a.Port == 0 {
+		return nil, 0, errors.Join(fmt.Errorf("the run does not serve this plugin: %s", a.Error), err, conn.Close())
+	}
+	return conn, a.Port, nil
 }
 
 func report(target Plugin, port int) *Report {

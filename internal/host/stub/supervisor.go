@@ -11,6 +11,7 @@ import (
 // A supervisor runs a plugin for as long as the run lasts.
 type supervisor struct {
 	path        string
+	args        []string
 	control     net.Conn
 	holdsPanics bool
 	// answers is closed when the run is over.
@@ -19,7 +20,7 @@ type supervisor struct {
 }
 
 func (s *supervisor) start(announce announcer) (*process, error) {
-	p, err := startProcess(s.path, s.holdsPanics, announce)
+	p, err := startProcess(s.path, s.args, s.holdsPanics, announce)
 	if err == nil {
 		s.current.Store(p)
 	}

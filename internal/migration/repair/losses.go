@@ -139,14 +139,21 @@ func (s *search) erased(a *attempt) []resource.PropertyKey {
 	return slices.DeleteFunc(emptied, func(key resource.PropertyKey) bool { return carried.holds(before[key], false) })
 }
 
-// keepUnplaced returns the planned outputs, with each lost value where it was. The provider does not get those.
-func (s *search) keepUnplaced(a *attempt) resource.PropertyMap {
-	planned := a.plan().State.Outputs
-	var paths []rule.Path
-	for _, m := range s.lost(a) {
-		if m.isGone() && len(facts(planned, m.Path)) == 0 {
-			paths = append(paths, m.Path)
+// settleMisfits returns the planned outputs with each lost value where it was, though not for the provider to see. A
+// value that has come to a new place leaves its old one.
+func (s *search) settleMisfits(a *attempt) resource.PropertyMap {
+	planned, unplaced := a.plan().State.Outputs, s.unplaced(a)
+	var placed, lost []rule.Path
+	for _, m := range s.shape.misfits(migrate.State{Outputs: planned}) {
+		isUnplaced := slices.ContainsFunc(unplaced, func(other misfit) bool { return slices.Equal(other.Path, m.Path) })
+		if a.take != nil && m.isGone() && !isZero(m.Value) && !isUnplaced {
+			placed = append(placed, m.Path)
 		}
 	}
-	return rule.GraftAside(planned, a.Ruled.Outputs, paths)
+	for _, m := range s.lost(a) {
+		if m.isGone() && len(facts(planned, m.Path)) == 0 {
+			lost = append(lost, m.Path)
+		}
+	}
+	return rule.GraftAside(rule.Graft(planned, nil, placed), a.Ruled.Outputs, lost)
 }

@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -32,6 +33,10 @@ func (s *search) read() {
 func (s *search) readAs(a *attempt) (read migrate.State, found bool) {
 	read, s.readErr = a.Read(s.ctx)
 	s.readFrom, s.evidence = a, nil
+	if errors.Is(s.readErr, migration.ErrNoRead) { // like an echo, that shows nothing
+		s.readErr = nil
+		return read, false
+	}
 	if s.readErr == nil {
 		s.evidence = s.compare(a, read.Outputs)
 	}

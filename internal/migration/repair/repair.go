@@ -118,7 +118,7 @@ func (s *search) result() Result {
 		return r
 	}
 	r.Plan = s.best.plan()
-	r.Plan.State.Outputs = s.keepUnplaced(s.best)
+	r.Plan.State.Outputs = s.settleMisfits(s.best)
 	r.Caused, r.Orphans, r.Overwritten = s.caused(), s.orphans(), s.overwritten()
 	return r
 }

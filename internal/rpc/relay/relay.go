@@ -23,7 +23,7 @@ import (
 // A Relay serves what its target serves.
 type Relay struct {
 	// Around, if set before Serve, makes each unary call of [Relay.Call] and [Relay.Invoke].
-	Around func(ctx context.Context, method string, req, resp proto.Message, send Sender) error
+	Around Around
 	// OnClose, if set, is called when the relay has closed.
 	OnClose func()
 
@@ -34,6 +34,9 @@ type Relay struct {
 	target  string
 	byAgent map[string]*grpc.ClientConn
 }
+
+// An Around makes a call by way of send.
+type Around func(ctx context.Context, method string, req, resp proto.Message, send Sender) error
 
 // A Handler takes over one method. It may end by calling [Relay.Forward] or [Relay.Call].
 type Handler func(stream grpc.ServerStream) error

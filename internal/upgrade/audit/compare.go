@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -49,6 +50,8 @@ func isStoredAs(v resource.PropertyValue, text gjson.Result) bool {
 		return text.Exists() && text.Type == gjson.Null
 	case string, bool, float64:
 		return v == text.Value() || member(text, resource.SigKey).Exists() && !isSecret(text)
+	case json.Number:
+		return string(v) == text.Raw
 	case *resource.Secret:
 		return isSecret(text) && isStoredAs(v.Element, gjson.Parse(text.Get("plaintext").Str))
 	case []resource.PropertyValue:

@@ -162,3 +162,22 @@ func TestAStackThatChangedMeanwhileIsLeftAlone(t *testing.T) {
 	assert.NotEmpty(t, state.Resource("theirs").URN)
 	assert.NotEmpty(t, state.Resource("logs").URN)
 }
+
+func TestAReferenceInsideASecretFollows(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	s.run("up", shop("logs", "reader"))
+	state, old := s.state(), shop("logs", "reader").URN("logs")
+	reference := engine.Map{resource.SigKey: resource.ResourceReferenceSig, "urn": old, "id": "logs"}
+	text, err := json.Marshal(reference)
+	require.NoError(t, err)
+	state.Deployment.Resources[0].Outputs = engine.Map{"bucket": engine.Map{resource.SigKey: resource.SecretSig, "plaintext": string(text)}}
+	require.NoError(t, s.Import(state))
+
+	s.mv("logs", "audit")
+	moved := fmt.Sprint(s.state().Outputs()["bucket"])
+	assert.Contains(t, moved, shop("audit", "reader").URN("audit"))
+	leaks, err := s.StateFilesWith(secret)
+	require.NoError(t, err)
+	assert.Empty(t, leaks)
+}

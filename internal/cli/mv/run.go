@@ -61,7 +61,7 @@ func (o *options) run(cmd *cobra.Command) error {
 	case o.stack == "":
 		err = o.writeExport(cmd, state, &result)
 	case !plan.IsEmpty():
-		err = o.writeStack(cmd, original, state, &result)
+		err = o.writeStack(cmd, original, state, set, &result)
 	}
 	if err != nil || !o.json {
 		return err
@@ -144,7 +144,9 @@ func (o *options) writeExport(cmd *cobra.Command, state *export.Export, result *
 	return state.WriteFile(o.out)
 }
 
-func (o *options) writeStack(cmd *cobra.Command, original []byte, state *export.Export, result *mvResult) (err error) {
+func (o *options) writeStack(
+	cmd *cobra.Command, original []byte, state *export.Export, set moves.Set, result *mvResult,
+) error {
 	if err := o.confirm(cmd); err != nil {
 		return err
 	}
@@ -152,7 +154,16 @@ func (o *options) writeStack(cmd *cobra.Command, original []byte, state *export.
 	if err != nil {
 		return err
 	}
-	receipt, err := o.live(cmd).Store(cmd.Context(), folder, original, state)
+	stack := o.live(cmd)
+	if result.Encrypted > 0 {
+		decrypted, err := withReferencesInView(cmd.Context(), stack, original, set)
+		if err != nil {
+			return err
+		} else if decrypted != nil {
+			state, stack.Stdin = decrypted, nil // so that it goes through no file
+		}
+	}
+	receipt, err := stack.Store(cmd.Context(), folder, original, state)
 	if result.Backup, result.Undo = receipt.Backup, receipt.Undo; result.Backup != "" {
 		cmd.PrintErrf("Saved a backup in %s\n", moves.Printable(result.Backup))
 	}

@@ -23,7 +23,7 @@ func (o *options) printPlan(cmd *cobra.Command, result mvResult) error {
 		w = cmd.ErrOrStderr()
 	}
 	_, err := io.WriteString(w, result.Describe())
-	if result.Encrypted > 0 {
+	if result.Encrypted > 0 && o.stack == "" {
 		cmd.PrintErrf("Secrets stay encrypted (%d), "+
 			"so a resource reference inside one keeps its old URN until the next update.\n", result.Encrypted)
 	}

@@ -26,7 +26,7 @@ CASES ?= .
 AWS_VERSIONS := $(sort $(basename $(notdir $(wildcard tests/real/testdata/*/*.yaml))))
 real: real-machine engine bin/real/dynamic bin/real/tools $(AWS_VERSIONS:%=bin/real/aws-%)
 	cd tests && go build -ldflags "-s -w" -o ../bin/tools/stateshim github.com/stateshim/stateshim/cmd/stateshim
-	cd tests && go test ./real -count=1 -timeout 60m -parallel 4 -exec "$(CURDIR)/scripts/loopback" -run 'Cases/$(CASES)' -bin "$(CURDIR)/bin"
+	cd tests && go test ./real -count=1 -timeout 60m -parallel 4 -exec "$(CURDIR)/scripts/loopback" -run 'Cases/($(CASES))' -bin "$(CURDIR)/bin"
 
 real-machine:
 	@scripts/check-real

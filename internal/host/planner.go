@@ -16,8 +16,8 @@ import (
 type Planner interface {
 	// Provider returns what stands in the delete guard's place, in front of one provider process.
 	Provider(layer *migration.Layer) pulumirpc.ResourceProviderServer
-	// Started sees the config of a program that is about to run.
-	Started(*pulumirpc.RunRequest)
+	// Started sees the config and the environment of a program that is about to run.
+	Started(req *pulumirpc.RunRequest, variables []string)
 	// Registered, Invoked and WasRead may change the engine's answer, before the program gets it.
 	Registered(*pulumirpc.RegisterResourceRequest, *pulumirpc.RegisterResourceResponse)
 	Invoked(*pulumirpc.ResourceInvokeRequest, *pulumirpc.InvokeResponse)

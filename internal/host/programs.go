@@ -99,7 +99,7 @@ func (s *invocation) startProgram(
 		verdict, err = s.protection.holdDeletes(host, req, verdict)
 	}
 	if s.Planner != nil {
-		s.Planner.Started(req)
+		s.Planner.Started(req, host.Variables)
 	}
 	if s.monitors != nil && err == nil {
 		err = s.monitors.redirect(&req.MonitorAddress)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -95,28 +94,32 @@ func entriesOf(state *export.Export) (entries []observed.Entry, err error) {
 	return entries, nil
 }
 
-// checkSettings fails for a stack whose settings file is not in this checkout, since Pulumi would then run the
-// program on its defaults. A stack may do without the file if it gets the config of its last update anyway.
+// checkSettings fails for a stack whose config is not in this checkout, since Pulumi would then run the program on its
+// defaults. A stack may do without a settings file if it gets the config of its last update anyway.
 func checkSettings(ctx context.Context, stack pulumicli.Stack, isListed bool) error {
-	configured, _ := pulumicli.Configured() // without a project, the preview says so
-	if slices.Contains(configured, path.Base(stack.Name)) || os.Getenv("PULUMI_OPTION_CONFIG_FILE") != "" {
+	settings, _ := stack.Settings() // the preview says what is wrong with the project
+	if settings.HasConfig || os.Getenv("PULUMI_OPTION_CONFIG_FILE") != "" {
 		return nil
 	}
 	updates, err := stack.History(ctx)
 	if err != nil {
 		return err
 	}
-	updates = slices.DeleteFunc(updates, func(u pulumicli.Update) bool { return u.Kind == apitype.StackImportUpdate })
+	last := slices.IndexFunc(updates, func(u pulumicli.Update) bool { return u.Kind == apitype.UpdateUpdate })
 	switch {
-	case len(updates) == 0 && isListed:
+	case last < 0 && isListed && !settings.HasFile:
 		return errors.New("it has no settings file here, and no history that would show its config; name it with --stack")
-	case len(updates) == 0 || len(updates[0].Config) == 0:
+	case last < 0 || len(updates[last].Config) == 0:
 		return nil
 	}
 	config, err := stack.Config(ctx)
-	if missing := updates[0].Config.NotIn(config); err == nil && len(missing) > 0 {
-		return fmt.Errorf("it has no settings file here, and its last update had the config %s; "+
-			"add the file, or get it back with `pulumi config refresh`", strings.Join(missing, ", "))
+	// The project's own values change with the program. With no file, one may also be a default in a value's place.
+	missing := slices.DeleteFunc(updates[last].Config.NotIn(config), func(key string) bool {
+		return slices.Contains(settings.ProjectKeys, key) && (settings.HasFile || !isListed)
+	})
+	if err == nil && len(missing) > 0 {
+		return fmt.Errorf("it has no settings here, and its last update had the config %s. Add its settings file, or run "+
+			"`pulumi config refresh`. If it is meant to have none, write `config: {}` there", strings.Join(missing, ", "))
 	}
 	return err
 }

@@ -129,7 +129,10 @@ func TestNoValueIsDropped(t *testing.T) {
 		},
 	}}
 	all.run(t, func(t *testing.T, s stack, _ bool) {
-		assert.Empty(t, s.bare("up", "--skip-preview", "--refresh", "--run-program").Step("deploy").Outputs["privateKeyPem"])
+		control, err := s.Clone()
+		require.NoError(t, err)
+		stack{control, t}.succeeds("up", "--skip-preview", "--refresh", "--run-program")
+		assert.NotContains(t, stack{control, t}.pulumi("stack", "export", "--show-secrets"), acme.SecretPrefix+"key-deploy")
 		all.assertRepaired(s)
 		s.isStopped(report.Current)
 	})

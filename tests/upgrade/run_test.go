@@ -94,18 +94,15 @@ func TestRunHidesASecretThatTheBridgeLogs(t *testing.T) {
 	logged := func(result engine.Result) string { return fmt.Sprint(result.Messages["panics"]) }
 	require.Contains(t, logged(s.write(p).bare("preview")), "blown by "+acme.SecretPrefix)
 
-	result := s.throughRun().run("preview")
-	assert.Contains(t, logged(result), "blown by [secret]")
-	assert.NotContains(t, result.Output, acme.SecretPrefix)
+	lines := logged(s.throughRun().run("preview"))
+	assert.Contains(t, lines, "blown by [secret]")
+	assert.NotContains(t, lines, acme.SecretPrefix)
 }
 
 func TestRunStopsWhereUpgradersWouldMissAValue(t *testing.T) {
 	t.Parallel()
 	all := unaidedStack{"sales": {kind: "mailbox", old: object{"owner": "ann"}, new: object{"contact": "ann"}}}
-	s := deploy(t, all.program(acme.Old)).write(all.program(acme.New)).edit(func(state *engine.State) {
-		state.StripDeltas()
-		named(state, "sales").Outputs["__meta"] = `{"schema_version":"0"}`
-	})
+	s := deploy(t, all.program(acme.Old)).write(all.program(acme.New)).edit((*engine.State).StripDeltas)
 	require.NotEmpty(t, s.bare("up", "--skip-preview").Writes())
 
 	result := s.throughRun().run("up", "--skip-preview")

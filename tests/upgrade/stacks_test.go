@@ -214,7 +214,7 @@ func TestAStackWithNoSettingsFileFails(t *testing.T) {
 	}
 	var o outcome
 	assert.Equal(t, []string{"prod"}, s.written(func() { o = s.upgrade("--all", "--yes") }))
-	assert.Contains(t, o.of("dev").Error, "no settings file here, and its last update had the config shop:tier")
+	assert.Contains(t, o.of("dev").Error, "no settings here, and its last update had the config shop:tier")
 	assert.Contains(t, o.of("copy").Error, "no settings file here, and no history")
 	assert.Equal(t, "large", s.state().Outputs()["tier"])
 }

@@ -104,7 +104,7 @@ func TestAnInputThatTheProgramHasLostBlocks(t *testing.T) {
 
 	advice := s.isStopped(report.Blocked).blocked()["data"]
 	assert.Contains(t, advice, "the program no longer gives encryption; if that is not meant, write storageEncryption")
-	require.Contains(t, advice, "`drop: encryption, only: inputs`")
+	require.Contains(t, advice, "`{drop: encryption, only: inputs}`")
 	o := s.upgrades("--rules", file(t, `{version: 1, provider: {name: acme, since: 2.0.0}, resources: {"`+
 		string(acme.Token("backed_disk"))+`": {rules: [{drop: encryption, only: inputs}]}}}`))
 	assert.Contains(t, byName(o.Left)["data"], "update storageEncryption")

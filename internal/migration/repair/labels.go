@@ -59,6 +59,8 @@ func (s *search) chooseLabel(current int) *attempt {
 	switch {
 	case fitsAsOld && (!fitsAsCurrent || onlyAdds(asOld)):
 		return asOld
+	case len(misfits) > 0 && asOld.mends(asCurrent) && len(s.lost(asOld)) == 0: // the upgraders have used what did not fit
+		return asOld
 	case lacksUpgrader(asOld) && len(misfits) == 0, s.Advisory && fitsAsCurrent && asOld.failed():
 		return asCurrent
 	case asOld.isLike(asCurrent), s.Advisory:

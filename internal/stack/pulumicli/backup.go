@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -38,8 +39,8 @@ func NoBackup(err error) error {
 var unsafeInFileName = regexp.MustCompile(`[^\w.-]`)
 
 // backup writes an export to a new file that only its owner can read.
-func (s Stack) backup(dir string, project tokens.PackageName, text []byte) (path string, err error) {
-	name := []string{"stateshim-backup", string(project), s.Name, time.Now().UTC().Format("20060102T150405Z")}
+func (s Stack) backup(dir string, project tokens.PackageName, text []byte) (string, error) {
+	name := []string{"stateshim-backup", string(project), path.Base(s.Name), time.Now().UTC().Format("20060102T150405Z")}
 	file, err := os.CreateTemp(dir, unsafeInFileName.ReplaceAllString(strings.Join(name, "-"), "_")+"-*.json")
 	if err != nil {
 		return "", err

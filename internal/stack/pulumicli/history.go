@@ -57,8 +57,9 @@ func (c Config) NotIn(other Config) []string {
 	})
 }
 
-// othersSince lists the updates that an earlier history lacks, but for one import, which is the caller's own.
-func othersSince(earlier, now []Update) (others []Update) {
+// overwritten lists the updates that an earlier history lacks, and that may have come before the caller's import. A
+// self-managed backend has no entry for that import, so there it lists them all.
+func overwritten(earlier, now []Update) (others []Update) {
 	type identity struct {
 		kind       apitype.UpdateKind
 		start, end string
@@ -74,7 +75,7 @@ func othersSince(earlier, now []Update) (others []Update) {
 		case known[id] > 0:
 			known[id]--
 		case u.Kind == apitype.StackImportUpdate && !sawOwn:
-			sawOwn = true
+			sawOwn, others = true, nil // those so far are later
 		default:
 			others = append(others, u)
 		}

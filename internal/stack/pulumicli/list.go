@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
@@ -45,3 +47,31 @@ func Configured() (names []string, err error) {
 	}
 	return names, err
 }
+
+// Settings is what a checkout says of a stack's config.
+type Settings struct {
+	// HasFile is true also for the file that a preview creates, which has only the stack's encryption.
+	HasFile, HasConfig bool
+	// ProjectKeys has the keys that the project itself declares.
+	ProjectKeys []string
+}
+
+// Settings reads the project in the working directory. It asks no backend.
+func (s Stack) Settings() (settings Settings, err error) {
+	project, projectPath, err := workspace.DetectProjectAndPath()
+	if err != nil {
+		return settings, err
+	}
+	for key := range project.Config {
+		if !strings.Contains(key, ":") {
+			key = string(project.Name) + ":" + key
+		}
+		settings.ProjectKeys = append(settings.ProjectKeys, key)
+	}
+	name := workspace.ProjectFile + "." + path.Base(s.Name) + filepath.Ext(projectPath)
+	text, err := os.ReadFile(filepath.Join(filepath.Dir(projectPath), project.StackConfigDir, name))
+	settings.HasFile, settings.HasConfig = err == nil, configKey.Match(text)
+	return settings, nil
+}
+
+var configKey = regexp.MustCompile(`\b(config|environment)"?\s*:`)

@@ -1,6 +1,7 @@
 package pulumicli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -57,6 +58,9 @@ func (s Stack) Preview(ctx context.Context) (Digest, error) {
 
 // ParseDigest reads the output of a preview.
 func ParseDigest(text []byte) (digest Digest, err error) {
+	if _, rest, isPreceded := bytes.Cut(text, []byte("\n{\n")); isPreceded { // some warnings go to stdout
+		text = append([]byte("{"), rest...)
+	}
 	if err := json.Unmarshal(text, &digest); err != nil {
 		return digest, fmt.Errorf("reading the output of `pulumi preview --json`: %w", err)
 	}

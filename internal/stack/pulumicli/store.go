@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"syscall"
 
@@ -113,7 +114,7 @@ func (s Stack) replace(ctx context.Context, original []byte, state *export.Expor
 	if err := errors.Join(exportErr, historyErr); err != nil {
 		return nil, fmt.Errorf("the state was stored, but it is not known whether another update was overwritten: %w", err)
 	}
-	if others := othersSince(earlier, now); len(others) > 0 {
+	if others := overwritten(earlier, now); len(others) > 0 {
 		return nil, OverwroteError{others[0], s.Name}
 	}
 	return stored, nil
@@ -164,16 +165,19 @@ func (s Stack) importFromFile(ctx context.Context, check func() error, state *ex
 	return nil
 }
 
+var lostConnection = regexp.MustCompile(`waiting for import|performing HTTP request|\[5\d\d\]`)
+
 func listenTo(cmd *exec.Cmd) *bytes.Buffer {
 	said := &bytes.Buffer{}
 	cmd.Stdout, cmd.Stderr = said, said
 	return said
 }
 
-// importFailure leaves in doubt an import that was killed, since a service may still carry it out.
+// importFailure leaves in doubt an import that was killed or has lost its connection, since a service may still carry
+// it out.
 func importFailure(err error, said *bytes.Buffer, isUnchanged func() error) error {
 	var exit *exec.ExitError
-	gaveUp := errors.As(err, &exit) && exit.Exited()
+	gaveUp := errors.As(err, &exit) && exit.Exited() && !lostConnection.Match(said.Bytes())
 	err = fmt.Errorf("%w: %s", failed("stack import", err), bytes.TrimSpace(said.Bytes()))
 	if gaveUp && isUnchanged() == nil {
 		return untouchedError{err}

@@ -153,7 +153,7 @@ func (a *auditor) change(urn string, c plan.Change, before, after gjson.Result, 
 		a.fault("%s does not have the planned %s", urn, place)
 	case hasUnknown(now) && !hasUnknown(old):
 		a.fault("%s has an unknown value in %s", urn, place)
-	case known.isShownIn(now):
+	case !isBookkeeping(string(c.Key)) && known.isShownIn(now):
 		a.fault("%s has a secret without its mark in %s", urn, place)
 	}
 }

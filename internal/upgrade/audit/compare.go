@@ -70,6 +70,9 @@ func isSecret(text gjson.Result) bool { return member(text, resource.SigKey).Str
 
 func hasUnknown(text gjson.Result) bool { return strings.Contains(text.Raw, plugin.UnknownStringValue) }
 
+// isBookkeeping matches a bridge's notes on names and types.
+func isBookkeeping(key string) bool { return strings.HasPrefix(key, "__") }
+
 // plainTexts lists the strings that are under no secret mark.
 func plainTexts(text gjson.Result) (texts []string) {
 	switch {
@@ -77,7 +80,7 @@ func plainTexts(text gjson.Result) (texts []string) {
 		return []string{text.Str}
 	case text.Type == gjson.JSON && !isSecret(text):
 		text.ForEach(func(key, item gjson.Result) bool {
-			if !strings.HasPrefix(key.Str, "__") { // a bridge's notes on names and types
+			if !isBookkeeping(key.Str) {
 				texts = append(texts, plainTexts(item)...)
 			}
 			return true
@@ -92,7 +95,9 @@ type secretTexts map[string]bool
 func secretsOf(changes []plan.Change, entry gjson.Result) secretTexts {
 	found := secretTexts{}
 	for _, c := range changes {
-		found.add(c.From, false)
+		if !isBookkeeping(string(c.Key)) {
+			found.add(c.From, false)
+		}
 	}
 	if len(found) > 0 {
 		for _, text := range plainTexts(entry) {
@@ -115,8 +120,10 @@ func (s secretTexts) add(v resource.PropertyValue, isMarked bool) {
 			s.add(item, isMarked)
 		}
 	case resource.PropertyMap:
-		for _, field := range v {
-			s.add(field, isMarked)
+		for key, field := range v {
+			if !isBookkeeping(string(key)) {
+				s.add(field, isMarked)
+			}
 		}
 	}
 }

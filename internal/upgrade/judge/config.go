@@ -57,19 +57,22 @@ func migrateConfig(stored observed.Config, seen *observed.Provider) (_ resource.
 		config[key] = markedConfig(seen, key)
 	}
 	newKeys := slices.DeleteFunc(seen.Checked.StableKeys(), stored.Ruled.HasValue)
-	for _, key := range stored.Gone {
+	for _, key := range slices.Concat(stored.Gone, stored.Deprecated) {
 		leaves := leavesOf(config[key])
 		i := slices.IndexFunc(newKeys, func(successor resource.PropertyKey) bool {
 			return slices.Equal(leaves, leavesOf(seen.Checked[successor]))
 		})
 		switch {
+		case (i < 0 || len(leaves) == 0) && slices.Contains(stored.Deprecated, key):
+			continue
 		case len(leaves) == 0:
 		case i >= 0:
 			successor := markedConfig(seen, newKeys[i])
 			if config[key].ContainsSecrets() && !successor.IsSecret() {
 				successor = resource.MakeSecret(successor)
 			}
-			config[newKeys[i]], newKeys = successor, slices.Delete(newKeys, i, i+1)
+			config[newKeys[i]] = successor
+			newKeys = slices.Delete(newKeys, i, i+1)
 		case !slices.Contains(stored.Defaults, key):
 			orphans = append(orphans, key)
 		}

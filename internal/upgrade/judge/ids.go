@@ -94,41 +94,51 @@ func (j *judge) idBehind(s *subject, input resource.PropertyKey, old resource.Pr
 	text, _ := old.V.(string)
 	sources := j.ancestors(slices.Concat(s.NewState.PropertyDependencies[input], s.NewState.Dependencies))
 	moved := slices.DeleteFunc(slices.Clone(sources), func(source *subject) bool { return !source.changesID() })
-	moved = append(moved, j.shifts.movedIDs[text]...)
-	if len(moved) > 0 {
-		isInText := func(source *subject) bool { return strings.Contains(text, string(source.Stored.ID)) }
-		of := moved[max(slices.IndexFunc(moved, isInText), 0)]
-		return plan.IDChange{Of: of.urn, From: string(of.Stored.ID), To: string(of.Planned.ID), StillIn: of.IDStillIn}, true
-	}
 	for _, other := range j.stacksAmong(sources) {
-		if slices.ContainsFunc(other.Shifts, func(shift plan.Shift) bool { return shift.ByID }) {
+		if len(moved) == 0 && slices.ContainsFunc(other.Shifts, func(shift plan.Shift) bool { return shift.ByID }) {
 			return plan.IDChange{Stack: other.Name}, true
 		}
 	}
-	return plan.IDChange{}, false
+	if moved = append(moved, j.shifts.movedIDs[text]...); len(moved) == 0 {
+		return plan.IDChange{}, false
+	}
+	isInText := func(source *subject) bool { return strings.Contains(text, string(source.Stored.ID)) }
+	of := moved[max(slices.IndexFunc(moved, isInText), 0)]
+	return plan.IDChange{Of: of.urn, From: string(of.Stored.ID), To: string(of.Planned.ID), StillIn: of.IDStillIn}, true
 }
 
-// stacksAmong lists the other stacks that some resources are references to.
+// stacksAmong lists the other stacks that some resources are references to. If they are none, it lists all: a program
+// can take an output as a plain value, which leaves no dependency.
 func (j *judge) stacksAmong(sources []*subject) []observed.OtherStack {
-	return slices.DeleteFunc(slices.Clone(j.Others), func(other observed.OtherStack) bool {
+	found := slices.DeleteFunc(slices.Clone(j.Others), func(other observed.OtherStack) bool {
 		return !slices.ContainsFunc(sources, func(s *subject) bool {
 			id := string(cmp.Or(s.NewState.ID, s.stored.ID))
 			return s.urn.Type() == observed.StackReferenceType && observed.RefersTo(id, s.urn.Project(), other.Name)
 		})
 	})
+	if len(found) == 0 {
+		return j.Others
+	}
+	return found
 }
 
-// blamedStacks lists the other stacks whose new outputs change the inputs of a blocked resource.
+// blamedStacks lists the other stacks whose new outputs change the inputs of a blocked resource, or may have made the
+// program fail.
 func (j *judge) blamedStacks() (names []string) {
+	var blamed []observed.OtherStack
+	if j.Preview.Failed {
+		blamed = j.Others
+	}
 	for _, s := range j.subjects {
 		if s.part.Verdict != plan.Blocked || j.Before == nil || len(j.Others) == 0 {
 			continue
 		}
 		if len(value.ChangedKeys(j.Before.Inputs[s.urn], j.afterOrPreview(s))) > 0 {
-			for _, other := range j.stacksAmong(j.ancestors(s.NewState.Dependencies)) {
-				names = append(names, other.Name)
-			}
+			blamed = slices.Concat(blamed, j.stacksAmong(j.ancestors(s.NewState.Dependencies)))
 		}
+	}
+	for _, other := range blamed {
+		names = append(names, other.Name)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

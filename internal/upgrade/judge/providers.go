@@ -112,7 +112,7 @@ func (j *judge) planEntry(p *subject, seen *observed.Provider, movers []*subject
 	if p.stored.URN == "" || !hasPlugin(p.stored, seen) {
 		plugin = seen.Inputs
 	}
-	for _, key := range []resource.PropertyKey{observed.VersionKey, pulumicli.InternalKey} {
+	for _, key := range observed.PluginKeys {
 		if strings.Contains(plugin[key].String(), masked) {
 			return plan.HiddenPlugin{}
 		} else if plugin.HasValue(key) {

@@ -124,7 +124,7 @@ func (sc *scene) ancestors(direct []resource.URN) (found []*subject) {
 func Replays(seen observed.Stack) (after, before bool) {
 	sc := newScene(seen)
 	isTroubled := slices.ContainsFunc(sc.subjects, (*subject).isTroubled)
-	mayBlock := isTroubled && (len(sc.shifts.movedIDs) > 0 || len(seen.Others) > 0)
+	mayBlock := isTroubled && len(sc.shifts.movedIDs) > 0 || len(seen.Others) > 0
 	before = mayBlock || len(sc.shifts.all) > 0 && slices.ContainsFunc(sc.subjects, sc.componentDiffers)
 	isNew := func(s *subject) bool { return s.stored.URN == "" && !s.isProvider() }
 	return before && (isTroubled || slices.ContainsFunc(sc.subjects, isNew)), before

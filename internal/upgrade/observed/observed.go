@@ -129,4 +129,6 @@ type Config struct {
 	Added []resource.PropertyKey
 	// Gone has those that the new schema lacks, and Defaults those of them that had the old schema's default.
 	Gone, Defaults []resource.PropertyKey
+	// Deprecated has those that the new schema calls so, and that the program no longer gives.
+	Deprecated []resource.PropertyKey
 }

@@ -17,6 +17,9 @@ import (
 // VersionKey is the input of a provider that pins its version.
 const VersionKey = "version"
 
+// PluginKeys are the inputs of a provider that say which plugin it is. Older engines had the last two at the top.
+var PluginKeys = []resource.PropertyKey{VersionKey, pulumicli.InternalKey, "pluginDownloadURL", "pluginChecksums"}
+
 // VersionIn is that of a provider's package; empty if the program does not pin it. For an explicit provider of the
 // dynamic bridge the input `version` may be the bridge's, so that goes by the parameterization.
 func VersionIn(inputs resource.PropertyMap) string {
@@ -45,7 +48,8 @@ func ProviderOf(r apitype.ResourceV3) resource.URN {
 // ConfigIn is a provider's inputs, without those that are the engine's.
 func ConfigIn(inputs resource.PropertyMap) resource.PropertyMap {
 	config := inputs.Copy()
-	delete(config, VersionKey)
-	delete(config, pulumicli.InternalKey)
+	for _, key := range PluginKeys {
+		delete(config, key)
+	}
 	return config
 }

@@ -102,12 +102,15 @@ func (p *provider) configFrom(ctx context.Context, stored *origin, checked resou
 	}
 	config.Added = p.addedConfig(config.Ruled, checked)
 	for _, key := range config.Ruled.StableKeys() {
-		if checked.HasValue(key) || bridgestate.IsReserved(key) || !lacksConfig(p.spec(), key) {
-			continue
-		}
-		config.Gone = append(config.Gone, key)
-		if isDefault(stored.release().Schema, key, config.Ruled[key]) {
-			config.Defaults = append(config.Defaults, key)
+		switch spec := p.spec; {
+		case checked.HasValue(key) || bridgestate.IsReserved(key) || spec() == nil:
+		case lacksConfig(spec(), key):
+			config.Gone = append(config.Gone, key)
+			if isDefault(stored.release().Schema, key, config.Ruled[key]) {
+				config.Defaults = append(config.Defaults, key)
+			}
+		case pschema.Provider(spec()).InputProperties[string(key)].DeprecationMessage != "":
+			config.Deprecated = append(config.Deprecated, key)
 		}
 	}
 	return config
@@ -156,7 +159,7 @@ func (p *provider) addedConfig(stored, checked resource.PropertyMap) []resource.
 
 // lacksConfig is false for a schema that declares no config, since that says nothing.
 func lacksConfig(spec *schema.PackageSpec, key resource.PropertyKey) bool {
-	if spec == nil || len(spec.Config.Variables)+len(pschema.Provider(spec).InputProperties) == 0 {
+	if len(spec.Config.Variables)+len(pschema.Provider(spec).InputProperties) == 0 {
 		return false
 	}
 	return !pschema.Has(spec, pschema.ConfigType, resource.PropertyPath{string(key)})

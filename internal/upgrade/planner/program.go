@@ -2,7 +2,9 @@ package planner
 
 import (
 	"maps"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
@@ -32,34 +34,61 @@ func (r *run) plannedID(urn resource.URN, storedID string) migrate.State {
 	return migrate.State{}
 }
 
-func (v view) show(urn resource.URN, id *string, outputs **structpb.Struct) {
+// show marks the outputs that the program makes secret, as the engine would.
+func (v view) show(urn resource.URN, id *string, outputs **structpb.Struct, secretOutputs []string) {
 	state := v.state(urn, *id)
 	if state.ID != "" {
 		*id = string(state.ID)
 	}
-	if state.Outputs != nil {
-		*outputs, _ = rpc.Encode(state.Outputs) // they came through the protocol
+	if state.Outputs == nil {
+		return
 	}
+	shown := state.Outputs.Copy()
+	for key, output := range shown {
+		if slices.Contains(secretOutputs, string(key)) && !output.IsSecret() {
+			shown[key] = resource.MakeSecret(output)
+		}
+	}
+	*outputs, _ = rpc.Encode(shown) // they came through the protocol
 }
 
 // Started implements host.Planner. Pulumi hides secret config in all that it prints, and so must a report.
-func (r *run) Started(req *pulumirpc.RunRequest) {
+func (r *run) Started(req *pulumirpc.RunRequest, variables []string) {
 	config := resource.PropertyMap{}
 	for _, key := range req.GetConfigSecretKeys() {
 		config[resource.PropertyKey(key)] = resource.MakeSecret(resource.NewProperty(req.GetConfig()[key]))
 	}
 	r.hide(&r.configured, secrets.OfConfig(config))
+	r.hide(&r.hidden, secrets.Of(addedByPulumi(variables)))
+}
+
+// addedByPulumi has the variables of the stack's ESC environment. Nothing says which of them are secret, so it takes
+// all for that which are long enough to be a credential.
+func addedByPulumi(variables []string) resource.PropertyMap {
+	const shortestCredential = 16
+	added := resource.PropertyMap{}
+	for _, entry := range variables {
+		name, text, _ := strings.Cut(entry, "=")
+		isPlumbing := strings.HasPrefix(name, "PULUMI_") || strings.HasPrefix(name, "STATESHIM_") || name == "PATH" || name == "PWD"
+		if !isPlumbing && len(text) >= shortestCredential && text != os.Getenv(name) {
+			added[resource.PropertyKey(name)] = resource.MakeSecret(resource.NewProperty(text))
+		}
+	}
+	return added
 }
 
 // Registered implements host.Planner.
 func (r *run) Registered(req *pulumirpc.RegisterResourceRequest, resp *pulumirpc.RegisterResourceResponse) {
 	urn := resource.URN(resp.GetUrn())
 	var isNoted bool
-	r.locked(func() { _, isNoted = r.registrations.Inputs[urn] })
+	r.locked(func() {
+		_, isNoted = r.registrations.Inputs[urn]
+		r.secretOutputs[urn] = req.GetAdditionalSecretOutputs()
+	})
 	if !isNoted { // a provider's Check has them after ignoreChanges and transforms
 		r.noteInputs(urn, req.GetObject())
 	}
-	r.view.show(urn, &resp.Id, &resp.Object)
+	r.view.show(urn, &resp.Id, &resp.Object, req.GetAdditionalSecretOutputs())
 }
 
 func (r *run) noteInputs(urn resource.URN, given *structpb.Struct) {
@@ -82,7 +111,10 @@ func (r *run) Invoked(req *pulumirpc.ResourceInvokeRequest, resp *pulumirpc.Invo
 		return
 	}
 	id, outputs := fields["id"].GetStringValue(), fields["state"].GetStructValue()
-	r.view.show(resource.URN(fields["urn"].GetStringValue()), &id, &outputs)
+	urn := resource.URN(fields["urn"].GetStringValue())
+	var secretOutputs []string
+	r.locked(func() { secretOutputs = r.secretOutputs[urn] })
+	r.view.show(urn, &id, &outputs, secretOutputs)
 	fields["id"], fields["state"] = structpb.NewStringValue(id), structpb.NewStructValue(outputs)
 }
 

@@ -27,6 +27,7 @@ type run struct {
 	results       map[resource.URN]*result
 	providers     map[resource.URN]*observed.Provider
 	registrations observed.Registrations
+	secretOutputs map[resource.URN][]string
 	warnings      []string
 }
 
@@ -34,7 +35,7 @@ func (p *Planner) newRun() *run {
 	r := &run{
 		Planner: p, rules: p.Rules, moves: p.Moves, origins: newOrigins(p.Stored),
 		checks: map[resource.URN]*pulumirpc.CheckRequest{}, results: map[resource.URN]*result{},
-		providers: map[resource.URN]*observed.Provider{},
+		providers: map[resource.URN]*observed.Provider{}, secretOutputs: map[resource.URN][]string{},
 		registrations: observed.Registrations{
 			Inputs: map[resource.URN]resource.PropertyMap{}, Outputs: map[resource.URN]resource.PropertyMap{},
 		},

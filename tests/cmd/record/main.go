@@ -15,6 +15,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	seen.Preview.Diagnostics = nil // they have paths of this machine
 	text, err := recording.Marshal(recording.Recording{Export: original, Seen: seen})
 	if err == nil {
 		_, err = os.Stdout.Write(append(text, '\n'))

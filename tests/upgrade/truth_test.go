@@ -50,7 +50,7 @@ func TestWhatTheProgramChangesIsNotStored(t *testing.T) {
 		p := programs.Principal(release).WithProvider("explicit").WithInput("explicit", key, token)
 		p.Outputs = engine.Map{
 			"edition": edition, "both": "${principal.id} " + edition,
-			"parts": engine.Map{"id": "${principal.id}", "edition": edition, "hidden": secret("${principal.id}")},
+			"parts": engine.Map{"id": "${principal.id}", "edition": edition}, "hidden": secret("${principal.id}"),
 		}
 		return p
 	}
@@ -61,12 +61,12 @@ func TestWhatTheProgramChangesIsNotStored(t *testing.T) {
 	old.each("an edit to config and to outputs", func(t *testing.T, s stack) {
 		o := s.write(source(acme.New, secret(acme.SecretPrefix+"next"), "second")).upgrades(rules...)
 		assert.Contains(t, o.text, "keeps its stored config until `pulumi up`; the program gives another apiToken")
-		assert.Equal(t, []string{"parts"}, o.Outputs)
+		assert.Equal(t, []string{"hidden", "parts"}, o.Outputs)
 		state := s.state()
 		assert.Equal(t, engine.Secret(deployed), state.Resource("explicit").Inputs["apiToken"])
 		assert.Equal(t, engine.Map{
 			"edition": "first", "both": id + " first",
-			"parts": engine.Map{"id": acme.PrincipalPrefix + id, "edition": "first", "hidden": engine.Secret(acme.PrincipalPrefix + id)},
+			"parts": engine.Map{"id": acme.PrincipalPrefix + id, "edition": "first"}, "hidden": engine.Secret(acme.PrincipalPrefix + id),
 		}, state.Outputs())
 
 		assert.Empty(t, s.succeeds("up", "--skip-preview").Writes())

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
@@ -46,7 +46,7 @@ func TestUpgraderCannotLeakSecretsInMessages(t *testing.T) {
 	} {
 		t.Run(why, func(t *testing.T) {
 			r := start(t, &fake{}, shim.WithUpgrader(upgrader(func(ctx context.Context, m resource.PropertyMap) error {
-				migration.Report(ctx, operation.Warning("saw %s", m["a"].StringValue()))
+				migrator.Report(ctx, operation.Warning("saw %s", m["a"].StringValue()))
 				return misbehave(m["a"].StringValue())
 			})))
 			_, err := r.Diff(t.Context(), step{inputs: `{'a':secret('hunter<2')}`, news: `{}`}.diffRequest())

@@ -9,7 +9,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset"
@@ -65,7 +65,7 @@ func TestReadByTheOldBinaryDoesNotStandInForARefreshRule(t *testing.T) {
 }
 
 // onlyLists is the upgrader of a provider that says that the order of every list counts.
-type onlyLists struct{ migration.None }
+type onlyLists struct{ migrator.None }
 
 func (onlyLists) MayBeSet(context.Context, tokens.Type, rule.Path) bool { return false }
 

@@ -7,7 +7,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -15,8 +15,8 @@ import (
 // unpreviewable is the upgrader of a released binary whose previews are of no use.
 type unpreviewable struct{ releasedAt }
 
-func (unpreviewable) UpgradeUnchanged(context.Context, *pulumirpc.DiffRequest) (migrate.State, error) {
-	return migrate.State{}, migration.ErrNeedsRead
+func (unpreviewable) UpgradeUnchanged(context.Context, migrator.Resource) (migrate.State, error) {
+	return migrate.State{}, migrator.ErrNeedsRead
 }
 
 func startReading(t *testing.T, id, read string, computed ...string) (*fake, *run) {

@@ -14,7 +14,8 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/guard"
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/layer"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/internal/secrets"
@@ -50,16 +51,20 @@ func buildLayers(provider pulumirpc.ResourceProviderServer, opts []Option) (pulu
 
 	// top is the outermost layer so far. The guard also gets provider, to ask it about state that is
 	// already migrated.
-	top, migrator := provider, guard.Migrator(guard.Unmigrated{})
+	top := provider
+	var current guard.Migrator = guard.Unmigrated{}
 	if migrating {
 		provider = secrets.NewAdapter(provider)
-		layer := migration.New(process, provider, options)
-		if top, migrator = layer, layer; s.InPlaceOfGuard != nil {
-			top, guarding = s.InPlaceOfGuard(layer), false
+		middle := layer.New(process, provider, options)
+		top = middle
+		current = middle
+		if s.InPlaceOfGuard != nil {
+			top = s.InPlaceOfGuard(middle)
+			guarding = false
 		}
 	}
 	if guarding {
-		top = guard.New(process, top, provider, migrator)
+		top = guard.New(process, top, provider, current)
 	}
 	top = front{ResourceProviderServer: top, settings: &s, process: process, linked: migrating && s.Process == nil}
 	if hasConfigRules {
@@ -98,7 +103,7 @@ func enabledLayers() (migrating, guarding bool, err error) {
 }
 
 // checkRelabels refuses a schemaVersion rule that would have upgraders run twice.
-func checkRelabels(rules *ruleset.Index, upgrader migration.Upgrader) error {
+func checkRelabels(rules *ruleset.Index, upgrader migrator.Upgrader) error {
 	for token, entry := range rules.Entries {
 		if !entry.Rules.NeedsVersion() {
 			continue

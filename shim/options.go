@@ -9,7 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -36,7 +36,7 @@ func WithRuleFile(data []byte) Option {
 func WithUpgrader(upgrader Upgrader) Option {
 	return func(s *settings.Settings) {
 		if upgrader != nil {
-			s.Added = migration.Both(s.Added, added{upgrader: upgrader})
+			s.Added = migrator.Both(s.Added, added{upgrader: upgrader})
 		}
 	}
 }
@@ -71,7 +71,7 @@ type Upgrader interface {
 
 // added gives an [Upgrader] the methods that the migration layer calls.
 type added struct {
-	migration.None
+	migrator.None
 	upgrader Upgrader
 }
 

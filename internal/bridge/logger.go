@@ -9,7 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
 )
 
@@ -21,7 +21,7 @@ func hookContext(ctx context.Context, urn resource.URN) context.Context {
 
 // silenced is for running a hook or an upgrader where the bridge would not, without showing its messages.
 func silenced(ctx context.Context) context.Context {
-	ctx = migration.WithoutReports(ctx)
+	ctx = migrator.WithoutReports(ctx)
 	return context.WithValue(ctx, loggerKey(), reporting(ctx))
 }
 
@@ -38,7 +38,7 @@ func withheld(ctx context.Context) (_ context.Context, show func()) {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, notice := range held {
-			migration.Report(ctx, notice)
+			migrator.Report(ctx, notice)
 		}
 	}
 }
@@ -64,7 +64,7 @@ func (s *keySpy) Value(key any) any {
 type hookLogger func(operation.Notice)
 
 func reporting(ctx context.Context) hookLogger {
-	return func(notice operation.Notice) { migration.Report(ctx, notice) }
+	return func(notice operation.Notice) { migrator.Report(ctx, notice) }
 }
 
 // Debug is dropped: the bridge's own debug messages quote whole states, in forms that cannot be redacted.

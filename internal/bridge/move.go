@@ -11,7 +11,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -23,7 +23,7 @@ import (
 func (u *Upgrader) move(
 	ctx context.Context, res *upstream, stored, state resource.PropertyMap,
 ) (resource.PropertyMap, error) {
-	formerly := migration.Formerly(ctx)
+	formerly := migrator.Formerly(ctx)
 	mover, movable := res.Resource.(Mover)
 	if !movable || len(formerly) == 0 {
 		return nil, nil

@@ -20,16 +20,16 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
 
-// An Upgrader is the migration.Upgrader that is linked with a bridged provider.
+// An Upgrader is the migrator.Upgrader that is linked with a bridged provider.
 type Upgrader struct {
-	migration.None
+	migrator.None
 	// index changes when the provider is parameterized.
 	index atomic.Pointer[func() map[tokens.Type]func() *upstream]
 }
@@ -90,7 +90,7 @@ func find(members []Member, name string, info *tfbridge.ResourceInfo) *upstream 
 	return nil
 }
 
-// SchemaVersion implements migration.Upgrader.
+// SchemaVersion implements migrator.Upgrader.
 func (u *Upgrader) SchemaVersion(_ context.Context, urn resource.URN, _ migrate.State) (int, bool) {
 	return u.version(urn.Type())
 }
@@ -102,7 +102,7 @@ func (u *Upgrader) version(token tokens.Type) (int, bool) {
 	return 0, false
 }
 
-// Reshape implements migration.Upgrader.
+// Reshape implements migrator.Upgrader.
 func (u *Upgrader) Reshape(token tokens.Type, inputs resource.PropertyMap) []migrate.Rule {
 	res := u.lookup(token)
 	if res == nil || res.shape.fitsFields(inputs, nil) {
@@ -118,19 +118,19 @@ func (u *Upgrader) Reshape(token tokens.Type, inputs resource.PropertyMap) []mig
 	})
 }
 
-// HasHooks implements migration.Upgrader.
+// HasHooks implements migrator.Upgrader.
 func (u *Upgrader) HasHooks(token tokens.Type) bool {
 	res := u.lookup(token)
 	return res != nil && res.hasHooks()
 }
 
-// MayBeSet implements migration.Upgrader.
+// MayBeSet implements migrator.Upgrader.
 func (u *Upgrader) MayBeSet(_ context.Context, token tokens.Type, path rule.Path) bool {
 	res := u.lookup(token)
 	return res == nil || res.shape.isSet(path)
 }
 
-// Upgrade implements migration.Upgrader.
+// Upgrade implements migrator.Upgrader.
 func (u *Upgrader) Upgrade(ctx context.Context, urn resource.URN, stored, state migrate.State) (migrate.State, error) {
 	res := u.lookup(urn.Type())
 	if res == nil || len(state.Outputs) == 0 {
@@ -171,7 +171,7 @@ func (res *upstream) upgrade(
 	ruled, old := !sameState(stored.Outputs, state.Outputs), version < res.version
 	if !old && res.version > 0 && bridgestate.IsUnlabelled(hooked.state) && !res.hasStateHooks() {
 		warning := operation.Unlabelled{Type: urn.Type(), Current: res.version}
-		res.unlabelled.Do(func() { migration.Report(ctx, warning) })
+		res.unlabelled.Do(func() { migrator.Report(ctx, warning) })
 	}
 	if !ruled && !old && sameState(state.Outputs, hooked.state) && res.isCurrent(hooked.state) {
 		return migrate.State{ID: cmp.Or(res.ID(silenced(ctx), hooked.state), state.ID)}, nil
@@ -193,7 +193,7 @@ func (res *upstream) upgrade(
 		return migrate.State{}, unsettledError(unsettled)
 	case unsettled != nil:
 		// No result can be stored. Give the bridge the state as it is, so that it migrates that once.
-		migration.Report(ctx, unsettled)
+		migrator.Report(ctx, unsettled)
 		return migrate.State{ID: state.ID}, nil
 	}
 	if labelled, _ := bridgestate.Version(state.Outputs); !ruled && !old && labelled <= res.version &&
@@ -209,7 +209,7 @@ func (res *upstream) bringsNews(state, outputs resource.PropertyMap) bool {
 		// A hook may hide a value from upstream on every call. The program must not lose it for that.
 		outputs = withoutFields(value.Plain(outputs), value.IsBlank)
 	}
-	return len(value.NewsKeys(state, outputs)) > 0
+	return len(value.VisiblyChangedKeys(state, outputs)) > 0
 }
 
 func sameState(a, b resource.PropertyMap) bool {

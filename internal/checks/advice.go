@@ -9,11 +9,10 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/migration"
-	"github.com/stateshim/stateshim/internal/migration/repair"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset/pschema"
 	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
+	"github.com/stateshim/stateshim/internal/upgrade/repair"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -164,12 +163,11 @@ func (t *trial) subject(program resource.PropertyMap) repair.Subject {
 	p := t.newProcess()
 	// Whether the provider accepts the values is no question for the search: they are made up, or have a finding.
 	p.barrier.acceptsAllInputs = true
+	// The requests were encoded here, so they can be decoded.
+	proposal, _ := p.layer.Propose(t.checkRequest(t.stored.Inputs, program), t.diffRequest(t.stored.State, nil))
+	proposal.Cloud.Forbidden = true
 	return repair.Subject{
-		Layer: p.layer, New: repair.Release{Schema: t.spec}, Rises: true, Advisory: true,
-		Proposal: migration.Proposal{
-			Check: t.checkRequest(t.stored.Inputs, program), Diff: t.diffRequest(t.stored.State, nil),
-			Cloud: &migration.Cloud{Forbidden: true},
-		},
+		Migrator: p.layer.Migrator, Proposal: proposal, New: repair.Release{Schema: t.spec}, Rises: true, Advisory: true,
 	}
 }
 

@@ -82,7 +82,7 @@ func (b baseline) shows(f *Finding) bool {
 	case InputsAccepted:
 		return slices.ContainsFunc(b.rejections, func(r rejection) bool { return string(r.key) == f.Path })
 	case NoReplacement, NoCloudCall:
-		changed := rpc.Roots(rpc.DifferingKeys(b.diff))
+		changed := value.Roots(rpc.DifferingKeys(b.diff))
 		return b.err != nil || b.diff.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME &&
 			(len(changed) == 0 || f.Path == "" || slices.Contains(changed, rootOf(f.Path)))
 	default:

@@ -95,7 +95,7 @@ func (t *trial) lostOutputsLike(key resource.PropertyKey, ruled resource.Propert
 
 // isMoved reports whether the migration has given the value of an output to another.
 func (t *trial) isMoved(from resource.PropertyKey, v resource.PropertyValue) bool {
-	return slices.ContainsFunc(value.NewsKeys(t.stored.Outputs, t.result.Outputs), func(to resource.PropertyKey) bool {
+	return slices.ContainsFunc(value.VisiblyChangedKeys(t.stored.Outputs, t.result.Outputs), func(to resource.PropertyKey) bool {
 		return to != from && value.Equal(t.result.Outputs[to], v)
 	})
 }
@@ -148,7 +148,7 @@ func innermost(texts []string) []string {
 }
 
 func rootOf(path string) resource.PropertyKey {
-	if roots := rpc.Roots([]string{path}); len(roots) > 0 {
+	if roots := value.Roots([]string{path}); len(roots) > 0 {
 		return roots[0]
 	}
 	return resource.PropertyKey(path)

@@ -19,7 +19,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/bridge/framework"
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
@@ -194,7 +194,7 @@ func (k *Kit) typeNow(stored tokens.Type) tokens.Type {
 // A process is one run of the shimmed provider. All its processes share one bare provider.
 type process struct {
 	pulumirpc.ResourceProviderServer
-	layer   *migration.Layer
+	layer   *layer.Layer
 	barrier *barrier
 	events  []operation.Event
 }
@@ -205,7 +205,7 @@ func (k *Kit) newProcess() *process {
 	p.ResourceProviderServer, _ = shim.Wrap(p.barrier, func(s *settings.Settings) {
 		*s = k.settings
 		// The guard has no part in this: nothing is deleted.
-		s.InPlaceOfGuard = func(layer *migration.Layer) pulumirpc.ResourceProviderServer {
+		s.InPlaceOfGuard = func(layer *layer.Layer) pulumirpc.ResourceProviderServer {
 			p.layer = layer
 			return layer
 		}

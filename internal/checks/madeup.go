@@ -88,7 +88,7 @@ func (t *trial) upgradeExplainsChange(f *Finding) bool {
 	})
 	migrates := t.isBehind() || len(t.declaredRules()) > 0
 	return differs(path) || f.Check == NoReplacement && t.lacksZero(root) || filled && t.result.Inputs.HasValue(root) ||
-		migrates && slices.Contains(value.NewsKeys(t.stored.Outputs, t.result.Outputs), root)
+		migrates && slices.Contains(value.VisiblyChangedKeys(t.stored.Outputs, t.result.Outputs), root)
 }
 
 // lacksZero reports whether an output that is now always stored was left out, and its zero ends the replacement. A

@@ -196,7 +196,7 @@ func (t *trial) compareForms(r reference) (f *Finding, wantsNew bool) {
 		f.Advice = r.to.adviceOnOldForm()
 		return f, false
 	}
-	touches := func(paths []string) bool { return slices.Contains(rpc.Roots(paths), rule.Root(path)) }
+	touches := func(paths []string) bool { return slices.Contains(value.Roots(paths), rule.Root(path)) }
 	diff, _ := t.diff(afterRefresh, t.stored.State, checked) // a failure is the finding of another check
 	switch {
 	case touches(rpc.ReplacingKeys(diff)):

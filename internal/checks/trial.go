@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
@@ -166,7 +166,7 @@ func (t *trial) failToMigrate(err error) {
 	t.skip("it does not migrate", Checks...)
 	message := status.Convert(err).Message()
 	f := Finding{Check: Migrates, Path: string(rule.Root(t.mentioned(message))), Problem: message}
-	f.isSymptom = !migration.NamesFix(err)
+	f.isSymptom = !migrator.NamesFix(err)
 	switch {
 	case t.isAhead() && !f.isSymptom:
 		f.Path = bridgestate.MetaKey

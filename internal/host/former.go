@@ -19,9 +19,9 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 
-	"github.com/stateshim/stateshim/internal/host/released"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc/relay"
+	"github.com/stateshim/stateshim/internal/upgrader/released"
 )
 
 // A Former is the plugin that a stored provider names, started to say what its schemas are. It is never configured,

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/rpc/relay"
 )
 
@@ -15,7 +15,7 @@ import (
 // will not. Its methods are called concurrently.
 type Planner interface {
 	// Provider returns what stands in the delete guard's place, in front of one provider process.
-	Provider(layer *migration.Layer) pulumirpc.ResourceProviderServer
+	Provider(layer *layer.Layer) pulumirpc.ResourceProviderServer
 	// Started sees the config and the environment of a program that is about to run.
 	Started(req *pulumirpc.RunRequest, variables []string)
 	// Registered, Invoked and WasRead may change the engine's answer, before the program gets it.

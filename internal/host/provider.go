@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
-
 	"github.com/blang/semver"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
@@ -21,14 +19,15 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/stateshim/stateshim/internal/guard/protect"
-	"github.com/stateshim/stateshim/internal/host/released"
 	"github.com/stateshim/stateshim/internal/host/stub"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rpc/relay"
 	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/ruleset/pschema"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/internal/upgrader/released"
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
 )

@@ -32,14 +32,18 @@ func (warning) Severity() diag.Severity { return diag.Warning }
 // Migrated is a state-only update.
 type Migrated struct {
 	info
-	Reasons []string
+	Reasons []Reason
 	// ID is set if that changes too.
 	ID *IDChanged
 }
 
 // Message implements [Event].
 func (e Migrated) Message() string {
-	message := fmt.Sprintf("migrating state (%s); the cloud is untouched.", strings.Join(e.Reasons, "; "))
+	var phrases []string
+	for _, reason := range e.Reasons {
+		phrases = append(phrases, reason.phrase())
+	}
+	message := fmt.Sprintf("migrating state (%s); the cloud is untouched.", strings.Join(phrases, "; "))
 	if e.ID != nil {
 		message += " " + e.ID.Message()
 	}

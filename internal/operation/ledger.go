@@ -127,6 +127,17 @@ func (o *Operation) IDChanges(old string) []IDChange {
 	return o.idChanges[old]
 }
 
+// IsOldID reports whether a text is an ID that has changed.
+func (o *Operation) IsOldID(text string) bool { return len(o.IDChanges(text)) > 0 }
+
+// NewIDs is [Operation.IDChanges] with only the IDs.
+func (o *Operation) NewIDs(old string) (ids []string) {
+	for _, change := range o.IDChanges(old) {
+		ids = append(ids, change.New)
+	}
+	return ids
+}
+
 // HasIDChanges reports whether any ID has changed.
 func (o *Operation) HasIDChanges() bool {
 	o = cmp.Or(o.parent, o)

@@ -11,7 +11,7 @@ import (
 
 // A Record is all that is remembered about one resource. What its fields point to never changes.
 type Record struct {
-	// Step is what one call leaves for the next. The migration layer clears it when the step is over.
+	// Step is what one call leaves for the next. The migrator clears it when the step is over.
 	Step Step
 	// IDs are those under which the provider knows the object: now, and before this operation migrated it.
 	IDs []string
@@ -38,6 +38,8 @@ type Step struct {
 	Checked bool
 	// Assumption is Check's guess about ignoreChanges, if it had to make one.
 	Assumption *Assumption
+	// CheckRequest is the engine's. It is kept with an assumption, since Diff may have to check again.
+	CheckRequest *pulumirpc.CheckRequest
 	// Filled lists the inputs that Check made up although the resource exists, such as a generated name.
 	Filled []resource.PropertyKey
 	// Substituted lists the places where Check rejected an old ID and accepted the new one.
@@ -60,20 +62,25 @@ type Migration struct {
 	// must never get migrated state.
 	By            *Process
 	StoredID      string
-	StoredOutputs *structpb.Struct
+	StoredOutputs resource.PropertyMap
 
 	// ID is what the provider is given, and PresentID what a Read would return.
 	ID, PresentID string
 	// Outputs has no kept names.
 	Outputs resource.PropertyMap
 	// Reasons says why the state is stale. It is empty if it is not.
-	Reasons []string
+	Reasons []Reason
 	// Invisible means that the result must be stored even if no value changes, as for a new label or mark.
 	Invisible bool
 	// Upgraded lists the outputs that an upgrader changed, where we cannot see how.
 	Upgraded []resource.PropertyKey
 	// Refresh is the rule that asks for a cloud read. It is nil once the read is done.
 	Refresh *rule.Rule
+}
+
+// IsOf reports whether a process has made the migration from this very state. A nil one is of none.
+func (m *Migration) IsOf(by *Process, id string, outputs resource.PropertyMap) bool {
+	return m != nil && m.By == by && m.StoredID == id && m.StoredOutputs.DeepEquals(outputs)
 }
 
 // A StateOnly is an update that the shim answers itself.
@@ -91,10 +98,8 @@ type StateOnly struct {
 // Diff and Update are told the paths. So Check keeps the stored value where that may have happened, and
 // Diff takes it out again if it did not.
 type Assumption struct {
-	// Request has the migrated old inputs.
-	Request *pulumirpc.CheckRequest
-	// Olds is those inputs, and News the program's, with nothing assumed.
-	Olds, News resource.PropertyMap
+	// Olds and Outputs are what Check was told of the migrated state. News is the program's inputs, with nothing assumed.
+	Olds, Outputs, News resource.PropertyMap
 	// Conflicts lists the renames whose old and new names hold different values.
 	Conflicts []rule.Conflict
 	// Vacated lists the paths that have a stored value, and none in the program.

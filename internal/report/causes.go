@@ -9,12 +9,11 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/migration/repair"
-	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
+	"github.com/stateshim/stateshim/internal/upgrade/repair"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -90,7 +89,7 @@ func allowHint(r *plan.Resource) string {
 }
 
 func explainUpdate(c plan.Updates) Finding {
-	f := Finding{What: strings.TrimSpace("update " + listed(rpc.Roots(c.Diff.Paths)))}
+	f := Finding{What: strings.TrimSpace("update " + listed(value.Roots(c.Diff.Paths)))}
 	var keys []resource.PropertyKey
 	var ways []string
 	for _, d := range c.ByUpgrade {

@@ -44,7 +44,7 @@ func keysOf(changes []plan.Change, matches func(plan.Change) bool) (keys []strin
 
 func isLoss(c plan.Change) bool { return value.IsBlank(c.To) && !value.IsBlank(c.From) }
 
-func isNews(c plan.Change) bool { return !value.IsBlank(c.To) && !value.Equal(c.From, c.To) }
+func changesVisibly(c plan.Change) bool { return !value.IsBlank(c.To) && !value.Equal(c.From, c.To) }
 
 var sourceWords = []struct {
 	sources []plan.Source
@@ -71,7 +71,7 @@ func propertyWords(changes []plan.Change) (parts []string) {
 	}
 	for _, words := range sourceWords {
 		say(words.format, keysOf(changes, func(c plan.Change) bool {
-			return isNews(c) && slices.Contains(words.sources, c.Source) && (c.Key != "id" || oldID.IsNull())
+			return changesVisibly(c) && slices.Contains(words.sources, c.Source) && (c.Key != "id" || oldID.IsNull())
 		}))
 	}
 	say("remove %s", keysOf(changes, isLoss))

@@ -19,7 +19,7 @@ func severalStacks() Report {
 	principal := []Finding{{URN: urn("Principal", "a"), What: "ID changes"}}
 	providers := []ProviderChange{{"acme", "1.0.0", "2.0.0"}}
 	return Report{Stacks: []*Stack{
-		{Stack: "dev", Status: Upgraded, Providers: providers, Migrates: principal, Undo: "undo dev"},
+		{Stack: "dev", Status: Upgraded, Providers: providers, Migrates: principal, Backup: "dev.json", Undo: "undo dev"},
 		{Stack: "eu", Status: Failed, Error: "no passphrase"},
 		{Stack: "new", Status: Current},
 		{

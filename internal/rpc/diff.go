@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 )
 
@@ -31,19 +30,6 @@ func DifferingKeys(diff *pulumirpc.DiffResponse) []string {
 		return nil
 	}
 	return slices.AppendSeq(slices.Concat(diff.GetReplaces(), diff.GetDiffs()), maps.Keys(diff.GetDetailedDiff()))
-}
-
-// Roots lists, sorted, the top-level properties that the paths of a diff are in.
-func Roots(paths []string) []resource.PropertyKey {
-	var roots []resource.PropertyKey
-	for _, text := range paths {
-		if path, err := resource.ParsePropertyPath(text); err == nil && len(path) > 0 {
-			root, _ := path[0].(string)
-			roots = append(roots, resource.PropertyKey(root))
-		}
-	}
-	slices.Sort(roots)
-	return slices.Compact(roots)
 }
 
 // AsUpdate is the previewed Update that would follow a Diff.

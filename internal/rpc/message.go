@@ -44,6 +44,15 @@ func OldOutputs(req *pulumirpc.CheckRequest) *structpb.Struct {
 	return outputs
 }
 
+// HasOldOutputs reports whether the engine has sent any. It decodes nothing.
+func HasOldOutputs(req *pulumirpc.CheckRequest) bool {
+	m := req.ProtoReflect()
+	if field := m.Descriptor().Fields().ByNumber(oldOutputsField); field != nil {
+		return m.Has(field)
+	}
+	return Unknown(req, oldOutputsField) != nil
+}
+
 // WithOldOutputs returns a copy of req that has other stored outputs.
 func WithOldOutputs(req *pulumirpc.CheckRequest, outputs *structpb.Struct) *pulumirpc.CheckRequest {
 	req = Copy(req)

@@ -185,19 +185,18 @@ func (c Chain) conflicts(m resource.PropertyMap, setup pass, config bool, result
 	})
 }
 
-// Summary lists what the rules did, each once. It holds nothing from state.
-func Summary(changes []Change) []string {
-	var lines []string
+// Applied lists the rules that have done something. Of those that read alike it has the first.
+func Applied(changes []Change) (rules []*Rule) {
 	for i, change := range changes {
 		movesNothing := change.Rule.Kind == Rename && change.before.IsNull()
 		if movesNothing || i > 0 && changes[i-1].Rule == change.Rule && !changes[i-1].before.IsNull() {
 			continue
 		}
-		if line := change.Rule.String(); !slices.Contains(lines, line) {
-			lines = append(lines, line)
+		if !slices.ContainsFunc(rules, func(r *Rule) bool { return r.String() == change.Rule.String() }) {
+			rules = append(rules, change.Rule)
 		}
 	}
-	return lines
+	return rules
 }
 
 // Edit returns m with the given values written in, and its delta adjusted. A value stays as secret

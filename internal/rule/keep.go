@@ -14,9 +14,9 @@ func (c Chain) WithKept(outputs resource.PropertyMap) resource.PropertyMap {
 	return c.addOldNames(outputs, Outputs, func(i int) bool { return c[i].Keep == KeepBoth })
 }
 
-// WithUsed returns migrated inputs with the kept names that the changes show to be in use. Storing
+// WithKeptInputs returns migrated inputs with the kept names that the changes show to be in use. Storing
 // them lets ignoreChanges on an old name go on working.
-func (c Chain) WithUsed(inputs resource.PropertyMap, changes []Change) resource.PropertyMap {
+func (c Chain) WithKeptInputs(inputs resource.PropertyMap, changes []Change) resource.PropertyMap {
 	return c.addOldNames(inputs, Inputs, func(i int) bool {
 		return c[i].Keep != KeepNothing && !Overlap(c[i].Path, c[i].To) &&
 			slices.ContainsFunc(changes, func(change Change) bool { return change.index == i })

@@ -9,7 +9,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/layer"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/ruleset"
 	"github.com/stateshim/stateshim/migrate"
@@ -17,9 +18,9 @@ import (
 
 // Settings configure one shim.
 type Settings struct {
-	migration.Options
+	layer.Options
 	// Added is what shim.WithUpgrader gave. It runs before Options.Upgrader, which is the provider's own.
-	Added migration.Upgrader
+	Added migrator.Upgrader
 
 	Sets []migrate.Set
 	// Name is the plugin's, if known.
@@ -36,7 +37,7 @@ type Settings struct {
 	// Process is set where a command puts the shim in front of a binary. It has the rules already.
 	Process *operation.Process
 	// InPlaceOfGuard, if set, makes the top layer.
-	InPlaceOfGuard func(*migration.Layer) pulumirpc.ResourceProviderServer
+	InPlaceOfGuard func(*layer.Layer) pulumirpc.ResourceProviderServer
 	// Observe gets every event, and Log takes the messages in place of the engine.
 	Observe func(resource.URN, operation.Event)
 	Log     func(severity diag.Severity, urn resource.URN, message string)
@@ -88,11 +89,11 @@ func (s *Settings) Rules() (*ruleset.Index, error) {
 }
 
 // Upgraders combines the added upgrader and the provider's own into one.
-func (s *Settings) Upgraders() migration.Upgrader {
-	if all := migration.Both(s.Added, s.Upgrader); all != nil {
+func (s *Settings) Upgraders() migrator.Upgrader {
+	if all := migrator.Both(s.Added, s.Upgrader); all != nil {
 		return all
 	}
-	return migration.None{}
+	return migrator.None{}
 }
 
 // The headers with which a provider that links the shim talks to a command in front of it.

@@ -39,13 +39,13 @@ func ChangedKeys(a, b resource.PropertyMap) []resource.PropertyKey {
 	return keys
 }
 
-// NewsKeys lists, sorted, the keys whose value has changed in a way that a program can see. It is more lenient than
+// VisiblyChangedKeys lists, sorted, the keys whose value has changed in a way that a program can see. It is more lenient than
 // [ChangedKeys], as Terraform is: null, absent and empty are alike, and an attribute that left the schema does not
 // count.
-func NewsKeys(before, after resource.PropertyMap) []resource.PropertyKey {
+func VisiblyChangedKeys(before, after resource.PropertyMap) []resource.PropertyKey {
 	var keys []resource.PropertyKey
 	for key, v := range after {
-		if !bridgestate.IsReserved(key) && isNews(before[key], v) {
+		if !bridgestate.IsReserved(key) && changesVisibly(before[key], v) {
 			keys = append(keys, key)
 		}
 	}
@@ -53,7 +53,7 @@ func NewsKeys(before, after resource.PropertyMap) []resource.PropertyKey {
 	return keys
 }
 
-func isNews(before, after resource.PropertyValue) bool {
+func changesVisibly(before, after resource.PropertyValue) bool {
 	before, _ = Unwrap(before)
 	after, _ = Unwrap(after)
 	switch {
@@ -63,9 +63,9 @@ func isNews(before, after resource.PropertyValue) bool {
 		return !IsBlank(before) || !IsBlank(after)
 	case before.IsArray() && after.IsArray():
 		return !slices.EqualFunc(before.ArrayValue(), after.ArrayValue(),
-			func(b, a resource.PropertyValue) bool { return !isNews(b, a) })
+			func(b, a resource.PropertyValue) bool { return !changesVisibly(b, a) })
 	case before.IsObject() && after.IsObject():
-		return len(NewsKeys(before.ObjectValue(), after.ObjectValue())) > 0
+		return len(VisiblyChangedKeys(before.ObjectValue(), after.ObjectValue())) > 0
 	}
 	return !before.DeepEquals(after)
 }

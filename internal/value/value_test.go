@@ -27,7 +27,7 @@ func TestComparisons(t *testing.T) {
 	} {
 		before, after := testprops.Parse(c.before), testprops.Parse(c.after)
 		assert.Equal(t, c.changed, len(value.ChangedKeys(before, after)) > 0, c.why)
-		assert.Equal(t, c.news, len(value.NewsKeys(before, after)) > 0, c.why)
+		assert.Equal(t, c.news, len(value.VisiblyChangedKeys(before, after)) > 0, c.why)
 	}
 }
 

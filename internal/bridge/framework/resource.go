@@ -23,7 +23,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/bridge"
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/value"
 )
@@ -209,7 +209,7 @@ func (r *upstream) result(
 		if d.Severity == tfprotov6.DiagnosticSeverityError {
 			failures = append(failures, errors.New(message))
 		} else {
-			migration.Report(ctx, operation.Notice{Level: diag.Warning, Text: message})
+			migrator.Report(ctx, operation.Notice{Level: diag.Warning, Text: message})
 		}
 	}
 	if failures == nil && answer == nil {
@@ -238,7 +238,7 @@ func (r *upstream) ID(ctx context.Context, outputs resource.PropertyMap) resourc
 		return err
 	})
 	if err != nil {
-		migration.Report(ctx, operation.Warning("it keeps its stored ID, because %v", err))
+		migrator.Report(ctx, operation.Warning("it keeps its stored ID, because %v", err))
 		return ""
 	}
 	return id

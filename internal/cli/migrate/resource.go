@@ -77,7 +77,10 @@ func (o *Outcome) migrate(r *export.Resource, chain rule.Chain, config bool) err
 	if len(o.Inputs)+len(o.Outputs) == 0 && !o.ID {
 		return nil
 	}
-	o.Status, o.Rules = changed, rule.Summary(changes)
+	o.Status = changed
+	for _, applied := range rule.Applied(changes) {
+		o.Rules = append(o.Rules, applied.String())
+	}
 	if len(o.Rules) == 0 {
 		o.Rules = []string{"restore kept names"}
 	}
@@ -99,7 +102,7 @@ func apply(
 	if in, out, err = chain.ApplyBoth(inputs, outputs, rule.Context{ID: id}); err != nil {
 		return in, out, err
 	}
-	in.Properties, out.Properties = chain.WithUsed(in.Properties, in.Changes), chain.WithKept(out.Properties)
+	in.Properties, out.Properties = chain.WithKeptInputs(in.Properties, in.Changes), chain.WithKept(out.Properties)
 	return in, out, nil
 }
 

@@ -177,8 +177,7 @@ func (o *options) writeStack(
 
 // projectHere is empty outside a project.
 func projectHere() tokens.PackageName {
-	path, _ := workspace.DetectProjectPathFrom(".")
-	project, err := workspace.LoadProject(path)
+	project, err := workspace.DetectProject()
 	if err != nil {
 		return ""
 	}

@@ -107,7 +107,7 @@ func (w *watcher) explainChange(ctx context.Context, urn resource.URN, c *change
 		keys = asPaths(value.ChangedKeys(sides.Inputs, sides.News))
 	}
 	if !w.seesSecrets.Load() { // any nested key may be secret
-		keys = asPaths(rpc.Roots(keys))
+		keys = asPaths(value.Roots(keys))
 	}
 	var byProvider bool
 	if f.details, byProvider = sides.Describe(keys); byProvider {
@@ -126,7 +126,7 @@ func asPaths(keys []resource.PropertyKey) (paths []string) {
 // providerReplacement names only top-level keys, since config comes without secret marks.
 func providerReplacement(urn resource.URN, keys []string) finding {
 	return finding{
-		urn: urn, what: replacement.OfProvider + strings.Join(asPaths(rpc.Roots(keys)), ", "),
+		urn: urn, what: replacement.OfProvider + strings.Join(asPaths(value.Roots(keys)), ", "),
 		fix: "If the provider renamed that config, declare `config` rules. Otherwise undo that change.",
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
@@ -68,16 +67,15 @@ func (s *subject) oldInputs() resource.PropertyMap {
 func (s *subject) differsIn(key resource.PropertyKey) bool {
 	named := slices.Concat(s.DiffReasons, s.ReplaceReasons)
 	if s.Outcome != nil {
-		named = rpc.Roots(slices.Concat(s.Differing, s.Replacing))
+		named = value.Roots(slices.Concat(s.Differing, s.Replacing))
 	}
 	return len(named) == 0 || slices.Contains(named, key)
 }
 
 // hasAt reports whether inputs have a value at a path, in any element of its lists.
 func hasAt(inputs resource.PropertyMap, path rule.Path, v resource.PropertyValue) bool {
-	leaves := value.Strings(inputs, func(text string) bool { return v.V == text })
-	return value.Equal(value.Get(inputs, path), v) ||
-		slices.ContainsFunc(leaves, func(leaf value.Leaf) bool { return value.Pattern(leaf.Path) == value.Pattern(path) })
+	places := value.Places(inputs, func(text string) bool { return v.V == text })
+	return value.Equal(value.Get(inputs, path), v) || len(places[value.Pattern(path)]) > 0
 }
 
 // holds reports whether inputs have a value anywhere, since an upgrade may have moved it.

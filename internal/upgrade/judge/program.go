@@ -6,7 +6,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
 	"github.com/stateshim/stateshim/internal/value"
@@ -41,7 +40,7 @@ func (s *subject) programEdits() (edits []plan.Edit) {
 	// An SDK drops an input that it no longer has, so the old name may never arrive.
 	for _, key := range s.Stored.Inputs.StableKeys() {
 		now := s.ruledPath(rule.Path{string(key)})
-		changes := slices.Contains(rpc.Roots(s.Differing), rule.Root(now))
+		changes := slices.Contains(value.Roots(s.Differing), rule.Root(now))
 		if rule.Root(now) != key && changes && !s.Program.HasValue(key) && value.IsNull(value.Get(s.Program, now)) {
 			edits = append(edits, plan.Edit{Kind: plan.NoLongerGiven, Old: string(key), New: value.PathString(now)})
 		}
@@ -86,9 +85,10 @@ func (s *subject) heirs(old resource.PropertyKey) (heirs []resource.PropertyKey)
 		return nil
 	}
 	var marked []resource.PropertyKey
+	moves := value.Moves(resource.PropertyMap{old: stored[old]}, planned)
 	for _, key := range value.ChangedKeys(stored, planned) {
 		related := bridgestate.IsPluralOf(string(key), string(old)) || bridgestate.IsPluralOf(string(old), string(key))
-		if related || value.Equal(planned[key], stored[old]) {
+		if related || slices.Contains(moves, value.Move{From: old, To: key}) {
 			heirs = append(heirs, key)
 		} else if planned[key].ContainsSecrets() && stored[old].ContainsSecrets() {
 			marked = append(marked, key)

@@ -10,7 +10,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
 	"github.com/stateshim/stateshim/internal/value"
@@ -40,7 +39,7 @@ func (j *judge) replacement(s *subject) plan.Replaced {
 	if len(paths) == 0 {
 		why, paths = plan.ByOption, s.Differing
 	}
-	return plan.Replaced{Why: why, Diff: s.diff(paths), Source: j.inputSource(s, rpc.Roots(paths))}
+	return plan.Replaced{Why: why, Diff: s.diff(paths), Source: j.inputSource(s, value.Roots(paths))}
 }
 
 // isReplacedByItsProvider matches an explicit provider that is replaced, and its resources. They cannot be left as

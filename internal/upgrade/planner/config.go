@@ -138,7 +138,7 @@ func (p *provider) DiffConfig(ctx context.Context, req *pulumirpc.DiffRequest) (
 		req.Olds, req.OldInputs = rpc.Edited(req.GetOlds(), fill), rpc.Edited(req.GetOldInputs(), fill)
 	}
 	resp, err := p.Layer.DiffConfig(ctx, req)
-	if keys := rpc.Roots(rpc.ReplacingKeys(resp)); len(keys) > 0 {
+	if keys := value.Roots(rpc.ReplacingKeys(resp)); len(keys) > 0 {
 		p.run.noteProvider(urn, func(seen *observed.Provider) { seen.Replacing = keys })
 	}
 	return resp, err

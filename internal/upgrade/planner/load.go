@@ -8,7 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/layer"
 )
 
 // A LoadError is why a refresh could not load a stored provider.
@@ -39,7 +39,7 @@ type loading struct {
 }
 
 // Provider implements host.Planner.
-func (l *loading) Provider(layer *migration.Layer) pulumirpc.ResourceProviderServer {
+func (l *loading) Provider(layer *layer.Layer) pulumirpc.ResourceProviderServer {
 	return echoing{unchanging{l.inFrontOf(layer)}, &l.refused}
 }
 

@@ -12,10 +12,10 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/host"
-	"github.com/stateshim/stateshim/internal/migration/repair"
 	"github.com/stateshim/stateshim/internal/ruleset/pschema"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
+	"github.com/stateshim/stateshim/internal/upgrade/repair"
 )
 
 // origins says what wrote each resource of a stack.

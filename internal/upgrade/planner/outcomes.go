@@ -7,13 +7,12 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/migration/repair"
 	"github.com/stateshim/stateshim/internal/operation"
-	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
+	"github.com/stateshim/stateshim/internal/upgrade/repair"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -50,11 +49,11 @@ func (found *result) outcome() *observed.Outcome {
 		return o
 	}
 	o.Migrated, o.Checked, o.Unchanged = found.Migrated, found.News, found.Unchanged()
-	o.Differing, o.Replacing = distinct(rpc.DifferingKeys(found.Diff)), distinct(rpc.ReplacingKeys(found.Diff))
+	o.Differing, o.Replacing = found.Diff.Differing, found.Diff.Replacing
 
 	p := found.Plan
 	o.Planned, o.Stale = p.State, p.Stale || p.State.ID != found.Stored.ID
-	o.Read, o.Followed, o.IDWasRead, o.IDStillIn = p.Read, p.Followed, p.IDWasRead, p.IDStillIn
+	o.Read, o.Followed, o.IDWasRead, o.IDStillIn = p.Read, p.Followed, p.IDWasRead, p.IDChange.StillIn
 	if p.NeedsShim != nil {
 		o.WithoutShim = p.NeedsShim.Error()
 	}
@@ -72,8 +71,6 @@ func (found *result) outcome() *observed.Outcome {
 	}
 	return o
 }
-
-func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 
 func (found *result) followNames(o *observed.Outcome, options []apitype.ResourceV3) {
 	o.NewPaths, o.NewOutputs = map[string]string{}, map[resource.PropertyKey]resource.PropertyKey{}

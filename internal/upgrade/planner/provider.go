@@ -9,15 +9,16 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/stateshim/stateshim/internal/migration"
-	"github.com/stateshim/stateshim/internal/migration/repair"
+	"github.com/stateshim/stateshim/internal/layer"
+	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/rpc"
+	"github.com/stateshim/stateshim/internal/upgrade/repair"
 )
 
 // A provider is the planner in front of one provider process. It tries each resource's migration, and answers as if
 // the result were stored already.
 type provider struct {
-	*migration.Layer
+	*layer.Layer
 	run *run
 	// spec is nil if the provider has no schema.
 	spec func() *schema.PackageSpec
@@ -62,9 +63,13 @@ func (p *provider) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulum
 		}
 		return noChange, nil
 	}
-	found := p.migrate(ctx, migration.Proposal{
-		Check: check, Diff: req, AsStored: p.run.Allowed.Has(urn), Cloud: &migration.Cloud{Forbidden: p.run.NoRead},
-	})
+	proposal, err := p.Propose(check, req)
+	if err != nil {
+		return nil, err
+	}
+	proposal.AsStored = p.run.Allowed.Has(urn)
+	proposal.Cloud.Forbidden = p.run.NoRead
+	found := p.migrate(ctx, proposal)
 	p.run.locked(func() {
 		p.run.results[urn] = found
 		p.run.registrations.Inputs[urn] = found.Program
@@ -76,30 +81,30 @@ func (p *provider) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulum
 	case found.Unchanged():
 		return &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_SOME}, nil
 	}
-	return found.Diff, nil
+	return layer.AnswerOf(found.Diff), nil
 }
 
-func (p *provider) migrate(ctx context.Context, proposal migration.Proposal) *result {
+func (p *provider) migrate(ctx context.Context, proposal migrator.Proposal) *result {
 	if proposal.AsStored {
-		trial := p.Try(ctx, proposal)
-		return &result{Result: repair.Result{Trial: trial, Plan: migration.Plan{State: trial.Stored}}}
+		trial := p.Migrator.Try(ctx, proposal)
+		return &result{Result: repair.Result{Trial: trial, Plan: migrator.Plan{State: trial.Stored}}}
 	}
 	found := &result{Result: repair.Find(ctx, p.subjectOf(proposal))}
 	if found.Err == nil {
-		p.Adopt(found.Plan)
+		p.Migrator.Accept(found.Plan)
 		found.rulesFallShort = p.run.SavesRules && !found.RulesSuffice()
-		found.schemaVersion, _ = found.SchemaVersion()
+		found.schemaVersion, _ = found.Migration.SchemaVersion(ctx)
 	}
 	return found
 }
 
-func (p *provider) subjectOf(proposal migration.Proposal) repair.Subject {
+func (p *provider) subjectOf(proposal migrator.Proposal) repair.Subject {
 	subject := repair.Subject{
-		Layer: p.Layer, Proposal: proposal, New: repair.Release{Schema: p.spec()}, IsSecret: p.run.showsSecretConfig,
+		Migrator: p.Migrator, Proposal: proposal, New: repair.Release{Schema: p.spec()}, IsSecret: p.run.showsSecretConfig,
 	}
-	subject.New.Upstream, _ = p.Upgrader.(repair.Upstream)
-	urn := resource.URN(proposal.Diff.GetUrn())
-	stored, origin := p.run.origins.of(urn, resource.ID(proposal.Diff.GetId()))
+	subject.New.Upstream, _ = p.Migrator.Upgrader.(repair.Upstream)
+	urn := proposal.Resource.URN
+	stored, origin := p.run.origins.of(urn, resource.ID(proposal.Resource.ID))
 	if origin != nil && p.isAbove(origin) {
 		subject.Rises, subject.Old = true, origin.release
 	}
@@ -116,7 +121,7 @@ func (p *provider) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*p
 	case found == nil || found.Err != nil:
 		return &pulumirpc.UpdateResponse{Properties: req.GetOlds()}, nil
 	case !found.Unchanged():
-		return found.Preview(ctx)
+		return p.PreviewTrial(ctx, found.Trial, req)
 	}
 	outputs, err := rpc.Encode(found.Plan.State.Outputs)
 	return &pulumirpc.UpdateResponse{Properties: outputs}, err

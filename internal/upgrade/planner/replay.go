@@ -6,7 +6,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
@@ -58,7 +58,7 @@ func (p *Planner) replay(
 type replaying struct{ *run }
 
 // Provider implements host.Planner.
-func (r replaying) Provider(layer *migration.Layer) pulumirpc.ResourceProviderServer {
+func (r replaying) Provider(layer *layer.Layer) pulumirpc.ResourceProviderServer {
 	return unchanging{r.inFrontOf(layer)}
 }
 

@@ -8,7 +8,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/host"
-	"github.com/stateshim/stateshim/internal/migration"
+	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 )
@@ -51,11 +51,11 @@ func (r *run) locked(work func()) {
 }
 
 // Provider implements host.Planner.
-func (r *run) Provider(layer *migration.Layer) pulumirpc.ResourceProviderServer {
+func (r *run) Provider(layer *layer.Layer) pulumirpc.ResourceProviderServer {
 	return r.inFrontOf(layer)
 }
 
-func (r *run) inFrontOf(layer *migration.Layer) *provider {
+func (r *run) inFrontOf(layer *layer.Layer) *provider {
 	spec := sync.OnceValue(func() *schema.PackageSpec { return schemaOf(layer.ResourceProviderServer) })
 	return &provider{Layer: layer, run: r, spec: spec}
 }

@@ -8,9 +8,9 @@ import (
 	"os/exec"
 	"strings"
 
-	"github.com/stateshim/stateshim/tests/acme"
-	"github.com/stateshim/stateshim/tests/engine"
-	"github.com/stateshim/stateshim/tests/programs"
+	"github.com/stateshim/stateshim/tests/internal/engine"
+	"github.com/stateshim/stateshim/tests/internal/programs"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme"
 )
 
 // A scene is a copy of the broken stack, and the commands to run on it.

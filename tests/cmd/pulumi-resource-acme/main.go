@@ -13,8 +13,8 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/provider"
-	"github.com/stateshim/stateshim/tests/acme"
-	"github.com/stateshim/stateshim/tests/cloud"
+	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme"
 )
 
 func main() {

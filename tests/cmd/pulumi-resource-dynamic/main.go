@@ -11,19 +11,18 @@ import (
 	"os"
 	"strings"
 
-	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
-
 	"github.com/blang/semver"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/proto"
 	pfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 
 	"github.com/stateshim/stateshim/provider"
-	"github.com/stateshim/stateshim/tests/acme"
-	"github.com/stateshim/stateshim/tests/cloud"
+	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme"
 )
 
 var base = schema.BaseProviderSpec{Name: "dynamic", Version: "9.0.0"}

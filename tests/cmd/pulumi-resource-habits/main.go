@@ -15,7 +15,7 @@ import (
 
 	"github.com/stateshim/stateshim/provider"
 	"github.com/stateshim/stateshim/shim"
-	"github.com/stateshim/stateshim/tests/habits"
+	"github.com/stateshim/stateshim/tests/internal/provider/habits"
 )
 
 func main() {

@@ -15,8 +15,8 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/stateshim/stateshim/shim"
-	"github.com/stateshim/stateshim/tests/cloud"
-	"github.com/stateshim/stateshim/tests/native"
+	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/native"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 
 	"github.com/stateshim/stateshim/provider"
-	"github.com/stateshim/stateshim/tests/wide"
+	"github.com/stateshim/stateshim/tests/internal/provider/wide"
 )
 
 func main() {

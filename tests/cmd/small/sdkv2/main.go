@@ -3,7 +3,7 @@ package main
 
 import (
 	"github.com/stateshim/stateshim/provider/sdkv2"
-	"github.com/stateshim/stateshim/tests/small"
+	"github.com/stateshim/stateshim/tests/internal/provider/small"
 )
 
 func main() {

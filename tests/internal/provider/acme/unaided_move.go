@@ -1,0 +1,59 @@
+package acme
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/stateshim/stateshim/tests/internal/cloud"
+)
+
+// advancedCluster was the type cluster, whose region is now in a list of specs. Upstream moves the state with
+// MoveState, which the bridge never calls.
+func advancedCluster() history {
+	old := spec{attributes: named(attributes{"region": {required: true}})}
+	return succeeding("advanced_cluster", "cluster", old, spec{
+		attributes: named(attributes{
+			"specs": {kind: objectList, required: true, block: attributes{"region": {required: true}}},
+		}),
+		ported: true,
+		load: func(object cloud.Object) {
+			if region, has := object["region"]; has {
+				object["specs"] = []any{cloud.Object{"region": region}}
+				delete(object, "region")
+			}
+		},
+		framework: func(r *frameworkResource) resource.Resource { return clusterResource{r, old.attributes} },
+	})
+}
+
+type clusterResource struct {
+	*frameworkResource
+	former attributes
+}
+
+func (r clusterResource) MoveState(context.Context) []resource.StateMover {
+	source := frameworkSchema(r.former, 0)
+	return []resource.StateMover{{
+		SourceSchema: &source,
+		StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+			if req.SourceTypeName == Name+"_cluster" && req.SourceState != nil {
+				state := frameworkGet(req.SourceState.Raw)
+				r.reshape(state)
+				store(ctx, &resp.TargetState, state, &resp.Diagnostics)
+			}
+		},
+	}}
+}
+
+// ModifyPlan panics on state with no specs, which the schema requires.
+func (clusterResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.State.Raw.IsNull() || req.Plan.Raw.IsNull() {
+		return
+	}
+	from := objectsIn(frameworkGet(req.State.Raw), "specs")[0]["region"]
+	if to := objectsIn(frameworkGet(req.Plan.Raw), "specs"); len(to) > 0 && to[0]["region"] != from {
+		resp.Diagnostics.AddWarning(fmt.Sprint("the cluster leaves ", from), "")
+	}
+}

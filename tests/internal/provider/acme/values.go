@@ -1,0 +1,91 @@
+package acme
+
+import (
+	"fmt"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
+
+	"github.com/stateshim/stateshim/tests/internal/cloud"
+)
+
+// These types give a value another type, and have no upgrader.
+
+// limiter's replacing input throttle becomes a list under the same name.
+func limiter() history {
+	release := func(maxItems int) *spec {
+		return &spec{
+			attributes: named(attributes{"throttle": {kind: blocks, maxItems: maxItems, forceNew: true, block: attributes{
+				"burst": {kind: integer, forceNew: true},
+			}}}),
+			bridge: func(r *info.Resource) { r.Fields = map[string]*info.Schema{"throttle": {Name: "throttle"}} },
+		}
+	}
+	return history{name: "limiter", old: release(1), new: release(0)}
+}
+
+// zone moves the replacing input accountId and the output plan into objects.
+func zone() history {
+	one := true
+	return history{name: "zone", old: &spec{
+		attributes: named(attributes{"account_id": {forceNew: true}, "plan": {computed: true}}),
+		noUpdate:   true,
+		compute:    func(object cloud.Object, _ string) { object["plan"] = "free" },
+	}, new: &spec{
+		attributes: named(attributes{
+			"account": {kind: blocks, maxItems: 1, forceNew: true, block: attributes{"id": {forceNew: true}}},
+			"plan":    {kind: blocks, computed: true, block: attributes{"legacy_id": {computed: true}}},
+		}),
+		noUpdate: true,
+		load: func(object cloud.Object) {
+			if id, ok := object["account_id"]; ok {
+				object["account"] = []any{cloud.Object{"id": id}}
+			}
+			object["plan"] = []any{cloud.Object{"legacy_id": "free"}}
+		},
+		bridge: func(r *info.Resource) { r.Fields = map[string]*info.Schema{"plan": {MaxItemsOne: &one}} },
+	}}
+}
+
+// archive's retention period goes from a number to a string.
+func archive() history {
+	release := func(period kind) *spec {
+		return &spec{attributes: named(attributes{
+			"retention": {kind: blocks, maxItems: 1, block: attributes{"period": {kind: period}}},
+		})}
+	}
+	after := release(text)
+	after.load = func(object cloud.Object) {
+		retentions, _ := object["retention"].([]any)
+		for _, item := range retentions {
+			if retention, isBlock := item.(cloud.Object); isBlock {
+				retention["period"] = fmt.Sprint(retention["period"])
+			}
+		}
+	}
+	return history{name: "archive", old: release(integer), new: after}
+}
+
+// portal's list corsHeaders becomes an object under the same name.
+func portal() history {
+	release := func(maxItems int) *spec {
+		return &spec{attributes: named(attributes{
+			"cors_headers": {kind: blocks, maxItems: maxItems, block: attributes{"origin": {}}},
+		})}
+	}
+	return history{name: "portal", old: release(0), new: release(1)}
+}
+
+// ZoneID is the ID of every managed zone. A float64 cannot hold it.
+const ZoneID = "1234567890123456789"
+
+// managedZone's zoneId goes from a number that lost digits to a string, which only the cloud knows.
+func managedZone() history {
+	release := func(k kind, id any) *spec {
+		return &spec{
+			attributes: named(attributes{"zone_id": {kind: k, computed: true}}),
+			noUpdate:   true,
+			load:       func(object cloud.Object) { object["zone_id"] = id },
+		}
+	}
+	return history{name: "managed_zone", old: release(decimal, float64(1234567890123456789)), new: release(text, ZoneID)}
+}

@@ -7,19 +7,26 @@ DIST ?= dist
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 
-.PHONY: test real real-machine engine engine-oldest demo lint lint-scripts bench soak fuzz dist
+.PHONY: test unit race real real-machine engine engine-oldest demo lint lint-scripts bench soak fuzz dist
 
-# The scenarios build the plugin themselves, out of sight of Go's test cache; hence -count=1.
-# Their packages share that binary, so they take turns; hence -p 1.
-test: engine engine-oldest bin/actionlint
-	@echo "Running the unit tests. The first build takes several minutes."
-	go test ./...
-	@if [ "$$(go env CGO_ENABLED)" = 1 ]; then go test -race ./shim ./internal/rpc/relay ./internal/guard ./internal/host; \
-	else echo "Skipping the race detector, which needs a C compiler."; fi
+# The suites build the plugin themselves, out of sight of Go's test cache; hence -count=1.
+# They share that binary, so they take turns; hence -p 1.
+test: engine engine-oldest bin/actionlint unit race
 	@echo "Running the libraries' tests on the newest Pulumi SDK."
 	cd tests/newest && packages=$$(go list -deps ./...) && go test . $$(echo "$$packages" | grep '^github.com/stateshim/')
-	@echo "Running the scenarios on the real engine."
-	cd tests && go test -count=1 -p 1 -timeout 60m ./...
+	@echo "Running the suites on the real engine."
+	cd tests && go test -count=1 -p 1 -timeout 60m ./e2e/... ./slow/...
+
+# All that needs no engine.
+unit:
+	@echo "Running the unit tests. The first build takes several minutes."
+	go test ./...
+	cd tests && go test ./internal/... ./inprocess/...
+
+race:
+	@if [ "$$(go env CGO_ENABLED)" = 1 ]; then \
+	go test -race ./shim ./internal/rpc/relay ./internal/layer/... ./internal/host/... ./internal/upgrade/planner; \
+	else echo "Skipping the race detector, which needs a C compiler."; fi
 
 # The real AWS provider, on loopback only. CASES is a pattern for the folders in tests/real/testdata.
 CASES ?= .
@@ -43,7 +50,7 @@ demo: engine
 
 # Linux only. Each figure is a ratio within one run; docs/performance.md has the method.
 # Migrate runs alone, because a child's peak memory is never below its parent's.
-BENCH := cd tests && go test ./bench -run '^$$' -timeout 120m
+BENCH := cd tests && go test ./slow/bench -run '^$$' -timeout 120m
 bench: engine
 	$(BENCH) -bench 'Calls|StartUp' -benchtime 200x
 	$(BENCH) -bench 'Preview' -benchtime 10x
@@ -52,15 +59,15 @@ bench: engine
 
 # Linux only. `make test` runs a seeded sample of each.
 soak: engine
-	cd tests && go test ./soak -count=1 -timeout 60m -sample 0
-	cd tests && go test ./differential -count=1 -timeout 120m -seeds 150 -bare-twice
+	cd tests && go test ./slow/soak -count=1 -timeout 60m -sample 0
+	cd tests && go test ./slow/differential -count=1 -timeout 120m -seeds 150 -bare-twice
 
 FUZZ := -run '^$$' -fuzz . -fuzztime 30s -fuzzminimizetime 1x
 fuzz:
 	go test ./migrate $(FUZZ)
 	go test ./internal/stack/export $(FUZZ)
 	go test ./internal/stack/moves $(FUZZ)
-	cd tests && go test ./faults $(FUZZ)
+	cd tests && go test ./inprocess/faults $(FUZZ)
 
 dist:
 	@scripts/dist "$(DIST)" "$(VERSION)" $(PLATFORMS)

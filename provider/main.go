@@ -17,8 +17,8 @@ import (
 	plugin "github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/bridge"
-	"github.com/stateshim/stateshim/internal/bridge/framework"
+	"github.com/stateshim/stateshim/internal/upgrader/bridge"
+	"github.com/stateshim/stateshim/internal/upgrader/bridge/framework"
 )
 
 // Main replaces tfbridge.Main, for a provider written on terraform-plugin-sdk v2.

@@ -9,8 +9,8 @@ import (
 	plugin "github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/bridge"
-	"github.com/stateshim/stateshim/internal/bridge/framework"
+	"github.com/stateshim/stateshim/internal/upgrader/bridge"
+	"github.com/stateshim/stateshim/internal/upgrader/bridge/framework"
 )
 
 // NewServer returns the server that [Main] serves, for tests in the provider's own process. It takes the place of

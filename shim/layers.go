@@ -13,11 +13,11 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/guard"
 	"github.com/stateshim/stateshim/internal/layer"
+	"github.com/stateshim/stateshim/internal/layer/guard"
 	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
-	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/rule/ruleset"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/migrate"

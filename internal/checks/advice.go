@@ -10,8 +10,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
-	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
+	"github.com/stateshim/stateshim/internal/rule/ruletext"
+	"github.com/stateshim/stateshim/internal/schema/pschema"
 	"github.com/stateshim/stateshim/internal/upgrade/repair"
 	"github.com/stateshim/stateshim/internal/value"
 )

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/rule/ruleset"
+	"github.com/stateshim/stateshim/internal/schema/pschema"
 	"github.com/stateshim/stateshim/migrate"
 )
 

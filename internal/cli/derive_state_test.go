@@ -15,7 +15,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/cli/derive"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/rule/ruleset"
 	"github.com/stateshim/stateshim/internal/value/testprops"
 	"github.com/stateshim/stateshim/migrate"
 )

@@ -17,8 +17,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/stateshim/stateshim/internal/guard/protect"
 	"github.com/stateshim/stateshim/internal/host/stub"
+	"github.com/stateshim/stateshim/internal/layer/protect"
 	"github.com/stateshim/stateshim/internal/stack/export"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/rpc/relay"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/rule/ruleset"
 )
 
 // keptNames makes additionalSecretOutputs cover both names of a rename that keeps the old one. No provider is told of

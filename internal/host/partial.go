@@ -7,7 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/guard/protect"
+	"github.com/stateshim/stateshim/internal/layer/protect"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/guard/protect"
 	"github.com/stateshim/stateshim/internal/host/stub"
+	"github.com/stateshim/stateshim/internal/layer/protect"
 	"github.com/stateshim/stateshim/internal/stack/export"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 )

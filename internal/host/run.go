@@ -24,7 +24,7 @@ import (
 	"github.com/stateshim/stateshim/internal/host/stub"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc/relay"
-	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/rule/ruleset"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 )
 

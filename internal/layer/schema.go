@@ -6,7 +6,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/rpc"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/schema/pschema"
 )
 
 // GetSchema serves kept names too, for programs that are checked against the provider's own schema.

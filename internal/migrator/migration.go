@@ -9,7 +9,7 @@ import (
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/rule/ruleset"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"

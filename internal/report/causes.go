@@ -10,7 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
+	"github.com/stateshim/stateshim/internal/rule/ruletext"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
 	"github.com/stateshim/stateshim/internal/upgrade/repair"

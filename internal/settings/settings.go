@@ -12,7 +12,7 @@ import (
 	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
-	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/rule/ruleset"
 	"github.com/stateshim/stateshim/migrate"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
+	"github.com/stateshim/stateshim/internal/rule/ruletext"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
 )
 

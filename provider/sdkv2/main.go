@@ -13,7 +13,7 @@ import (
 	plugin "github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/bridge"
+	"github.com/stateshim/stateshim/internal/upgrader/bridge"
 )
 
 // Main replaces tfbridge.Main.

@@ -3,7 +3,7 @@ package sdkv2
 import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/schema/pschema"
 	"github.com/stateshim/stateshim/internal/settings"
 )
 

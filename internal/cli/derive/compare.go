@@ -7,7 +7,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset/heir"
+	"github.com/stateshim/stateshim/internal/schema/heir"
 )
 
 // compareObjects lists the changes to an object's own properties, and the nested types to look into.

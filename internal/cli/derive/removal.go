@@ -9,8 +9,8 @@ import (
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset/heir"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/schema/heir"
+	"github.com/stateshim/stateshim/internal/schema/pschema"
 )
 
 // mostSearched bounds the search for heirs, which takes the square of an object's size.

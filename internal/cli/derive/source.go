@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/cli/command"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/schema/pschema"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/textfile"
 	"github.com/stateshim/stateshim/internal/textfile/limit"

@@ -7,7 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
+	"github.com/stateshim/stateshim/internal/rule/ruletext"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
 	"github.com/stateshim/stateshim/internal/upgrade/repair"

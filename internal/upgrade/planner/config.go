@@ -13,7 +13,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rpc"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/schema/pschema"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 	"github.com/stateshim/stateshim/internal/value"

@@ -12,7 +12,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/host"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/schema/pschema"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 	"github.com/stateshim/stateshim/internal/upgrade/repair"

@@ -21,7 +21,7 @@ import (
 	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
-	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/rule/ruleset"
 )
 
 type object = map[string]any

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/schema/pschema"
 	"github.com/stateshim/stateshim/migrate"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
+	"github.com/stateshim/stateshim/internal/rule/ruletext"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )

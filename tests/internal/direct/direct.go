@@ -15,11 +15,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/stateshim/stateshim/internal/bridge"
-	"github.com/stateshim/stateshim/internal/bridge/framework"
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/internal/upgrader/bridge"
+	"github.com/stateshim/stateshim/internal/upgrader/bridge/framework"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/shim"
 )

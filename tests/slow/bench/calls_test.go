@@ -15,8 +15,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/stateshim/stateshim/internal/bridge"
 	"github.com/stateshim/stateshim/internal/settings"
+	"github.com/stateshim/stateshim/internal/upgrader/bridge"
 	"github.com/stateshim/stateshim/shim"
 	"github.com/stateshim/stateshim/tests/internal/cloud"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"

@@ -11,8 +11,8 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/valueshim"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
-	"github.com/stateshim/stateshim/internal/bridge"
 	"github.com/stateshim/stateshim/internal/bridgestate"
+	"github.com/stateshim/stateshim/internal/upgrader/bridge"
 )
 
 func (r *upstream) Sources(ctx context.Context) (types []valueshim.Type) {

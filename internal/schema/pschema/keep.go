@@ -11,7 +11,7 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/rule/ruleset"
 	"github.com/stateshim/stateshim/internal/value"
 )
 

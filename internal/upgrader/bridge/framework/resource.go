@@ -21,10 +21,10 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/stateshim/stateshim/internal/bridge"
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/operation"
+	"github.com/stateshim/stateshim/internal/upgrader/bridge"
 	"github.com/stateshim/stateshim/internal/value"
 )
 

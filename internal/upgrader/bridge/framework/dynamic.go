@@ -7,7 +7,7 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 
-	"github.com/stateshim/stateshim/internal/bridge"
+	"github.com/stateshim/stateshim/internal/upgrader/bridge"
 )
 
 // A reset is how a parameterized provider gives the bridge another upstream. The bridge puts one into the context

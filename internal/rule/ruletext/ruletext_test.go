@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset/ruletext"
+	"github.com/stateshim/stateshim/internal/rule/ruletext"
 	"github.com/stateshim/stateshim/migrate"
 )
 

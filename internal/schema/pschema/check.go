@@ -12,7 +12,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rule"
-	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/rule/ruleset"
 	"github.com/stateshim/stateshim/internal/textfile"
 )
 

@@ -7,9 +7,9 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/internal/guard"
+	"github.com/stateshim/stateshim/internal/layer/guard"
 	"github.com/stateshim/stateshim/internal/operation"
-	"github.com/stateshim/stateshim/internal/ruleset"
+	"github.com/stateshim/stateshim/internal/rule/ruleset"
 )
 
 // adopter creates every resource with one ID.

@@ -9,7 +9,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/ruleset/pschema"
+	"github.com/stateshim/stateshim/internal/schema/pschema"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )

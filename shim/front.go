@@ -2,6 +2,7 @@ package shim
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -52,7 +53,8 @@ func (f front) Attach(ctx context.Context, req *pulumirpc.PluginAttach) (*emptyp
 
 func (f front) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
 	if f.linked {
-		_ = grpc.SetHeader(ctx, metadata.Pairs(settings.LinkedHeader, "true")) // it fails if this is no gRPC call
+		header := metadata.Pairs(settings.LinkedHeader, "true", settings.VersionHeader, strconv.Itoa(settings.HeaderVersion))
+		_ = grpc.SetHeader(ctx, header) // it fails if this is no gRPC call
 	}
 	return f.ResourceProviderServer.Configure(ctx, req)
 }

@@ -11,55 +11,58 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
+	"github.com/stateshim/stateshim/internal/host/call"
 	"github.com/stateshim/stateshim/internal/host/stub"
 )
 
-// A bypass is a provider that the engine reaches without a stub.
-type bypass struct {
-	name, version string // the version may be unknown
-	cause, fix    string
-	fixToProtect  string // if fix is only for rules
+// A Bypass is a provider that the engine reaches without a stub.
+type Bypass struct {
+	// Name is empty if that holds for all providers. The version may be unknown.
+	Name, Version string
+	Cause, Fix    string
 }
 
-// checkBypasses warns of each provider that bypasses the shim. If a rule file is for one, or the run
-// protects, it returns an error.
-func (s *invocation) checkBypasses(bypasses []bypass) error {
-	var err error
+var ownHome = Bypass{Cause: "the command sets its own PULUMI_HOME", Fix: "Set that variable for `stateshim run` instead"}
+
+// checkBypasses warns of each one that no interceptor refuses.
+func (s *invocation) checkBypasses(bypasses []Bypass) (all error) {
 	for _, b := range bypasses {
-		concerned := slices.IndexFunc(s.Rules, func(file RuleFile) bool { return file.mayCover(b.name, b.version) })
+		var refusal error
+		for _, i := range s.Interceptors {
+			refusal = cmp.Or(i.Bypassed(b), refusal)
+		}
 		switch {
-		case s.Protect:
-			err = errors.Join(err, cannotProtect(b.cause, cmp.Or(b.fixToProtect, b.fix)))
-		case concerned >= 0:
-			err = errors.Join(err, fmt.Errorf("cannot apply %s: %s. %s", s.Rules[concerned].name, b.cause, b.fix))
+		case refusal != nil:
+			all = errors.Join(all, refusal)
+		case b.Name == "":
+			s.Warn("%s, so the shim is not in front of the providers there", b.Cause)
 		default:
-			s.warn("%s, so the shim is not in front of it", b.cause)
+			s.Warn("%s, so the shim is not in front of it", b.Cause)
 		}
 	}
-	return err
+	return all
 }
 
-// routesOutsideHome returns the providers that the engine finds before it looks in PULUMI_HOME.
-func routesOutsideHome(c call) []bypass {
-	var found []bypass
-	for attached := range strings.SplitSeq(c.getenv("PULUMI_DEBUG_PROVIDERS"), ",") {
+// RoutesOutsideHome returns the providers that the engine finds before it looks in PULUMI_HOME.
+func RoutesOutsideHome(c call.Call) []Bypass {
+	var found []Bypass
+	for attached := range strings.SplitSeq(c.Getenv("PULUMI_DEBUG_PROVIDERS"), ",") {
 		if name, _, ok := strings.Cut(strings.TrimSpace(attached), ":"); ok {
-			found = append(found, bypass{
-				name:  name,
-				cause: fmt.Sprintf("provider %s is attached with PULUMI_DEBUG_PROVIDERS", name),
-				fix:   "Take it out of that variable",
+			found = append(found, Bypass{
+				Name:  name,
+				Cause: fmt.Sprintf("provider %s is attached with PULUMI_DEBUG_PROVIDERS", name),
+				Fix:   "Take it out of that variable",
 			})
 		}
 	}
 	project := projectFile(c.Dir)
 	for _, name := range providersWithPaths(project) {
-		found = append(found, bypass{
-			name:  name,
-			cause: fmt.Sprintf("%s gives provider %s a path of its own", project, name),
-			fix:   "Remove that entry, and put the binary on PATH",
+		found = append(found, Bypass{
+			Name:  name,
+			Cause: fmt.Sprintf("%s gives provider %s a path of its own", project, name),
+			Fix:   "Remove that entry, and put the binary on PATH",
 		})
 	}
 	return found
@@ -96,65 +99,27 @@ func providersWithPaths(projectFile string) []string {
 	return names
 }
 
-func (s *invocation) sourceProviders() []bypass {
-	_, sources := s.home.providers()
-	var found []bypass
+func (s *invocation) sourceProviders() []Bypass {
+	_, sources := s.home.Providers()
+	var found []Bypass
 	for _, p := range sources {
-		found = append(found, bypass{
-			name: p.Name, version: p.Version,
-			cause:        fmt.Sprintf("provider %s in %s is not a binary", p.Name, p.Path),
-			fix:          "Install a binary of it, or apply the rules to an export with `stateshim migrate`",
-			fixToProtect: "Install a binary of it, or remove it with `pulumi plugin rm` if the stack does not use it",
+		found = append(found, Bypass{
+			Name: p.Name, Version: p.Version,
+			Cause: fmt.Sprintf("provider %s in %s is not a binary", p.Name, p.Path),
+			Fix:   "Install a binary of it, or remove it with `pulumi plugin rm` if the stack does not use it",
 		})
 	}
 	return found
 }
 
-func lateProviders(plugins []stub.Plugin) []bypass {
-	var found []bypass
+func lateProviders(plugins []stub.Plugin) []Bypass {
+	var found []Bypass
 	for _, p := range plugins {
-		found = append(found, bypass{
-			name: p.Name, version: p.Version,
-			cause: fmt.Sprintf("provider %s %s was installed during the run", p.Name, p.Version),
-			fix:   "Check the stack, and run the command again",
+		found = append(found, Bypass{
+			Name: p.Name, Version: p.Version,
+			Cause: fmt.Sprintf("provider %s %s was installed during the run", p.Name, p.Version),
+			Fix:   "Check the stack, and run the command again",
 		})
 	}
 	return found
-}
-
-func (s *invocation) rulesWithNoPlugin() []RuleFile {
-	stubbed, _ := s.home.providers()
-	return slices.DeleteFunc(slices.Clone(s.Rules), func(file RuleFile) bool {
-		return slices.ContainsFunc(stubbed, func(p stub.Plugin) bool { return file.mayCover(p.Name, p.Version) })
-	})
-}
-
-// checkOwnHome judges a command that a script has given another PULUMI_HOME, whose plugins have no stubs.
-func (s *invocation) checkOwnHome(c call) error {
-	const cause = "the command sets its own PULUMI_HOME"
-	switch {
-	case s.protects(c):
-		return cannotProtect(cause, "Set that variable for `stateshim run` instead")
-	case !c.isOperation():
-		return nil
-	case len(s.Rules) > 0:
-		return fmt.Errorf("cannot apply %s: %s. Set that variable for `stateshim run` instead", s.Rules[0].name, cause)
-	}
-	s.warn("%s, so the shim is not in front of the providers there", cause)
-	return s.checkProgramRoute(c)
-}
-
-// checkProgramRoute stops a program that would not get its aliases.
-func (s *invocation) checkProgramRoute(c call) error {
-	switch {
-	case s.Moves == nil || !c.runsProgram():
-		return nil
-	case c.inline:
-		return errors.New("cannot apply the moves: an inline program has no language host to stand in front of. " +
-			"Use `stateshim mv`")
-	case cmdutil.IsTruthy(c.getenv("PULUMI_IGNORE_AMBIENT_PLUGINS")):
-		return errors.New("cannot apply the moves: PULUMI_IGNORE_AMBIENT_PLUGINS hides the language host's stub. " +
-			"Unset it, or use `stateshim mv`")
-	}
-	return nil
 }

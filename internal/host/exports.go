@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -10,11 +11,13 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
-	"github.com/stateshim/stateshim/internal/stack/export"
+	"github.com/stateshim/stateshim/internal/host/call"
 )
 
-// exports is the operation.Export of a run. It has each stack as it was before its latest command.
-type exports struct {
+// Exports is the interceptor that tells the shim what only a stack's export has. It has each stack as it was before
+// its latest command.
+type Exports struct {
+	Passive
 	mu      sync.Mutex
 	byStack map[stackKey]knownStack
 }
@@ -25,18 +28,29 @@ type stackKey struct {
 }
 
 type knownStack struct {
-	call call
+	call call.Call
 	byID map[string][]apitype.ResourceV3
 }
 
 func keyOf(urn resource.URN) stackKey { return stackKey{urn.Project(), urn.Stack()} }
 
-func (e *exports) note(c call, state *export.Export) {
-	known := knownStack{c, map[string][]apitype.ResourceV3{}}
+// Provider implements [Interceptor].
+func (e *Exports) Provider(p *Provider) error {
+	p.Process.Export = e
+	return nil
+}
+
+// Admit implements [Interceptor].
+func (e *Exports) Admit(_ context.Context, a *Admission) error {
+	if !a.IsOperation() || a.State() == nil {
+		return nil
+	}
+	known := knownStack{a.Call, map[string][]apitype.ResourceV3{}}
 	var key stackKey
-	for _, r := range state.Resources {
+	for _, r := range a.State().Resources {
 		if header, err := r.Header(); err == nil && header.URN.IsValid() { // Pulumi reports what is wrong with it
-			key, known.byID[string(header.ID)] = keyOf(header.URN), append(known.byID[string(header.ID)], header)
+			key = keyOf(header.URN)
+			known.byID[string(header.ID)] = append(known.byID[string(header.ID)], header)
 		}
 	}
 	e.mu.Lock()
@@ -45,11 +59,12 @@ func (e *exports) note(c call, state *export.Export) {
 		e.byStack = map[stackKey]knownStack{}
 	}
 	e.byStack[key] = known
+	return nil
 }
 
 // find returns the stored resources with an ID, and the place among them of the one that a request is about. An alias
 // may have given that another URN.
-func (e *exports) find(urn resource.URN, id string) (c call, all []apitype.ResourceV3, own int) {
+func (e *Exports) find(urn resource.URN, id string) (c call.Call, all []apitype.ResourceV3, own int) {
 	if !urn.IsValid() {
 		return c, nil, -1
 	}
@@ -64,20 +79,20 @@ func (e *exports) find(urn resource.URN, id string) (c call, all []apitype.Resou
 }
 
 // AwaitsRetry implements operation.Export. A refresh that succeeds clears the errors.
-func (e *exports) AwaitsRetry(urn resource.URN, id string) bool {
+func (e *Exports) AwaitsRetry(urn resource.URN, id string) bool {
 	c, all, own := e.find(urn, id)
-	return own >= 0 && len(all[own].InitErrors) > 0 && !c.refresh
+	return own >= 0 && len(all[own].InitErrors) > 0 && !c.Refresh
 }
 
 // LeftOutTwin implements operation.Export.
-func (e *exports) LeftOutTwin(urn resource.URN, id string) resource.URN {
+func (e *Exports) LeftOutTwin(urn resource.URN, id string) resource.URN {
 	c, all, own := e.find(urn, id)
-	if own < 0 || len(c.target)+len(c.exclude) == 0 || bridgestate.IsPlaceholder(id) {
+	if own < 0 || len(c.Target)+len(c.Exclude) == 0 || bridgestate.IsPlaceholder(id) {
 		return ""
 	}
 	for _, r := range all {
 		isTwin := r.URN != urn && r.Type == urn.Type() && !r.Delete && !r.External && areOneProvider(r.Provider, all[own].Provider)
-		if isTwin && !c.mayInclude(r.URN, r.URN) {
+		if isTwin && !c.MayInclude(r.URN, r.URN) {
 			return r.URN
 		}
 	}

@@ -16,6 +16,14 @@ import (
 // that option, so a new resource would store the other name in plain text.
 type keptNames []*ruleset.Index
 
+// KeepNamesSecret returns the interceptor that does so.
+func KeepNamesSecret(files []RuleFile) Interceptor {
+	if kept := keptNamesOf(files); len(kept) > 0 {
+		return NewMonitors(kept.handlers)
+	}
+	return Passive{}
+}
+
 // keptNamesOf is empty if no rule keeps a name.
 func keptNamesOf(files []RuleFile) (all keptNames) {
 	for _, file := range files {

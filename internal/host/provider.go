@@ -2,14 +2,10 @@ package host
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
-	"sync"
 	"sync/atomic"
-	"time"
 
-	"github.com/blang/semver"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -19,34 +15,50 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/stateshim/stateshim/internal/host/stub"
-	"github.com/stateshim/stateshim/internal/layer/protect"
+	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rpc/relay"
 	"github.com/stateshim/stateshim/internal/rule/ruleset"
-	"github.com/stateshim/stateshim/internal/schema/pschema"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/settings"
 	"github.com/stateshim/stateshim/internal/upgrader/released"
-	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/shim"
 )
 
-// A provider is one running provider binary, and the shim in front of it.
-type provider struct {
-	invocation *invocation
-	relay      *relay.Relay
-	binary     binary
-	log        *providerLog
-	process    *operation.Process
-	upgrader   *released.Upgrader
-	intercept  grpc.UnaryServerInterceptor
-	protected  *protect.Operation // nil unless the run protects
-	revives    bool
+// A Provider is one running provider binary. An [Interceptor] may set it up before the engine reaches it.
+type Provider struct {
+	Plugin   stub.Report
+	Process  *operation.Process
+	Upgrader *released.Upgrader
+	// Binary leads straight to the provider.
+	Binary pulumirpc.ResourceProviderServer
+	// InPlaceOfGuard, if set, makes the shim's top layer.
+	InPlaceOfGuard func(*layer.Layer) pulumirpc.ResourceProviderServer
+	*Messages
+
+	run            *invocation
+	above          []func(grpc.UnaryServerInterceptor) grpc.UnaryServerInterceptor
+	below          []func(proto.Message) error
+	onParameterize []func(context.Context, *pulumirpc.ParameterizeResponse) error
 
 	acceptsSecrets, configured atomic.Bool
-	mu                         sync.Mutex
-	rules                      []migrate.Set
+}
+
+// Above wraps the shim, on the engine's side.
+func (p *Provider) Above(wrap func(grpc.UnaryServerInterceptor) grpc.UnaryServerInterceptor) {
+	p.above = append(p.above, wrap)
+}
+
+// Below sees each request that the shim lets through, and may edit or refuse it.
+func (p *Provider) Below(see func(proto.Message) error) { p.below = append(p.below, see) }
+
+// A shimmed is a provider with the shim in front of it.
+type shimmed struct {
+	*Provider
+	relay     *relay.Relay
+	log       *providerLog
+	intercept grpc.UnaryServerInterceptor
 }
 
 // shimmedMethods are the calls that go through the shim. Any other is forwarded without being decoded.
@@ -55,131 +67,102 @@ var shimmedMethods = []string{
 	"Check", "Diff", "Create", "Read", "Update", "Delete", "Invoke", "Construct",
 }
 
-// providerHandlers puts a shim in front of a plugin. Call leave when the plugin has ended.
-func (s *invocation) providerHandlers(
-	r *relay.Relay, plugin stub.Report,
-) (handlers map[string]relay.Handler, leave func(), err error) {
-	p := &provider{invocation: s, relay: r, binary: binary{client: pulumirpc.NewResourceProviderClient(r)}}
-	p.log = s.logs.at(plugin.LogPort)
-	r.Around, p.revives = p.log.around(r.Around), plugin.Restarts
-	p.process = &operation.Process{Environment: plugin.Environment, Export: &s.exports}
-	p.upgrader = released.New(p.binary, p.process)
-	p.upgrader.AsksOfEach = s.Planner != nil
-	version := plugin.Version
-	if version == "" {
-		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-		defer cancel()
-		info, _ := p.binary.client.GetPluginInfo(ctx, &emptypb.Empty{}) // rulesFor reports a missing version
-		version = info.GetVersion()
+// serveProvider puts a shim in front of a plugin.
+func (s *invocation) serveProvider(r *relay.Relay, plugin stub.Report) error {
+	log := s.logs.at(plugin.LogPort)
+	r.Around = log.around(r.Around)
+	p := &Provider{
+		Plugin: plugin, Messages: s.Messages, run: s,
+		Binary:  binary{client: pulumirpc.NewResourceProviderClient(r)},
+		Process: &operation.Process{Environment: plugin.Environment},
 	}
-	if err := p.useRulesFor(plugin.Name, version); err != nil {
-		return nil, nil, err
-	}
-	p.intercept, err = shim.UnaryServerInterceptor(func(set *settings.Settings) {
-		set.Process, set.Upgrader, set.LegacyDiff = p.process, p.upgrader, cmdutil.IsTruthy(plugin.LegacyDiff)
-		if s.Planner != nil {
-			set.InPlaceOfGuard = s.Planner.Provider
+	p.Process.Rules.Store(&ruleset.Index{})
+	p.Upgrader = released.New(p.Binary, p.Process)
+	for _, i := range s.Interceptors {
+		if err := i.Provider(p); err != nil {
+			return err
 		}
+	}
+
+	intercept, err := shim.UnaryServerInterceptor(func(set *settings.Settings) {
+		set.Process = p.Process
+		set.Upgrader = p.Upgrader
+		set.LegacyDiff = cmdutil.IsTruthy(plugin.LegacyDiff)
+		set.InPlaceOfGuard = p.InPlaceOfGuard
 	})
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	if s.protection != nil {
-		if p.protected, err = s.protection.operationOf(plugin); err != nil {
-			return nil, nil, err
-		}
-		p.intercept = p.protected.InFrontOf(p.intercept, p.process)
+	for _, wrap := range p.above {
+		intercept = wrap(intercept)
 	}
-	if s.programs != nil && s.programs.forgets {
-		p.intercept = s.programs.forgetInFrontOf(p.intercept, plugin.Engine)
+	handlers, err := shimmed{p, r, log, intercept}.handlers()
+	if err != nil {
+		return err
 	}
-	if handlers, err = p.handlers(); err != nil {
-		return nil, nil, err
-	}
-	return handlers, s.operations.Join(p.process, plugin.Engine), nil
+	r.OnClose = s.operations.Join(p.Process, plugin.Engine)
+	r.Serve(handlers)
+	return nil
 }
 
-func (p *provider) handlers() (map[string]relay.Handler, error) {
+func (p shimmed) handlers() (map[string]relay.Handler, error) {
 	service := pulumirpc.ResourceProvider_ServiceDesc
+	prefix := "/" + service.ServiceName + "/"
 	methods := pulumirpc.File_pulumi_provider_proto.Services().ByName("ResourceProvider").Methods()
 	handlers := map[string]relay.Handler{
-		"/" + service.ServiceName + "/CheckConfig2": p.checkConfig2,
-		pulumirpc.ResourceProvider_List_FullMethodName: relay.Edit(
-			p.relay, func(_ context.Context, req *pulumirpc.ListRequest) error {
-				if !p.acceptsSecrets.Load() {
-					req.Query = secrets.Strip(req.GetQuery())
-				}
-				return nil
-			}),
+		prefix + "CheckConfig2":                        p.checkConfig2,
+		pulumirpc.ResourceProvider_List_FullMethodName: relay.Edit(p.relay, p.stripQuery),
 	}
 	for _, method := range service.Methods {
 		if !slices.Contains(shimmedMethods, method.MethodName) {
-			if p.revives { // a forwarded stream cannot be sent again
-				handlers["/"+service.ServiceName+"/"+method.MethodName] = p.relay.Unary
+			if p.Plugin.Restarts { // a forwarded stream cannot be sent again
+				handlers[prefix+method.MethodName] = p.relay.Unary
 			}
 			continue
 		}
-		output, err := protoregistry.GlobalTypes.FindMessageByName(
-			methods.ByName(protoreflect.Name(method.MethodName)).Output().FullName())
+		output := methods.ByName(protoreflect.Name(method.MethodName)).Output()
+		answer, err := protoregistry.GlobalTypes.FindMessageByName(output.FullName())
 		if err != nil {
 			return nil, err
 		}
-		forward := func(ctx context.Context, req any) (any, error) {
-			return p.forward(ctx, req.(proto.Message), output.New().Interface())
-		}
-		handlers["/"+service.ServiceName+"/"+method.MethodName] = func(stream grpc.ServerStream) error {
-			resp, err := method.Handler(p.binary, stream.Context(), stream.RecvMsg,
-				func(ctx context.Context, req any, info *grpc.UnaryServerInfo, _ grpc.UnaryHandler) (any, error) {
-					ctx, end := p.log.begin(withRequest(ctx, req))
-					resp, err := p.intercept(ctx, req, info, forward)
-					answer, _ := resp.(proto.Message)
-					end(err != nil || hasFailures(answer))
-					return resp, err
-				})
-			if err != nil {
-				return err
-			}
-			return stream.SendMsg(resp)
-		}
+		handlers[prefix+method.MethodName] = p.throughShim(method, answer)
 	}
 	return handlers, nil
 }
 
-// useRulesFor gives the shim the rules for a package. A parameterized provider says only later which one it is. If
-// it is already configured by then, it keeps the rules for its own package too.
-func (p *provider) useRulesFor(name, version string) error {
-	var parsed *semver.Version
-	if v, err := semver.ParseTolerant(version); err == nil {
-		parsed = &v
+func (p shimmed) stripQuery(_ context.Context, req *pulumirpc.ListRequest) error {
+	if !p.acceptsSecrets.Load() {
+		req.Query = secrets.Strip(req.GetQuery())
 	}
-	sets := p.invocation.rulesFor(name, parsed)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.configured.Load() {
-		others := slices.DeleteFunc(slices.Clone(p.rules), func(set migrate.Set) bool { return set.Provider == name })
-		sets = append(others, sets...)
-	}
-	rules, err := ruleset.New(sets...)
-	if err != nil {
-		return fmt.Errorf("%s %s: %w", name, version, err)
-	}
-	if p.rules = sets; p.invocation.Planner != nil {
-		rules.DropKeeps()
-	}
-	p.process.Rules.Store(rules)
 	return nil
 }
 
+func (p shimmed) throughShim(method grpc.MethodDesc, answer protoreflect.MessageType) relay.Handler {
+	forward := func(ctx context.Context, req any) (any, error) {
+		return p.forward(ctx, req.(proto.Message), answer.New().Interface())
+	}
+	intercept := func(ctx context.Context, req any, info *grpc.UnaryServerInfo, _ grpc.UnaryHandler) (any, error) {
+		ctx, end := p.log.begin(withRequest(ctx, req))
+		resp, err := p.intercept(ctx, req, info, forward)
+		message, _ := resp.(proto.Message)
+		end(err != nil || hasFailures(message))
+		return resp, err
+	}
+	return func(stream grpc.ServerStream) error {
+		resp, err := method.Handler(p.Binary, stream.Context(), stream.RecvMsg, intercept)
+		if err != nil {
+			return err
+		}
+		return stream.SendMsg(resp)
+	}
+}
+
 // forward makes the call that the shim has let through, and learns from the answer.
-func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, error) {
-	if construct, is := req.(*pulumirpc.ConstructRequest); is && p.invocation.monitors != nil {
-		if err := p.invocation.monitors.redirect(&construct.MonitorEndpoint); err != nil {
+func (p shimmed) forward(ctx context.Context, req, resp proto.Message) (any, error) {
+	for _, see := range p.below {
+		if err := see(req); err != nil {
 			return nil, err
 		}
-	}
-	// Here, below the delete guard, a Delete is one that would destroy an object.
-	if doomed, is := req.(*pulumirpc.DeleteRequest); is && p.protected != nil {
-		return nil, p.protected.RefuseDelete(resource.URN(doomed.GetUrn()))
 	}
 	if handshake, is := req.(*pulumirpc.ProviderHandshakeRequest); is {
 		handshake = rpc.Copy(handshake)
@@ -190,55 +173,29 @@ func (p *provider) forward(ctx context.Context, req, resp proto.Message) (any, e
 	if err != nil {
 		return nil, err
 	}
+
 	switch resp := resp.(type) {
 	case *pulumirpc.ProviderHandshakeResponse:
 		p.acceptsSecrets.Store(resp.GetAcceptSecrets())
 	case *pulumirpc.ConfigureResponse:
 		p.configured.Store(true)
 		p.acceptsSecrets.Store(p.acceptsSecrets.Load() || resp.GetAcceptSecrets())
-		p.upgrader.Linked.Store(len(header.Get(settings.LinkedHeader)) > 0)
+		err = p.Upgrader.HearConfigure(header)
 	case *pulumirpc.DiffResponse:
-		if diff, is := req.(*pulumirpc.DiffRequest); is && p.invocation.Planner != nil {
-			p.upgrader.TakeOver(diff.GetUrn(), header, resp)
+		if diff, is := req.(*pulumirpc.DiffRequest); is {
+			p.Upgrader.HearDiff(diff.GetUrn(), header, resp)
 		}
 	case *pulumirpc.ParameterizeResponse:
-		p.invocation.parameterized.Store(resp.GetName(), true)
-		if err = p.useRulesFor(resp.GetName(), resp.GetVersion()); err == nil {
-			err = p.checkRules(ctx, resp)
+		for _, hear := range p.onParameterize {
+			err = errors.Join(err, hear(ctx, resp))
 		}
 	}
 	return resp, err
 }
 
-// checkRules holds the rules for a parameterized package against its schema. No plugin has its name, so nothing else
-// would tell of rules that match nothing.
-func (p *provider) checkRules(ctx context.Context, became *pulumirpc.ParameterizeResponse) error {
-	p.mu.Lock()
-	sets := slices.DeleteFunc(slices.Clone(p.rules), func(set migrate.Set) bool { return set.Provider != became.GetName() })
-	p.mu.Unlock()
-	if len(sets) == 0 {
-		return nil
-	}
-	check, _ := p.invocation.ruleChecks.LoadOrStore(became.GetName()+"@"+became.GetVersion(), sync.OnceValue(func() error {
-		resp, _ := p.binary.GetSchema(ctx, &pulumirpc.GetSchemaRequest{
-			SubpackageName: became.GetName(), SubpackageVersion: became.GetVersion(),
-		})
-		spec, err := pschema.Parse([]byte(resp.GetSchema()))
-		if err != nil || len(spec.Resources) == 0 {
-			return nil // a provider need not have one
-		}
-		rules, err := ruleset.New(sets...)
-		if err != nil {
-			return err
-		}
-		return pschema.Check(spec, rules)
-	}))
-	return check.(func() error)()
-}
-
 // checkConfig2 handles CheckConfig2, which newer engines try first, by passing it through the shim as a
 // CheckConfig.
-func (p *provider) checkConfig2(stream grpc.ServerStream) error {
+func (p shimmed) checkConfig2(stream grpc.ServerStream) error {
 	raw := &emptypb.Empty{}
 	if err := stream.RecvMsg(raw); err != nil {
 		return err
@@ -247,7 +204,7 @@ func (p *provider) checkConfig2(stream grpc.ServerStream) error {
 	if err != nil {
 		return err
 	}
-	info := &grpc.UnaryServerInfo{Server: p.binary, FullMethod: pulumirpc.ResourceProvider_CheckConfig_FullMethodName}
+	info := &grpc.UnaryServerInfo{Server: p.Binary, FullMethod: pulumirpc.ResourceProvider_CheckConfig_FullMethodName}
 	ctx := withRequest(stream.Context(), req)
 	resp, err := p.intercept(ctx, req, info, func(ctx context.Context, migrated any) (any, error) {
 		if check := migrated.(*pulumirpc.CheckRequest); !proto.Equal(check, req) {

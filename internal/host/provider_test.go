@@ -66,8 +66,10 @@ func relayedBinary(t *testing.T, version string, answers map[string]proto.Messag
 	require.NoError(t, err)
 	file, err := NewRuleFile("fix.yaml", set)
 	require.NoError(t, err)
-	s := &invocation{Command: Command{Rules: []RuleFile{file}, Stderr: io.Discard}}
-	r, err := s.connect(stub.Report{Plugin: stub.Plugin{Kind: resourcePlugin, Name: "acme", Version: version}, Port: listener.Addr().(*net.TCPAddr).Port}, nil)
+	rules, err := ApplyRules([]RuleFile{file})
+	require.NoError(t, err)
+	s := &invocation{Config: Config{Interceptors: []Interceptor{rules}}, Messages: &Messages{stderr: io.Discard}}
+	r, err := s.connect(stub.Report{Plugin: stub.Plugin{Kind: stub.Provider, Name: "acme", Version: version}, Port: listener.Addr().(*net.TCPAddr).Port}, nil)
 	require.NoError(t, err)
 	t.Cleanup(r.Close)
 	conn, err := grpc.NewClient(r.Address(), grpc.WithTransportCredentials(insecure.NewCredentials()))

@@ -41,18 +41,3 @@ func (f RuleFile) lacksPlugin() (problem, fix string) {
 	problem = fmt.Sprintf("%s is for %s %s and later, and no such plugin is installed", f.name, f.set.Provider, f.since)
 	return problem, fmt.Sprintf("`pulumi plugin install resource %s VERSION`", f.set.Provider)
 }
-
-// rulesFor returns the sets that cover a provider version.
-func (s *invocation) rulesFor(name string, version *semver.Version) []migrate.Set {
-	var sets []migrate.Set
-	for _, file := range s.Rules {
-		switch {
-		case file.set.Provider != name:
-		case version == nil:
-			s.warn("a %s provider does not tell its version, so %s is not applied to it", name, file.name)
-		case file.covers(*version):
-			sets = append(sets, file.set)
-		}
-	}
-	return sets
-}

@@ -4,8 +4,8 @@
 // is a stub (see package stub), which leads the engine to a relay in the run's own process. There every
 // provider's shim lives, so their delete guards can see each other.
 //
-// Each Pulumi operation is admitted first: its missing plugins are installed, and it is stopped if rules or
-// moves could not reach it. A script's calls are admitted through a stub for the CLI.
+// Each Pulumi operation is admitted first, and its missing plugins are installed. A script's calls are admitted through
+// a stub for the CLI. All else, from rule files to the planner, is an [Interceptor].
 package host
 
 import (
@@ -15,33 +15,33 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/stateshim/stateshim/internal/host/call"
+	"github.com/stateshim/stateshim/internal/host/home"
 	"github.com/stateshim/stateshim/internal/host/stub"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc/relay"
-	"github.com/stateshim/stateshim/internal/rule/ruleset"
-	"github.com/stateshim/stateshim/internal/stack/moves"
 )
 
-// A Command is what to run, and how.
-type Command struct {
+// A Config is what to run, and how.
+type Config struct {
 	Args []string
-	// Env is added to the environment, in the form NAME=VALUE.
-	Env   []string
-	Rules []RuleFile
-	// Moves, if set, become aliases.
-	Moves *moves.Set
-	// Planner, if set, takes part in the command, which must be a preview, or that of a refresh.
-	Planner Planner
-	// Protect stops any replacement or delete before it reaches a provider. Run then returns the causes as an error.
-	Protect bool
-	// Warn, if set, takes the warnings in place of Stderr.
-	Warn func(string)
+	// Dir and Env are the command's folder and its whole environment. They default to those of this process.
+	Dir string
+	Env []string
+
+	Interceptors []Interceptor
+	// Signals, if set, are passed on to the command, which then shares this process's terminal. See [CatchSignals].
+	Signals <-chan os.Signal
+	// OnWarning, if set, takes the warnings in place of Stderr.
+	OnWarning func(string)
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -49,260 +49,162 @@ type Command struct {
 
 // An invocation is a command while it runs.
 type invocation struct {
-	Command
+	Config
+	*Messages
+	needs      Needs
+	home       *home.Home
 	operations operation.Registry
-	home       *home
-	exports    exports
 	logs       logRelays
-	programs   *programs   // nil without moves
-	monitors   *monitors   // nil without a planner or kept names
-	protection *protection // nil without Protect
 
-	said        sync.Map
-	ranProgram  atomic.Bool
 	anyProvider atomic.Bool
-	// parameterized has the names of the packages that a plugin has become.
-	parameterized sync.Map
-	// ruleChecks has a func() error for each of those, in each version.
-	ruleChecks sync.Map
+	mu          sync.Mutex
+	// refusals has the reasons for which a script's calls were stopped, since the script may ignore those.
+	refusals []error
+	cleanups []func()
 }
 
-const warningPrefix = "stateshim: warning: "
-
-// say prints a text once.
-func (s *invocation) say(text string) {
-	if _, repeated := s.said.LoadOrStore(text, true); !repeated {
-		fmt.Fprint(s.Stderr, text)
-	}
-}
-
-func (s *invocation) warn(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); s.Warn != nil {
-		s.Warn(text)
-	} else {
-		s.say(warningPrefix + text + "\n")
-	}
-}
-
-// Run runs the command to its end and returns its exit code. Nothing of the run outlives the call.
-// Several commands may run at once; each gets every signal.
-func (c Command) Run() (code int, err error) {
-	if os.Getenv(stub.Variable) != "" {
-		return 0, errors.New("this is inside another `stateshim run`, and runs cannot be nested; " +
-			"give all --rules and --moves to the outer one")
-	}
-	s := &invocation{Command: c}
-	for _, file := range c.Rules {
-		if _, err := ruleset.New(s.rulesFor(file.set.Provider, &file.since)...); err != nil {
-			return 0, err
-		}
-	}
-	// From here on a signal must not end this process before it has cleaned up.
-	signals := make(chan os.Signal, len(passedSignals))
-	for _, passed := range passedSignals {
-		// Catching a signal that nohup ignores would let it end the command.
-		if !signal.Ignored(passed) {
-			signal.Notify(signals, passed)
-		}
-	}
-	defer signal.Stop(signals)
-
-	kept := keptNamesOf(c.Rules)
-	options := homeOptions{
-		cli: c.cli(), languages: c.Moves != nil || c.Planner != nil || len(kept) > 0,
-		privateSchemas: len(kept) > 0 && c.Planner == nil,
-	}
-	if c.Protect {
-		s.protection = newProtection(c.Moves)
-		defer s.protection.close()
-		options.dynamicProviders, options.languagesOnDemand = true, !options.languages
-	}
-	if s.home, err = newHome(options); err != nil {
+// Run runs the command to its end and returns its exit code. When ctx ends, the command is interrupted. Nothing of the
+// run outlives the call, and several may run at once.
+func Run(ctx context.Context, config Config) (code int, err error) {
+	s, err := newInvocation(config)
+	if err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, s.home.close()) }()
-	if c.Moves != nil {
-		s.programs = newPrograms(s)
-		defer s.programs.close()
-	}
-	if c.Planner != nil {
-		s.monitors = newMonitors(plannerHandlers(c.Planner))
-	} else if len(kept) > 0 {
-		s.monitors = newMonitors(kept.handlers)
-	}
-	if s.monitors != nil {
-		defer s.monitors.close()
-	}
-	stubs, err := serveStubs(s.connect, s.admit, &s.logs)
+	defer func() { err = errors.Join(err, s.close()) }()
+	stubs, err := serveStubs(s.connect, s.admitFromScript, &s.logs)
 	if err != nil {
 		return 0, err
 	}
 	defer stubs.close()
 
-	cmd, direct, err := s.command(stubs, signals)
+	cmd, mayReachProviders, err := s.command(ctx, stubs)
 	if err != nil {
 		return 0, err
 	}
-	if code, err = wait(cmd, signals); err != nil {
+	if code, err = wait(ctx, cmd, s.Signals); err != nil {
 		return 0, err
 	}
-	late, err := s.home.adoptPlugins()
-	if s.protection != nil {
-		err = errors.Join(s.protection.Err(), err)
-	}
-	if direct != nil && !direct.isOperation() {
-		return code, err
-	}
-	err = errors.Join(err, s.checkBypasses(lateProviders(late)))
-	s.warnOfRulesWithNoPlugin()
-	if s.programs != nil {
-		for _, urn := range s.programs.unforgotten() {
-			s.warn("%q was not forgotten in this run. While it is in state, an update without --moves deletes it", urn)
-		}
-	}
-	if code == 0 {
-		err = errors.Join(err, s.checkReached())
-	}
-	return code, err
+	return code, s.finish(code, mayReachProviders)
 }
 
-// needsEveryProvider means that no provider may be downloaded behind the shim's back.
-func (c Command) needsEveryProvider() bool {
-	return len(c.Rules) > 0 || c.Planner != nil || c.Protect || c.Moves != nil && c.Moves.Forgets()
-}
-
-// cli is the absolute path of Pulumi: the command itself if it is Pulumi, or else the one on PATH. It is empty if
-// there is none.
-func (c Command) cli() string {
-	name := "pulumi"
-	if stub.IsCLI(c.Args[0]) {
-		name = c.Args[0]
+func newInvocation(config Config) (s *invocation, err error) {
+	if config.Env == nil {
+		config.Env = os.Environ()
 	}
-	path, err := exec.LookPath(name)
+	if call.Lookup(config.Env, stub.Variable) != "" {
+		return nil, errors.New("this is inside another `stateshim run`, and runs cannot be nested; " +
+			"give all --rules and --moves to the outer one")
+	}
+	if config.Dir, err = filepath.Abs(config.Dir); err != nil {
+		return nil, err
+	}
+	realHome, err := workspace.GetPulumiHomeDir()
 	if err != nil {
-		return ""
+		return nil, err
 	}
-	path, _ = filepath.Abs(path) // without a working directory nothing runs
-	return path
+
+	s = &invocation{Config: config, needs: needsOf(config.Interceptors)}
+	s.Messages = &Messages{stderr: config.Stderr, warn: config.OnWarning}
+	path, cli := call.Lookup(config.Env, "PATH"), "pulumi"
+	if stub.IsCLI(config.Args[0]) {
+		cli = config.Args[0]
+	}
+	s.home, err = home.New(home.Options{
+		Real: realHome, Path: path, CLI: home.LookPath(cli, path),
+		Languages: s.needs.Languages, LanguagesOnDemand: s.needs.LanguagesOnDemand && !s.needs.Languages,
+		DynamicProviders: s.needs.DynamicProviders, PrivateSchemas: s.needs.PrivateSchemas,
+	})
+	return s, err
 }
 
-// command returns the command, ready to start. If it is Pulumi itself, it has been admitted as direct.
-func (s *invocation) command(stubs *control, signals <-chan os.Signal) (cmd *exec.Cmd, direct *call, err error) {
-	cmd = exec.Command(s.Args[0], s.Args[1:]...)
+// atEnd has something closed when the run is over.
+func (s *invocation) atEnd(cleanup func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cleanups = append(s.cleanups, cleanup)
+}
+
+func (s *invocation) close() error {
+	for _, cleanup := range s.cleanups {
+		cleanup()
+	}
+	return s.home.Close()
+}
+
+// command returns the command, ready to start. If it is Pulumi itself, it has been admitted.
+func (s *invocation) command(ctx context.Context, stubs *control) (cmd *exec.Cmd, mayReachProviders bool, err error) {
+	isPulumi := stub.IsCLI(s.Args[0]) && s.home.CLI != ""
+	if isPulumi {
+		cmd = exec.Command(s.home.CLI, s.Args[1:]...)
+	} else {
+		cmd = exec.Command(s.Args[0], s.Args[1:]...)
+	}
+	cmd.Dir = s.Dir
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Stdin, s.Stdout, s.Stderr
-	cmd.Env = slices.Concat(os.Environ(), s.Env, []string{stubs.environment()})
-	if s.Planner != nil {
+	cmd.Env = slices.Concat(s.Env, []string{stubs.environment()}, s.downloadSetting())
+	if s.needs.Restarts {
 		cmd.Env = append(cmd.Env, stub.RestartVariable+"="+stubs.token)
 	}
-	if (s.needsEveryProvider() || s.Moves != nil) && !userForbidsDownloads(cmd.Env) {
-		cmd.Env = append(cmd.Env, noDownloadsVariable+"="+setByRun)
-	}
-	dir, err := os.Getwd()
-	if err != nil {
-		return nil, nil, err
-	}
-	if !stub.IsCLI(s.Args[0]) || s.home.cli == "" {
-		cmd.Env = append(cmd.Env, s.home.scriptEnvironment()...)
+
+	if !isPulumi {
+		cmd.Env = append(cmd.Env, s.home.ScriptEnvironment()...)
 		// A script may call Pulumi by its path, and then this is the only check.
-		outside := routesOutsideHome(call{Call: stub.Call{Dir: dir, Env: cmd.Env}})
-		return cmd, nil, s.checkBypasses(slices.Concat(outside, s.sourceProviders()))
+		outside := RoutesOutsideHome(call.Call{Call: stub.Call{Dir: s.Dir, Env: cmd.Env}})
+		return cmd, true, s.checkBypasses(slices.Concat(outside, s.sourceProviders()))
 	}
-	cmd.Env = append(cmd.Env, s.home.environment()...)
-	raw := stub.Call{CLI: s.home.cli, Args: s.Args[1:], Dir: dir, Env: cmd.Env}
-	parsed := parseCall(raw)
-	err = untilSignal(signals, func(ctx context.Context) error {
-		variables, err := s.admit(ctx, raw)
+
+	cmd.Env = append(cmd.Env, s.home.Environment()...)
+	direct := call.Parse(stub.Call{CLI: s.home.CLI, Args: s.Args[1:], Dir: s.Dir, Env: cmd.Env})
+	err = untilSignal(ctx, s.Signals, func(ctx context.Context) error {
+		variables, err := s.admit(ctx, direct)
 		cmd.Env = append(cmd.Env, variables...)
 		return err
 	})
-	return cmd, &parsed, err
+	return cmd, direct.IsOperation(), err
 }
 
-// untilSignal does work that any signal cancels.
-func untilSignal(signals <-chan os.Signal, work func(context.Context) error) error {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	done := make(chan error, 1)
-	go func() { done <- work(ctx) }()
-	select {
-	case err := <-done:
-		return err
-	case received := <-signals:
-		cancel()
-		<-done
-		return fmt.Errorf("stopped by a signal (%s) before the command started", received)
+func (s *invocation) finish(code int, mayReachProviders bool) error {
+	late, err := s.home.AdoptPlugins()
+	if mayReachProviders {
+		err = errors.Join(err, s.checkBypasses(lateProviders(late)))
 	}
-}
+	s.mu.Lock()
+	refusals := slices.Clone(s.refusals)
+	s.mu.Unlock()
 
-// wait runs a command, passes signals on to it, and returns its exit code.
-func wait(cmd *exec.Cmd, signals <-chan os.Signal) (int, error) {
-	pass := arrangeSignals(cmd)
-	if err := cmd.Start(); err != nil {
-		return 0, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
+	outcome := Outcome{
+		Succeeded: code == 0 && mayReachProviders && len(refusals) == 0, AnyProvider: s.anyProvider.Load(),
+		Messages: s.Messages,
 	}
-	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
-	for {
-		select {
-		case received := <-signals:
-			pass(received)
-		case err := <-done:
-			if cmd.ProcessState == nil {
-				return 0, err
-			}
-			return stub.ExitCode(cmd.ProcessState), nil
+	for _, i := range s.Interceptors {
+		err = errors.Join(err, i.Finish(outcome))
+	}
+	for _, refusal := range refusals {
+		if err == nil || !strings.Contains(err.Error(), refusal.Error()) {
+			err = errors.Join(err, refusal)
 		}
 	}
-}
-
-// checkReached fails a run whose rules or moves met nothing that they could apply to.
-func (s *invocation) checkReached() error {
-	const fix = "If the command sets its own PULUMI_HOME or PATH, set them for `stateshim run` instead. " +
-		"It may have changed the stack, so check that"
-	switch provider := s.anyProvider.Load(); {
-	case s.Planner != nil && !s.monitors.anyUsed() && slices.Contains(s.Args, "preview"):
-		return errors.New("the program did not run behind stateshim, so it cannot be shown new IDs; " +
-			"give the language host no path of its own")
-	case len(s.Rules) > 0 && !provider:
-		return errors.New("no provider came through stateshim, so the rules were not applied. " + fix)
-	case s.protection != nil && !provider && !s.protection.anyCall.Load():
-		return errors.New("no Pulumi command came through stateshim, so --protect did not apply. " + fix)
-	case s.Moves == nil || s.programs.anyRan():
-	case !provider:
-		return errors.New("no program came through stateshim, so the moves were not applied. " + fix)
-	default: // a refresh or a destroy
-		s.warn("no program ran, so the moves were not applied")
-	}
-	return nil
+	return err
 }
 
 // connect makes the relay that stands in for a plugin that a stub has started.
-func (s *invocation) connect(p stub.Report, restart restarter) (*relay.Relay, error) {
-	if s.protection != nil && p.Kind == resourcePlugin && isDynamic(p.Name) {
-		return nil, s.protection.Refuse(errDynamic)
-	}
-	r, err := relay.New(loopback(p.Port))
+func (s *invocation) connect(plugin stub.Report, restart restarter) (*relay.Relay, error) {
+	r, err := relay.New(loopback(plugin.Port))
 	if err != nil {
 		return nil, err
 	}
-	if p.Kind == languagePlugin {
-		r.Serve(s.languageHandlers(r, p))
+	if plugin.Kind == stub.Language {
+		r.Serve(s.languageHandlers(r, plugin))
 		return r, nil
 	}
-	if p.Restarts {
+	if plugin.Restarts {
 		r.Around = (&reviver{relay: r, restart: restart}).call
 	}
-	handlers, leave, err := s.providerHandlers(r, p)
-	if err != nil {
+	if err := s.serveProvider(r, plugin); err != nil {
 		r.Close()
 		return nil, err
 	}
-	r.OnClose = leave
 	s.anyProvider.Store(true)
-	if s.programs != nil {
-		s.programs.requireAliases(handlers, p.Engine)
-	}
-	r.Serve(handlers)
 	return r, nil
 }
 

@@ -95,13 +95,3 @@ func (s *Settings) Upgraders() migrator.Upgrader {
 	}
 	return migrator.None{}
 }
-
-// The headers with which a provider that links the shim talks to a command in front of it.
-const (
-	// LinkedHeader, in the answer to Configure, says that the provider migrates by itself.
-	LinkedHeader = "stateshim-linked"
-	// StateOnlyHeader, in the answer to Diff, says that the update changes only state.
-	StateOnlyHeader = "stateshim-state-only"
-	// IDHeader, in the answer to Diff, has the migrated ID, which no Update can return.
-	IDHeader = "stateshim-id-bin"
-)

@@ -134,7 +134,8 @@ func (b *Batch) pass(ctx context.Context, pending []*member, onPlan use) {
 		_ = workers.Wait() // failures are in the reports
 		waiting = slices.DeleteFunc(waiting, func(m *member) bool { return m == nil })
 		// If all wait for each other, no order is right.
-		inOrder, pending = len(waiting) < len(pending), waiting
+		inOrder = len(waiting) < len(pending)
+		pending = waiting
 	}
 }
 
@@ -143,18 +144,20 @@ func (b *Batch) turn(stopping context.Context, m *member, mustWait func(*member)
 	u := &upgrade{Options: &b.options, report: report.Stack{Stack: m.name}}
 	err := errors.New("interrupted before this stack was begun")
 	if stopping.Err() == nil {
-		u.snapshot, err = read(stopping, m.name, b.options.Listed)
+		u.snapshot, err = read(stopping, b.options.Project, m.name, b.options.Listed)
 	}
 	if err == nil {
-		if m.reads = b.readBy(m, u.stored); mustWait(m) {
+		m.reads = b.readBy(m, u.stored)
+		if mustWait(m) {
 			return false
 		}
 		if m.name == "" && len(u.stored) > 0 {
 			u.report.Stack = string(u.stored[0].URN.Stack())
 		}
-		err = u.makePlan(b.othersFor(m), &b.tried)
+		err = u.makePlan(stopping, b.othersFor(m), &b.tried)
 	}
-	if b.link(m, u); err != nil {
+	b.link(m, u)
+	if err != nil {
 		u.fail(err)
 	} else if u.report.Status == report.Planned {
 		onPlan(stopping, m, u)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/host/call"
 	"github.com/stateshim/stateshim/internal/stack/export"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
@@ -28,9 +28,11 @@ type snapshot struct {
 }
 
 // read exports a stack. An empty name is the selected stack, which from then on has its name.
-func read(ctx context.Context, name string, isListed bool) (s snapshot, err error) {
+func read(ctx context.Context, project pulumicli.Stack, name string, isListed bool) (s snapshot, err error) {
 	var said bytes.Buffer
-	s.stack = pulumicli.Stack{Name: name, Stderr: &said}
+	s.stack = project
+	s.stack.Name = name
+	s.stack.Stderr = &said
 	if err = s.export(ctx); err == nil && len(s.stored) > 0 {
 		if name == "" {
 			s.stack.Name, err = s.stack.Selected(ctx)
@@ -39,7 +41,8 @@ func read(ctx context.Context, name string, isListed bool) (s snapshot, err erro
 			err = checkSettings(ctx, s.stack, isListed)
 		}
 	}
-	if s.stack.Stderr = nil; err != nil && said.Len() > 0 {
+	s.stack.Stderr = nil
+	if err != nil && said.Len() > 0 {
 		err = fmt.Errorf("%w: %s", err, &said)
 	}
 	return s, err
@@ -98,7 +101,7 @@ func entriesOf(state *export.Export) (entries []observed.Entry, err error) {
 // defaults. A stack may do without a settings file if it gets the config of its last update anyway.
 func checkSettings(ctx context.Context, stack pulumicli.Stack, isListed bool) error {
 	settings, _ := stack.Settings() // the preview says what is wrong with the project
-	if settings.HasConfig || os.Getenv("PULUMI_OPTION_CONFIG_FILE") != "" {
+	if settings.HasConfig || call.Lookup(stack.Environ(), "PULUMI_OPTION_CONFIG_FILE") != "" {
 		return nil
 	}
 	updates, err := stack.History(ctx)

@@ -13,8 +13,6 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/blang/semver"
-
 	"github.com/stateshim/stateshim/internal/host"
 	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/internal/secrets"
@@ -30,7 +28,9 @@ import (
 
 // Options hold for all the stacks of one command.
 type Options struct {
-	Rules []host.RuleFile
+	// Project reaches the stacks. See [ProjectOf].
+	Project pulumicli.Stack
+	Rules   []host.RuleFile
 	// Moves may be nil.
 	Moves *moves.Set
 	// Allow has logical names and URNs.
@@ -43,19 +43,6 @@ type Options struct {
 	Unattended bool
 	// Listed means that the stacks come from the backend, and not from the user.
 	Listed bool
-}
-
-// oldestCLI is the oldest that is tested.
-var oldestCLI = semver.MustParse("3.246.0")
-
-// CheckCLI fails if Pulumi is missing or too old.
-func CheckCLI(ctx context.Context) error {
-	version, err := pulumicli.Stack{}.Version(ctx)
-	if err == nil && version.LT(oldestCLI) {
-		return fmt.Errorf("this is Pulumi v%s, and `stateshim upgrade` needs v%s or later; "+
-			"upgrade Pulumi, or use `stateshim run`", version, oldestCLI)
-	}
-	return err
 }
 
 // An upgrade is the work on one stack.
@@ -79,11 +66,12 @@ func (u *upgrade) secrets() secrets.Set {
 func (u *upgrade) fail(err error) { u.report.End(report.Failed, err, u.secrets()) }
 
 // makePlan previews and judges the stack that was read. It writes nothing.
-func (u *upgrade) makePlan(others []observed.OtherStack, tried *atomic.Int64) error {
-	if u.report.Status = report.Current; len(u.stored) == 0 {
+func (u *upgrade) makePlan(ctx context.Context, others []observed.OtherStack, tried *atomic.Int64) error {
+	u.report.Status = report.Current
+	if len(u.stored) == 0 {
 		return nil
 	}
-	seen, err := u.observe(others, tried)
+	seen, err := u.observe(ctx, others, tried)
 	if err != nil {
 		return err
 	}
@@ -107,13 +95,15 @@ func (u *upgrade) makePlan(others []observed.OtherStack, tried *atomic.Int64) er
 // Observe returns the selected stack's export, and all that its plan would be made from. That has secrets in plain text.
 func Observe(ctx context.Context, o Options) (original []byte, seen observed.Stack, err error) {
 	u := &upgrade{Options: &o}
-	if u.snapshot, err = read(ctx, "", false); err == nil {
-		seen, err = u.observe(nil, &atomic.Int64{})
+	if u.snapshot, err = read(ctx, o.Project, "", false); err == nil {
+		seen, err = u.observe(ctx, nil, &atomic.Int64{})
 	}
 	return u.original, seen, err
 }
 
-func (u *upgrade) observe(others []observed.OtherStack, tried *atomic.Int64) (seen observed.Stack, err error) {
+func (u *upgrade) observe(
+	ctx context.Context, others []observed.OtherStack, tried *atomic.Int64,
+) (seen observed.Stack, err error) {
 	allowed, err := observed.Allow(u.Allow, u.stored)
 	if err != nil {
 		return seen, err
@@ -123,15 +113,15 @@ func (u *upgrade) observe(others []observed.OtherStack, tried *atomic.Int64) (se
 		Rules: u.Rules, Moves: u.Moves, Allowed: allowed, NoRead: u.NoRead, SavesRules: u.SavesRules,
 	}
 	seen = observed.Stack{Stored: u.stored, Others: others}
-	if seen.Preview, err = u.planner.Preview(); err != nil {
+	if seen.Preview, err = u.planner.Preview(ctx); err != nil {
 		return seen, err
 	}
 	after, before := judge.Replays(seen)
 	if after {
-		seen.After, err = u.planner.After(seen.Preview.Outcomes)
+		seen.After, err = u.planner.After(ctx, seen.Preview.Outcomes)
 	}
 	if before && err == nil {
-		seen.Before, err = u.planner.Before(seen.Preview.Outcomes)
+		seen.Before, err = u.planner.Before(ctx, seen.Preview.Outcomes)
 	}
 	return seen, err
 }
@@ -166,15 +156,17 @@ func (u *upgrade) store(stopping context.Context) {
 		return
 	}
 	receipt, err := u.stack.Store(ctx, folder, u.original, u.edited)
-	if u.report.Backup, u.report.Undo = receipt.Backup, receipt.Undo; err != nil {
+	u.report.Backup = receipt.Backup
+	u.report.Undo = receipt.Undo
+	if err != nil {
 		u.fail(err)
 		return
 	}
-	doubt := u.verify(ctx)
+	doubt := u.verify(stopping)
 	switch {
 	case doubt == nil:
 		u.report.Status = report.Upgraded
-	case stopping.Err() != nil: // the signal has reached Pulumi too
+	case stopping.Err() != nil:
 		u.report.End(report.Unverified, errors.New("it was interrupted before a plain preview agreed"), nil)
 	default:
 		u.putBack(ctx, receipt, report.Doubt(doubt))

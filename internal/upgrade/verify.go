@@ -14,7 +14,7 @@ import (
 // refresh must be able to load each provider that was written.
 func (u *upgrade) verify(ctx context.Context) error {
 	loaded := make(chan error)
-	go func() { loaded <- u.loadProviders() }()
+	go func() { loaded <- u.loadProviders(ctx) }()
 	return errors.Join(u.previewPlainly(ctx), <-loaded)
 }
 
@@ -29,11 +29,11 @@ func (u *upgrade) previewPlainly(ctx context.Context) error {
 	return nil
 }
 
-func (u *upgrade) loadProviders() error {
+func (u *upgrade) loadProviders(ctx context.Context) error {
 	if len(u.plan.Loads) == 0 {
 		return nil
 	}
-	err := u.planner.Load(u.plan.Loads)
+	err := u.planner.Load(ctx, u.plan.Loads)
 	// Stored config may have a token that has since expired, which is none of the plan's doing.
 	var refusal planner.LoadError
 	hasNewerConfig := slices.ContainsFunc(u.plan.Notes, func(n plan.Note) bool { return n.Kind == plan.ConfigPending })

@@ -40,7 +40,7 @@ func (o *options) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	for _, entry := range plan.Warnings() {
+	for _, entry := range plan.Unmatched {
 		cmd.PrintErrln(entry)
 	}
 	result := mvResult{Plan: plan}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stateshim/stateshim/internal/cli/command"
 	"github.com/stateshim/stateshim/internal/host"
+	"github.com/stateshim/stateshim/internal/host/aliases"
+	"github.com/stateshim/stateshim/internal/host/protection"
 )
 
 type options struct {
@@ -24,8 +26,8 @@ func Command() *cobra.Command {
 		Short: "Put the shim in front of released provider binaries, for one command",
 		Long: `Run a Pulumi command with the shim in front of every provider, for providers that do not
 link it. Missing plugins are installed first. Rule files apply to the versions that
-their "provider" line covers.
-A resource that the provider's own upgraders change is read from the cloud once.
+their "provider" line covers. The provider's own upgraders run too. Migrating reads a resource
+from the cloud only for a refresh rule, or where the provider cannot preview an update.
 
 With --moves, the program's resources get their old names as aliases, so the renames
 are part of the preview and the update. No state is edited.
@@ -66,16 +68,38 @@ status 1. Otherwise the terminal and the exit status are the command's.`,
 }
 
 func (o *options) run(cmd *cobra.Command, args []string) error {
-	c := host.Command{
-		Args: args, Protect: o.protect, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
-	}
-	var err error
-	if c.Rules, c.Moves, err = command.ReadRulesAndMoves(cmd, o.rules, o.moves); err != nil {
+	interceptors, err := o.interceptors(cmd)
+	if err != nil {
 		return err
 	}
-	code, err := c.Run()
+	signals, stop := host.CatchSignals()
+	defer stop()
+	code, err := host.Run(cmd.Context(), host.Config{
+		Args: args, Interceptors: interceptors, Signals: signals,
+		Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
+	})
 	if err == nil && code != 0 {
 		return command.ExitCode(code)
 	}
 	return err
+}
+
+func (o *options) interceptors(cmd *cobra.Command) ([]host.Interceptor, error) {
+	files, set, err := command.ReadRulesAndMoves(cmd, o.rules, o.moves)
+	if err != nil {
+		return nil, err
+	}
+	if set != nil && set.Forgets() {
+		return nil, errors.New("the move file has `forget`, which no update can do without a delete. " +
+			"Apply it with `stateshim upgrade --moves` or `stateshim mv --file`")
+	}
+	rules, err := host.ApplyRules(files)
+	if err != nil {
+		return nil, err
+	}
+	all := []host.Interceptor{rules, &host.Exports{}, aliases.Of(set)}
+	if o.protect {
+		all = append(all, protection.New(set))
+	}
+	return append(all, host.KeepNamesSecret(files)), nil
 }

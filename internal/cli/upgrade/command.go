@@ -8,14 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/cli/command"
 	"github.com/stateshim/stateshim/internal/report"
-	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/upgrade"
 )
 
@@ -104,7 +101,10 @@ func (o *options) run(cmd *cobra.Command) (err error) {
 	if o.savePath, err = newFile(o.savePath); err != nil {
 		return err
 	}
-	if err := errors.Join(prepareEnvironment(), upgrade.CheckCLI(cmd.Context())); err != nil {
+	if o.Project, err = upgrade.ProjectOf(os.Getenv("PULUMI_OPTION_CWD"), os.Environ()); err != nil {
+		return err
+	}
+	if err := upgrade.CheckCLI(cmd.Context(), o.Project); err != nil {
 		return err
 	}
 	all := report.Report{Version: report.Version}
@@ -117,7 +117,7 @@ func (o *options) run(cmd *cobra.Command) (err error) {
 	o.SavesRules = o.savePath != ""
 	batch := upgrade.NewBatch(o.Options, names)
 	all.Stacks = batch.Reports()
-	return conversation{o, cmd, batch, all}.hold()
+	return conversation{o, cmd, batch, all}.planAndConfirm()
 }
 
 // stackNames has an empty name for the selected stack. With an error it may still return some.
@@ -128,47 +128,5 @@ func (o *options) stackNames(ctx context.Context) (names []string, err error) {
 	case !o.Listed:
 		return slices.Compact(slices.Sorted(slices.Values(o.stacks))), nil
 	}
-	if names, err = pulumicli.List(ctx); err == nil && len(names) == 0 {
-		return nil, errors.New("the backend has no stack for this project; check `pulumi whoami --verbose`")
-	} else if err != nil {
-		// A self-managed backend lists no stack if it cannot read one, and that must not stop the others.
-		if names, _ = pulumicli.Configured(); len(names) > 0 {
-			err = fmt.Errorf("only the stacks that have a settings file were tried, because %w", err)
-		}
-	}
-	slices.Sort(names)
-	return names, err
-}
-
-// usualOptions are the flags that PULUMI_OPTION_* may set. Any other could make a preview read the cloud,
-// cover only a part of the stack, or print secrets.
-var usualOptions = []string{
-	"STACK", "CWD", "CONFIG", "CONFIG_PATH", "CONFIG_FILE", "PARALLEL", "POLICY_PACK", "POLICY_PACK_CONFIG",
-}
-
-// unwantedVariables change what a preview asks a provider, or how it prints.
-var unwantedVariables = []string{
-	"PULUMI_ENABLE_LEGACY_DIFF", "PULUMI_ENABLE_STREAMING_JSON_PREVIEW", "PULUMI_DISABLE_PROVIDER_PREVIEW",
-}
-
-// prepareEnvironment takes out of this process what must not reach Pulumi.
-func prepareEnvironment() (err error) {
-	if strings.Contains(strings.ToLower(os.Getenv("STATESHIM_DISABLE")), "migrate") {
-		return errors.New("STATESHIM_DISABLE turns off migrating; unset it")
-	}
-	if cmdutil.IsTruthy(os.Getenv("PULUMI_IGNORE_AMBIENT_PLUGINS")) {
-		return errors.New("PULUMI_IGNORE_AMBIENT_PLUGINS keeps stateshim from showing the program new IDs; unset it")
-	}
-	for _, entry := range os.Environ() {
-		name, _, _ := strings.Cut(entry, "=")
-		option, isOption := strings.CutPrefix(name, "PULUMI_OPTION_")
-		if isOption && !slices.Contains(usualOptions, option) || slices.Contains(unwantedVariables, name) {
-			err = errors.Join(err, os.Unsetenv(name))
-		}
-	}
-	// Pulumi's own commands and the plugins' stubs must agree on the project's folder.
-	if dir := os.Getenv("PULUMI_OPTION_CWD"); dir != "" {
-		err = errors.Join(err, os.Chdir(dir), os.Unsetenv("PULUMI_OPTION_CWD"))
-	}
-	return errors.Join(err, os.Setenv("PULUMI_SKIP_UPDATE_CHECK", "true"))
+	return upgrade.ListStacks(ctx, o.Project)
 }

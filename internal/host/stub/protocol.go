@@ -16,6 +16,12 @@ const RestartVariable = "STATESHIM_RESTART"
 // CallVariable names the Pulumi command that a plugin belongs to, where the run needs to know.
 const CallVariable = "STATESHIM_CALL"
 
+// The kinds of plugin that get stubs.
+const (
+	Provider = "resource"
+	Language = "language"
+)
+
 // A Plugin is a real binary.
 type Plugin struct {
 	Kind, Name string

@@ -61,9 +61,9 @@ func runPlugin() (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("the run that %s belongs to is over: %w", target.Path, err)
 	}
-	restarts := target.Kind == "resource" && os.Getenv(RestartVariable) == token
+	restarts := target.Kind == Provider && os.Getenv(RestartVariable) == token
 	args, logPort := slices.Clone(os.Args[1:]), 0
-	if last := len(args) - 1; target.Kind == "resource" && last >= 0 && strings.Contains(args[last], ":") {
+	if last := len(args) - 1; target.Kind == Provider && last >= 0 && strings.Contains(args[last], ":") {
 		logs, port, err := relayEngine(address, Request{Token: token, Engine: args[last]})
 		if err != nil {
 			return 0, err
@@ -116,7 +116,7 @@ func report(target Plugin, port int) *Report {
 	if len(os.Args) > 1 {
 		r.Engine = os.Args[len(os.Args)-1]
 	}
-	if target.Kind == "language" {
+	if target.Kind == Language {
 		r.Variables = os.Environ()
 	}
 	return r

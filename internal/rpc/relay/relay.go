@@ -245,20 +245,3 @@ func (r *Relay) Forward(caller grpc.ServerStream, first proto.Message) error {
 		}
 	}
 }
-
-// Edit makes a handler that changes a call's first message, and forwards the call.
-func Edit[M any, P interface {
-	*M
-	proto.Message
-}](r *Relay, edit func(context.Context, P) error) Handler {
-	return func(stream grpc.ServerStream) error {
-		message := P(new(M))
-		if err := stream.RecvMsg(message); err != nil {
-			return err
-		}
-		if err := edit(stream.Context(), message); err != nil {
-			return err
-		}
-		return r.Forward(stream, message)
-	}
-}

@@ -17,18 +17,6 @@ func (s Set) Forgets() bool {
 	return slices.ContainsFunc(s.Moves, func(m Move) bool { return m.Forget })
 }
 
-// MayForget finds an entry that would forget a resource if its parent fits, for callers that have no state.
-func (s Set) MayForget(urn resource.URN, id resource.ID) (where string, may bool) {
-	alone := newTree([]apitype.ResourceV3{{URN: urn, ID: id, Custom: true}}, nil)
-	for _, m := range s.Moves {
-		m.When.Parent, m.When.ParentType = "", ""
-		if c, err := m.compile(); m.Forget && err == nil && len(c.find(alone)) > 0 {
-			return m.where, true
-		}
-	}
-	return "", false
-}
-
 // forgotten reports whether the node's live entry leaves state. Copies that await deletion stay.
 func (n *node) forgotten() bool { return n != nil && n.move != nil && n.move.Forget }
 
@@ -132,25 +120,19 @@ func DependenciesOf(r apitype.ResourceV3) []resource.URN {
 	return slices.Concat(append(lists, r.Dependencies, r.ReplaceWith, []resource.URN{r.DeletedWith})...)
 }
 
-// A Leaver is a resource that a plan forgets.
-type Leaver struct {
-	// ResourceV3 is its entry, without inputs and outputs.
-	apitype.ResourceV3
-	// Inherited is the URN that a program would have for it, after the moves of its ancestors.
-	Inherited resource.URN
-	// OldCopies has the IDs that await deletion under its URN.
-	OldCopies []resource.ID
+// A Forgotten is a resource that a plan takes out of state.
+type Forgotten struct {
+	// URN is the stored one. Inherited is the one that a program would have, after the moves of its ancestors.
+	URN, Inherited resource.URN
 	// Where is the file and line that forgets it.
 	Where string
 }
 
-// Leavers returns the forgotten resources, in the order of [Plan.Forgotten].
-func (p *Plan) Leavers() []Leaver {
-	leavers := make([]Leaver, len(p.Forgotten))
-	for i, urn := range p.Forgotten {
+// ForgottenResources is [Plan.Forgotten] with more detail.
+func (p *Plan) ForgottenResources() (all []Forgotten) {
+	for _, urn := range p.Forgotten {
 		n := p.tree.byURN[urn]
-		copies := slices.DeleteFunc(slices.Clone(n.ids), func(id resource.ID) bool { return id == n.live.ID })
-		leavers[i] = Leaver{ResourceV3: *n.live, Inherited: n.newURN, OldCopies: copies, Where: n.move.where}
+		all = append(all, Forgotten{URN: urn, Inherited: n.newURN, Where: n.move.where})
 	}
-	return leavers
+	return all
 }

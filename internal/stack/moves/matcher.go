@@ -76,7 +76,7 @@ func (n *node) parentType() string {
 	if n.parent == nil {
 		return string(resource.RootStackType)
 	}
-	return string(n.parent.was.Type())
+	return string(n.parent.urn.Type())
 }
 
 // isParent never matches the stack's root, whose name differs from stack to stack.
@@ -85,9 +85,9 @@ func (m matcher) isParent(parent *node) bool {
 	case parent == nil || isRoot(parent.urn):
 		return false
 	case m.Regex:
-		return m.parent.MatchString(parent.was.Name())
+		return m.parent.MatchString(parent.urn.Name())
 	}
-	return m.When.Parent == parent.was.Name()
+	return m.When.Parent == parent.urn.Name()
 }
 
 // newName fills in To. Neither the parent's name nor a group is read as a template again.
@@ -99,7 +99,7 @@ func (m matcher) newName(n *node) string {
 	for i, piece := range pieces {
 		pieces[i] = m.expand(piece, n)
 	}
-	return strings.Join(pieces, n.parent.was.Name())
+	return strings.Join(pieces, n.parent.urn.Name())
 }
 
 // In a pattern's template `$$` is a dollar sign, and `${parent}` is a group.

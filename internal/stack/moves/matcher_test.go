@@ -28,7 +28,7 @@ func TestTheParentsName(t *testing.T) {
 			"a group may be called parent", "{from: '(?P<parent>x)', regex: true, to: '${parent}$${parent}', when: {parent: one}}",
 			[]string{"x$one"}, false,
 		},
-		{"without when.parent it is text", "{from: x, to: '{parent}!', when: {type: 'a:b:C'}}", []string{"{parent}!"}, true},
+		{"without when.parent it is text", "{from: x, to: '{parent}!', when: {type: 'a:b:C'}}", []string{"{parent}!"}, false},
 	} {
 		plan, err := NewPlan(parsed(t, state), file(t, "moves: ["+c.move+"]"))
 		require.NoError(t, err, c.why)
@@ -37,6 +37,6 @@ func TestTheParentsName(t *testing.T) {
 			names = append(names, change.To.Name())
 		}
 		assert.ElementsMatch(t, c.names, names, c.why)
-		assert.Equal(t, c.warns, len(plan.Warnings()) > 0, c.why)
+		assert.Equal(t, c.warns, len(plan.Unmatched) > 0, c.why)
 	}
 }

@@ -96,7 +96,7 @@ func (f parentFinder) component(c Component, child *node) (*node, error) {
 	urn := resource.NewURN(child.urn.Stack(), child.urn.Project(), qualifier(above), tokens.Type(c.Type), c.Name)
 	n := f.byURN[urn]
 	if n == nil || !n.stored {
-		n = &node{urn: urn, was: urn, name: c.Name, parent: parent, newParent: parent, added: true}
+		n = &node{urn: urn, name: c.Name, parent: parent, newParent: parent, added: true}
 		f.nodes = append(f.nodes, n)
 	}
 	f.made[c.Name] = n

@@ -75,7 +75,7 @@ func (n *node) place(set Set, below []*node) error {
 func (n *node) inheritedName() string {
 	name := n.urn.Name()
 	if n.parent != nil && n.parent == n.newParent && !isRoot(n.parent.urn) {
-		if rest, follows := strings.CutPrefix(name, n.parent.was.Name()); follows {
+		if rest, follows := strings.CutPrefix(name, n.parent.urn.Name()); follows {
 			return n.parent.newURN.Name() + rest
 		}
 	}

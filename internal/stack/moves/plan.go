@@ -97,18 +97,6 @@ func (p *Plan) Stored() []apitype.ResourceV3 { return p.stored }
 // IsEmpty reports whether the plan leaves state as it is.
 func (p *Plan) IsEmpty() bool { return len(p.Changes) == 0 && len(p.Forgotten) == 0 }
 
-// Warnings describes the entries that may not do what was meant.
-func (p *Plan) Warnings() []string {
-	warnings := slices.Clone(p.Unmatched)
-	for _, m := range p.set.Moves {
-		if m.where != "" && m.When.Parent == "" && len(m.splitAtParent()) > 1 {
-			warnings = append(warnings, fmt.Sprintf(
-				"%s: %s stays as it is written, because the entry has no `when.parent`", m.where, parentPlaceholder))
-		}
-	}
-	return warnings
-}
-
 // InAnotherPackage returns the new URN of each resource whose new type is not of its provider's package.
 func (p *Plan) InAnotherPackage() (urns []resource.URN) {
 	for _, n := range p.tree.nodes {

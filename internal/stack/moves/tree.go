@@ -16,9 +16,7 @@ import (
 // A node is all the entries of a state that share a URN: a resource, its predecessors that await
 // deletion, and its pending operations.
 type node struct {
-	urn resource.URN
-	// was is the URN that its children's moves go by. Only a [Remainder] has another than urn.
-	was    resource.URN
+	urn    resource.URN
 	parent *node
 	ids    []resource.ID
 	// live is the stored entry that does not await deletion, if there is one.
@@ -74,7 +72,7 @@ func newTree(stored, pending []apitype.ResourceV3) *tree {
 	for i, h := range slices.Concat(stored, pending) {
 		n := t.byURN[h.URN]
 		if n == nil {
-			n = &node{urn: h.URN, was: h.URN, stored: i < len(stored), custom: h.Custom}
+			n = &node{urn: h.URN, stored: i < len(stored), custom: h.Custom}
 			t.nodes, t.byURN[h.URN] = append(t.nodes, n), n
 			t.byName[h.URN.Name()] = append(t.byName[h.URN.Name()], n)
 			parents[n] = h.Parent

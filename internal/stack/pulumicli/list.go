@@ -14,10 +14,24 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 )
 
-// List names the stacks that the backend has for the project in the working directory.
-func List(ctx context.Context) (names []string, err error) {
+// Project loads the project in the stack's folder, and gives its file too.
+func (s Stack) Project() (project *workspace.Project, file string, err error) {
+	dir, err := filepath.Abs(s.Dir)
+	if err == nil {
+		file, err = workspace.DetectProjectPathFrom(dir)
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	project, err = workspace.LoadProject(file)
+	return project, file, err
+}
+
+// List names the stacks that the backend has for the project.
+func (s Stack) List(ctx context.Context) (names []string, err error) {
 	var said bytes.Buffer
-	text, err := Stack{Stderr: &said}.pulumi(ctx, "stack", "ls", "--json").Output()
+	s.Stderr = &said
+	text, err := s.pulumi(ctx, "stack", "ls", "--json").Output()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s", failed("stack ls", err), bytes.TrimSpace(said.Bytes()))
 	}
@@ -32,8 +46,8 @@ func List(ctx context.Context) (names []string, err error) {
 }
 
 // Configured names the stacks that have a settings file in that project. It asks no backend.
-func Configured() (names []string, err error) {
-	project, path, err := workspace.DetectProjectAndPath()
+func (s Stack) Configured() (names []string, err error) {
+	project, path, err := s.Project()
 	if err != nil {
 		return nil, err
 	}
@@ -56,9 +70,9 @@ type Settings struct {
 	ProjectKeys []string
 }
 
-// Settings reads the project in the working directory. It asks no backend.
+// Settings reads the project and the stack's file. It asks no backend.
 func (s Stack) Settings() (settings Settings, err error) {
-	project, projectPath, err := workspace.DetectProjectAndPath()
+	project, projectPath, err := s.Project()
 	if err != nil {
 		return settings, err
 	}

@@ -2,16 +2,21 @@
 package pulumicli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/blang/semver"
+
+	"github.com/stateshim/stateshim/internal/stack/export"
 )
 
 // A Stack is a stack, and the way to reach it.
@@ -22,7 +27,7 @@ type Stack struct {
 	CLI string
 	// Dir is the project's folder. The default is the working directory.
 	Dir string
-	// Env is added to the environment, in the form NAME=VALUE.
+	// Env is the whole environment. The default is that of this process.
 	Env []string
 	// Stdin, if not nil, lets Pulumi ask for a passphrase.
 	Stdin  io.Reader
@@ -33,7 +38,7 @@ type Stack struct {
 func (s Stack) pulumi(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, cmp.Or(s.CLI, "pulumi"), args...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = s.Dir, s.Stdin, s.Stderr
-	cmd.Env = append(cmd.Environ(), s.Env...)
+	cmd.Env = s.Environ()
 	// A plugin that outlives a cancelled CLI holds its output open.
 	cmd.WaitDelay = 5 * time.Second
 	return cmd
@@ -92,4 +97,23 @@ func (s Stack) ExportDecrypted(ctx context.Context) ([]byte, error) {
 		return nil, failed("stack export --show-secrets", err)
 	}
 	return text, nil
+}
+
+// State is the stack's export, parsed. What Pulumi says on the way appears only in an error.
+func (s Stack) State(ctx context.Context) (*export.Export, error) {
+	var said bytes.Buffer
+	s.Stderr = &said
+	text, err := s.Export(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %s", err, bytes.TrimSpace(said.Bytes()))
+	}
+	return export.Parse("the stack's export", text)
+}
+
+// Environ is the environment of the stack's commands.
+func (s Stack) Environ() []string {
+	if s.Env == nil {
+		return os.Environ()
+	}
+	return slices.Clone(s.Env)
 }

@@ -69,7 +69,7 @@ func (s Stack) PutBack(ctx context.Context, r Receipt) error {
 
 // Stopping lists the signals that ask this process to stop.
 func Stopping() []os.Signal {
-	return slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGTERM}, signal.Ignored)
+	return slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}, signal.Ignored)
 }
 
 func projectOf(state *export.Export) (project tokens.PackageName) {

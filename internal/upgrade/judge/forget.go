@@ -11,8 +11,8 @@ import (
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
 )
 
-// findLeavers finds the resources that a move file, if there is one, takes out of state.
-func (j *judge) findLeavers(state *export.Export) error {
+// findForgotten finds the resources that a move file, if there is one, takes out of state.
+func (j *judge) findForgotten(state *export.Export) error {
 	if j.Moves == nil || !j.Moves.Forgets() {
 		return nil
 	}
@@ -20,25 +20,25 @@ func (j *judge) findLeavers(state *export.Export) error {
 	if err != nil {
 		return fmt.Errorf("cannot apply the moves: %w", err)
 	}
-	j.leavers = map[resource.URN]moves.Leaver{}
-	for _, l := range moving.Leavers() {
-		j.leavers[l.URN] = l
+	j.forgotten = map[resource.URN]moves.Forgotten{}
+	for _, l := range moving.ForgottenResources() {
+		j.forgotten[l.URN] = l
 	}
 	return nil
 }
 
-func (j *judge) forgets(urn resource.URN) bool { return j.leavers[urn].URN != "" }
+func (j *judge) forgets(urn resource.URN) bool { return j.forgotten[urn].URN != "" }
 
 // judgeForgotten gives each resource that is to be forgotten its verdict. It returns the subjects that this
 // settles. --allow has no say here: it would leave the object to be deleted.
 func (j *judge) judgeForgotten() (settled map[*subject]bool) {
-	inherited := map[resource.URN]moves.Leaver{}
-	for _, l := range j.leavers {
+	inherited := map[resource.URN]moves.Forgotten{}
+	for _, l := range j.forgotten {
 		inherited[l.Inherited] = l
 	}
 	settled = map[*subject]bool{}
 	for _, s := range j.subjects {
-		l, forgotten := j.leavers[s.OldState.URN]
+		l, forgotten := j.forgotten[s.OldState.URN]
 		if !forgotten {
 			l, forgotten = inherited[s.urn]
 		}

@@ -32,8 +32,8 @@ type judge struct {
 	plan *plan.Plan
 
 	renames renames
-	// leavers has the resources that the move file forgets.
-	leavers map[resource.URN]moves.Leaver
+	// forgotten has the resources that the move file forgets.
+	forgotten map[resource.URN]moves.Forgotten
 	// blockedBy leads from a blocked resource to itself, or to the one that its trouble comes from.
 	blockedBy map[resource.URN]resource.URN
 }
@@ -41,7 +41,7 @@ type judge struct {
 // Plan judges a stack. It does not change state, which is that stack's export.
 func Plan(state *export.Export, seen observed.Stack, o Options) (*plan.Plan, error) {
 	j := &judge{scene: newScene(seen), Options: o, plan: &plan.Plan{}, blockedBy: map[resource.URN]resource.URN{}}
-	if err := j.findLeavers(state); err != nil {
+	if err := j.findForgotten(state); err != nil {
 		return nil, err
 	}
 	j.findRenames()
@@ -166,7 +166,7 @@ func (j *judge) planMoves(state *export.Export) (err error) {
 			pairs = append(pairs, moves.Pair{Old: s.stored.ResourceV3, New: s.NewState})
 		}
 	}
-	j.plan.Moves, err = moves.ForPairs(pairs, created, slices.Sorted(maps.Keys(j.leavers)))
+	j.plan.Moves, err = moves.ForPairs(pairs, created, slices.Sorted(maps.Keys(j.forgotten)))
 	if err != nil || len(j.plan.Moves.Moves) == 0 {
 		return err
 	}

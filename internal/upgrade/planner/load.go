@@ -7,8 +7,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-
-	"github.com/stateshim/stateshim/internal/layer"
 )
 
 // A LoadError is why a refresh could not load a stored provider.
@@ -19,28 +17,20 @@ type LoadError struct {
 }
 
 // Load has the engine load the providers of some resources from state, as a refresh does. It reads nothing.
-func (p *Planner) Load(resources []resource.URN) error {
+func (p *Planner) Load(ctx context.Context, resources []resource.URN) error {
 	r := p.newRun()
 	r.rules, r.moves = nil, nil // plain Pulumi has neither
-	l := &loading{run: r}
-	digest, failed, err := r.execute(l, p.Stack.RefreshPreviewArgs(resources))
+	var refused atomic.Bool
+	loading := r.interceptor(func(p *provider) pulumirpc.ResourceProviderServer { return echoing{unchanging{p}, &refused} })
+	loading.runsProgram = false
+	digest, failed, err := r.execute(ctx, loading, p.Stack.RefreshPreviewArgs(resources))
 	if err == nil && failed {
 		err = errors.New(digest.Reason())
 	}
 	if err != nil {
-		return LoadError{err, l.refused.Load()}
+		return LoadError{err, refused.Load()}
 	}
 	return nil
-}
-
-type loading struct {
-	*run
-	refused atomic.Bool
-}
-
-// Provider implements host.Planner.
-func (l *loading) Provider(layer *layer.Layer) pulumirpc.ResourceProviderServer {
-	return echoing{unchanging{l.inFrontOf(layer)}, &l.refused}
 }
 
 type echoing struct {

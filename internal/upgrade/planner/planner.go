@@ -9,6 +9,8 @@ package planner
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -19,8 +21,10 @@ import (
 	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/host"
+	"github.com/stateshim/stateshim/internal/host/aliases"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
@@ -78,7 +82,7 @@ func (p *Planner) showsSecretConfig(v resource.PropertyValue) bool {
 }
 
 // Preview runs the program on migrated state. It holds errors back, so that one preview finds as much as it can.
-func (p *Planner) Preview() (observed.Preview, error) {
+func (p *Planner) Preview(ctx context.Context) (observed.Preview, error) {
 	dir, err := os.MkdirTemp("", "stateshim-upgrade-")
 	if err != nil {
 		return observed.Preview{}, err
@@ -90,7 +94,8 @@ func (p *Planner) Preview() (observed.Preview, error) {
 	defer r.origins.close()
 	var seen observed.Preview
 	args := append(p.Stack.PreviewArgs(), "--show-sames", "--event-log="+events)
-	seen.Digest, seen.Failed, err = r.execute(r, args, pulumicli.EventLogVariable)
+	planning := r.interceptor(func(p *provider) pulumirpc.ResourceProviderServer { return p })
+	seen.Digest, seen.Failed, err = r.execute(ctx, planning, args, pulumicli.EventLogVariable)
 	if err != nil {
 		return seen, err
 	}
@@ -104,14 +109,26 @@ func (p *Planner) Preview() (observed.Preview, error) {
 }
 
 // execute runs a Pulumi command that prints a digest.
-func (r *run) execute(planner host.Planner, args []string, env ...string) (_ pulumicli.Digest, failed bool, err error) {
+func (r *run) execute(
+	ctx context.Context, planner interceptor, args []string, env ...string,
+) (_ pulumicli.Digest, failed bool, err error) {
+	rules, err := host.ApplyRules(r.rules)
+	if err != nil {
+		return pulumicli.Digest{}, false, err
+	}
+	rules.WithoutKeptNames = true
+
 	var stdout, stderr bytes.Buffer
-	code, err := host.Command{
-		Args: slices.Concat([]string{"pulumi"}, args), Stdout: &stdout, Stderr: &stderr,
-		Env:   append(env, "PULUMI_PARALLEL_DIFF=true"), // each Diff may read the cloud
-		Rules: r.rules, Moves: r.moves, Planner: planner,
-		Warn: func(warning string) { r.locked(func() { r.warnings = append(r.warnings, warning) }) },
-	}.Run()
+	code, err := host.Run(ctx, host.Config{
+		Args: slices.Concat([]string{cmp.Or(r.Stack.CLI, "pulumi")}, args), Dir: r.Stack.Dir,
+		Env:          slices.Concat(r.Stack.Environ(), env, []string{"PULUMI_PARALLEL_DIFF=true"}), // each Diff may read the cloud
+		Interceptors: []host.Interceptor{rules, aliases.Of(r.moves), planner},
+		OnWarning:    func(warning string) { r.locked(func() { r.warnings = append(r.warnings, warning) }) },
+		Stdout:       &stdout, Stderr: &stderr,
+	})
+	if ctx.Err() != nil {
+		return pulumicli.Digest{}, false, errors.New("interrupted, so nothing was written")
+	}
 	if err != nil {
 		return pulumicli.Digest{}, false, err
 	}

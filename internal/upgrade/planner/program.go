@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"context"
 	"maps"
 	"os"
 	"slices"
@@ -52,8 +53,8 @@ func (v view) show(urn resource.URN, id *string, outputs **structpb.Struct, secr
 	*outputs, _ = rpc.Encode(shown) // they came through the protocol
 }
 
-// Started implements host.Planner. Pulumi hides secret config in all that it prints, and so must a report.
-func (r *run) Started(req *pulumirpc.RunRequest, variables []string) {
+// started sees a program's config and environment. Pulumi hides secret config in all that it prints, and so must a report.
+func (r *run) started(req *pulumirpc.RunRequest, variables []string) {
 	config := resource.PropertyMap{}
 	for _, key := range req.GetConfigSecretKeys() {
 		config[resource.PropertyKey(key)] = resource.MakeSecret(resource.NewProperty(req.GetConfig()[key]))
@@ -77,8 +78,7 @@ func addedByPulumi(variables []string) resource.PropertyMap {
 	return added
 }
 
-// Registered implements host.Planner.
-func (r *run) Registered(req *pulumirpc.RegisterResourceRequest, resp *pulumirpc.RegisterResourceResponse) {
+func (r *run) registered(req *pulumirpc.RegisterResourceRequest, resp *pulumirpc.RegisterResourceResponse) {
 	urn := resource.URN(resp.GetUrn())
 	var isNoted bool
 	r.locked(func() {
@@ -97,15 +97,15 @@ func (r *run) noteInputs(urn resource.URN, given *structpb.Struct) {
 	r.locked(func() { r.registrations.Inputs[urn] = inputs })
 }
 
-// RegisteredOutputs implements host.Planner.
-func (r *run) RegisteredOutputs(req *pulumirpc.RegisterResourceOutputsRequest) {
+func (r *run) registeredOutputs(_ context.Context, req *pulumirpc.RegisterResourceOutputsRequest) error {
 	outputs, _ := rpc.Decode(req.GetOutputs()) // what cannot be read stays as stored
 	r.hide(&r.hidden, secrets.Of(outputs))
 	r.locked(func() { r.registrations.Outputs[resource.URN(req.GetUrn())] = outputs })
+	return nil
 }
 
-// Invoked implements host.Planner. An SDK rebuilds a reference to a resource by asking the engine for its state.
-func (r *run) Invoked(req *pulumirpc.ResourceInvokeRequest, resp *pulumirpc.InvokeResponse) {
+// invoked sees an SDK rebuild a reference to a resource, for which it asks the engine for that one's state.
+func (r *run) invoked(req *pulumirpc.ResourceInvokeRequest, resp *pulumirpc.InvokeResponse) {
 	fields := resp.GetReturn().GetFields()
 	if req.GetTok() != "pulumi:pulumi:getResource" || fields["id"].GetStringValue() == "" {
 		return
@@ -118,8 +118,8 @@ func (r *run) Invoked(req *pulumirpc.ResourceInvokeRequest, resp *pulumirpc.Invo
 	fields["id"], fields["state"] = structpb.NewStringValue(id), structpb.NewStructValue(outputs)
 }
 
-// WasRead implements host.Planner. It shows a StackReference the outputs that its stack is to have.
-func (r *run) WasRead(req *pulumirpc.ReadResourceRequest, resp *pulumirpc.ReadResourceResponse) {
+// wasRead shows a StackReference the outputs that its stack is to have.
+func (r *run) wasRead(req *pulumirpc.ReadResourceRequest, resp *pulumirpc.ReadResourceResponse) {
 	if tokens.Type(req.GetType()) != observed.StackReferenceType {
 		return
 	}

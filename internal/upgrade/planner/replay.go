@@ -6,25 +6,24 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
 
 // After runs the program on the planned state alone. No resource changes, and no provider is asked about one.
-func (p *Planner) After(outcomes map[resource.URN]*observed.Outcome) (*observed.Registrations, error) {
-	return p.replay(outcomes, p.Others, func(o *observed.Outcome) migrate.State { return o.Planned })
+func (p *Planner) After(ctx context.Context, outcomes map[resource.URN]*observed.Outcome) (*observed.Registrations, error) {
+	return p.replay(ctx, outcomes, p.Others, func(o *observed.Outcome) migrate.State { return o.Planned })
 }
 
 // Before is [Planner.After] with the old IDs, and the old value of each leaf that migrating changes. The new names
 // and shapes stay, since the program is written for those.
-func (p *Planner) Before(outcomes map[resource.URN]*observed.Outcome) (*observed.Registrations, error) {
+func (p *Planner) Before(ctx context.Context, outcomes map[resource.URN]*observed.Outcome) (*observed.Registrations, error) {
 	var others []observed.OtherStack
 	for _, other := range p.Others {
 		others = append(others, observed.OtherStack{Name: other.Name, Outputs: other.Before})
 	}
-	return p.replay(outcomes, others, func(o *observed.Outcome) migrate.State {
+	return p.replay(ctx, outcomes, others, func(o *observed.Outcome) migrate.State {
 		outputs := withOldLeaves(resource.NewProperty(o.Stored.Outputs), resource.NewProperty(o.Planned.Outputs))
 		return migrate.State{Outputs: outputs.ObjectValue()}
 	})
@@ -41,6 +40,7 @@ func withOldLeaves(stored, planned resource.PropertyValue) resource.PropertyValu
 
 // replay returns what the program has registered, even if it then fails.
 func (p *Planner) replay(
+	ctx context.Context,
 	outcomes map[resource.URN]*observed.Outcome, others []observed.OtherStack, show func(*observed.Outcome) migrate.State,
 ) (*observed.Registrations, error) {
 	r := p.newRun()
@@ -51,15 +51,9 @@ func (p *Planner) replay(
 		}
 		return migrate.State{}
 	}}
-	_, _, err := r.execute(replaying{r}, p.Stack.PreviewArgs())
+	replaying := r.interceptor(func(p *provider) pulumirpc.ResourceProviderServer { return unchanging{p} })
+	_, _, err := r.execute(ctx, replaying, p.Stack.PreviewArgs())
 	return &r.registrations, err
-}
-
-type replaying struct{ *run }
-
-// Provider implements host.Planner.
-func (r replaying) Provider(layer *layer.Layer) pulumirpc.ResourceProviderServer {
-	return unchanging{r.inFrontOf(layer)}
 }
 
 // unchanging is a provider for which all that exists stays as it is, and nothing is known of what is new.

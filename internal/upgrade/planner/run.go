@@ -3,12 +3,10 @@ package planner
 import (
 	"sync"
 
-	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/host"
-	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 )
@@ -48,16 +46,6 @@ func (r *run) locked(work func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	work()
-}
-
-// Provider implements host.Planner.
-func (r *run) Provider(layer *layer.Layer) pulumirpc.ResourceProviderServer {
-	return r.inFrontOf(layer)
-}
-
-func (r *run) inFrontOf(layer *layer.Layer) *provider {
-	spec := sync.OnceValue(func() *schema.PackageSpec { return schemaOf(layer.ResourceProviderServer) })
-	return &provider{Layer: layer, run: r, spec: spec}
 }
 
 func (r *run) result(urn resource.URN) (found *result) {

@@ -2,6 +2,8 @@ package released
 
 import (
 	"context"
+	"fmt"
+	"strconv"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -19,9 +21,24 @@ type announcement struct {
 	id        string
 }
 
-// TakeOver makes a linked provider's state-only update the work of this upgrader, so that it can be planned.
-// It changes the answer to the Diff into "no change".
-func (u *Upgrader) TakeOver(urn string, header metadata.MD, diff *pulumirpc.DiffResponse) {
+// HearConfigure learns from the answer's headers whether the binary links the shim. It fails for one that is too new.
+func (u *Upgrader) HearConfigure(header metadata.MD) error {
+	u.isLinked.Store(len(header.Get(settings.LinkedHeader)) > 0)
+	for _, text := range header.Get(settings.VersionHeader) {
+		if version, err := strconv.Atoi(text); u.Plans && (err != nil || version > settings.HeaderVersion) {
+			return fmt.Errorf("this provider links a newer stateshim, whose headers have version %s; "+
+				"update the stateshim command", text)
+		}
+	}
+	return nil
+}
+
+// HearDiff makes a linked provider's state-only update the work of this upgrader, if that is to be planned. It then
+// changes the answer to the Diff into "no change".
+func (u *Upgrader) HearDiff(urn string, header metadata.MD, diff *pulumirpc.DiffResponse) {
+	if !u.Plans {
+		return
+	}
 	a := announcement{stateOnly: len(header.Get(settings.StateOnlyHeader)) > 0}
 	if ids := header.Get(settings.IDHeader); len(ids) > 0 {
 		a.id = ids[0]

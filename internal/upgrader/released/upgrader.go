@@ -22,10 +22,12 @@ import (
 // An Upgrader is the migrator.Upgrader of a released binary.
 type Upgrader struct {
 	migrator.None
-	// Linked means that the binary has the shim inside, and migrates by itself.
-	Linked atomic.Bool
-	// AsksOfEach makes a preview for every resource, and not one for each shape of state. Set it before the first call.
-	AsksOfEach bool
+	// Plans is for `stateshim upgrade`. It makes a preview for every resource, and not one for each shape of state, and
+	// takes over a linked provider's state-only updates. Set it before the first call.
+	Plans bool
+
+	// isLinked means that the binary has the shim inside, and migrates by itself.
+	isLinked atomic.Bool
 
 	provider pulumirpc.ResourceProviderServer
 	process  *operation.Process
@@ -74,7 +76,7 @@ func (u *Upgrader) isBridged(ctx context.Context, urn resource.URN, state migrat
 
 // UpgradeUnchanged implements migrator.Upgrader.
 func (u *Upgrader) UpgradeUnchanged(ctx context.Context, r migrator.Resource) (migrate.State, error) {
-	if u.Linked.Load() {
+	if u.isLinked.Load() {
 		return u.upgradeLinked(ctx, r)
 	}
 	outputs, err := u.upgradeByPreview(ctx, r.Plain())
@@ -94,7 +96,7 @@ func (u *Upgrader) upgradeByPreview(ctx context.Context, r migrator.Resource) (r
 	// With no upgrader to run, only names and shapes can change, so one answer holds for all state of the same
 	// shape.
 	shape := u.shapeOf(urn.Type(), stored.Outputs)
-	settled := known && label == version && !u.AsksOfEach
+	settled := known && label == version && !u.Plans
 	if settled && u.isCurrent(shape) {
 		return nil, nil
 	}

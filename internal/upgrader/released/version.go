@@ -42,7 +42,7 @@ func (u *Upgrader) SchemaVersion(ctx context.Context, urn resource.URN, stored m
 // warnUnlabelled names the rule for state that the bridge will not upgrade, once for a type. The Plugin Framework
 // takes such state for version 0, and needs no rule.
 func (u *Upgrader) warnUnlabelled(ctx context.Context, urn resource.URN, state migrate.State) {
-	if u.Linked.Load() || !bridgestate.IsUnlabelled(state.Outputs) || !bridgestate.IsBridged(state.Inputs, nil) {
+	if u.isLinked.Load() || !bridgestate.IsUnlabelled(state.Outputs) || !bridgestate.IsBridged(state.Inputs, nil) {
 		return
 	}
 	version, _ := u.SchemaVersion(ctx, urn, state)

@@ -15,7 +15,7 @@ import (
 // Unseen implements migrator.Blinkered. From state with no delta, a bridge drops what its schema lacks before the
 // upgraders run. That matters if they come to another result with a delta.
 func (u *Upgrader) Unseen(ctx context.Context, r migrator.Resource, diff migrator.Diff) []resource.PropertyKey {
-	if r.Outputs.HasValue(bridgestate.DeltaKey) || u.Linked.Load() {
+	if r.Outputs.HasValue(bridgestate.DeltaKey) || u.isLinked.Load() {
 		return nil
 	}
 	r = r.Plain()

@@ -53,21 +53,10 @@ func TestASplitResourceIsForgotten(t *testing.T) {
 			assert.Contains(t, s.upgrades("--moves", moves).Output, "is forgotten; its object stays")
 			keeps(s, s.succeeds("up"))
 		})
-		old.each("run", func(t *testing.T, s stack) {
-			before := s.state()
-			s.through("--moves", moves).succeeds("preview")
-			require.Equal(t, before, s.state())
-			keeps(s, s.through("--moves", moves).succeeds("up"))
-		})
-		old.each("run --protect, with a refresh", func(_ *testing.T, s stack) {
-			keeps(s, s.through("--protect", "--moves", moves).succeeds("up", "--refresh", "--skip-preview"))
-		})
-		old.each("a destroy that runs no program", func(t *testing.T, s stack) {
-			destroy := s.through("--moves", moves).pulumi("destroy", "--skip-preview")
-			assert.True(t, destroy.Failed)
-			assert.Contains(t, destroy.Output, "this command runs no program")
-			assert.NotEmpty(t, s.state().Resource("settings").URN)
-			assert.NotContains(t, destroy.Writes(), "delete setting z1")
+		old.each("run refuses it", func(_ *testing.T, s stack) {
+			for _, command := range []string{"up", "destroy"} {
+				s.stops(s.through("--moves", moves).pulumi(command, "--skip-preview"), "`stateshim upgrade --moves`", "settings")
+			}
 		})
 	})
 }
@@ -94,63 +83,28 @@ func TestWhatCannotBeForgotten(t *testing.T) {
 		delete(rest.Resources, name)
 		return rest
 	}
-	inRunAndUpgrade := func(s stack, name, says string) {
+	inUpgrade := func(s stack, name, says string) {
 		s.t.Helper()
-		moves := s.forgetting(name, "bucket")
-		s.stops(s.upgrade("--moves", moves, "--allow", name), says, name)
-		up := s.through("--moves", moves).pulumi("up", "--skip-preview")
-		s.stops(up, says, name)
-		assert.NotContains(s.t, up.Output, "an update without --moves deletes it")
+		s.stops(s.upgrade("--moves", s.forgetting(name, "bucket"), "--allow", name), says, name)
 	}
 	for name, says := range map[string]string{"vault": "it is protected", "parent": "its child"} {
 		old.each(says, func(t *testing.T, s stack) {
 			_, stderr, err := s.exec(stateshim, "mv", "--file", s.forgetting(name, "bucket"), "--stack", "dev", "--dry-run")
 			require.Error(t, err)
 			assert.Contains(t, stderr, says)
-			inRunAndUpgrade(s, name, says)
+			inUpgrade(s, name, says)
 		})
 	}
 	old.each("the program replaces it", func(_ *testing.T, s stack) {
 		s.write(p.WithInput("logs", "name", "other").WithOption("deleteBeforeReplace", true, "logs"))
-		inRunAndUpgrade(s, "logs", "the program still has it")
+		inUpgrade(s, "logs", "the program still has it")
 	})
 	old.each("the program has it under an alias", func(_ *testing.T, s stack) {
 		s.write(without("logs").With("audit", bucket("other")).WithOption("aliases", []engine.Map{{"name": "logs"}}, "audit"))
-		inRunAndUpgrade(s, "logs", "the program still has it")
+		inUpgrade(s, "logs", "the program still has it")
 	})
 	old.each("the program reads it", func(_ *testing.T, s stack) {
 		s.write(p.With("logs", engine.Resource{Type: acme.Token("bucket"), Get: engine.Map{"id": "vault"}}))
-		inRunAndUpgrade(s, "logs", "the program still has it")
-	})
-}
-
-func TestWhatOnlyARunCannotForget(t *testing.T) {
-	t.Parallel()
-	bucket := func(name string) engine.Resource { return programs.Resource("bucket", engine.Map{"name": name}) }
-	kept := engine.Program{Release: acme.Old}.With("source", bucket("source"))
-	with := kept.With("logs", bucket("logs"))
-	up := func(s stack) engine.Result {
-		return s.through("--moves", s.forgetting("logs", "bucket")).pulumi("up", "--skip-preview")
-	}
-	t.Run("another resource is deleted with it", func(t *testing.T) {
-		t.Parallel()
-		s := newStack(t).up(with.With("index", bucket("index")).WithOption("deletedWith", "${logs}", "index").
-			WithOption("dependsOn", []string{"${logs}"}, "index")) // YAML does not order by deletedWith
-		s.write(kept)
-		s.stops(up(s), `would take "index" for deleted`, "logs")
-	})
-	t.Run("a delete-before-replace needs its Delete", func(t *testing.T) {
-		t.Parallel()
-		s := newStack(t).up(with.WithInput("logs", "name", "${source.name}-logs"))
-		s.write(kept.WithInput("source", "name", "other").WithOption("deleteBeforeReplace", true, "source"))
-		s.stops(up(s), "a delete-before-replace needs to delete it", "logs")
-	})
-	t.Run("its provider has no stub", func(t *testing.T) {
-		t.Parallel()
-		s := newStack(t).up(with)
-		s.write(kept)
-		script := s.through("--moves", s.forgetting("logs", "bucket"))
-		script.Wrapper = append(script.Wrapper, "sh", "-c", `PULUMI_HOME=$HOME exec "$@"`, "sh")
-		s.stops(script.pulumi("up", "--skip-preview"), "does not go through the shim", "logs")
+		inUpgrade(s, "logs", "the program still has it")
 	})
 }

@@ -2,10 +2,6 @@ package mv
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,7 +22,7 @@ func family(parent, child string) engine.Program {
 		WithOption("parent", "${"+parent+"}", child)
 }
 
-// A run that skipped this Delete would leave the replaced object with no entry.
+// Forgetting it would leave the replaced object with no entry.
 func TestAReplacementUnderAnyAliasIsNotForgotten(t *testing.T) {
 	onBothCLIs(t, func(t *testing.T, old stack) {
 		old.up(family("web", "web-logs"))
@@ -44,7 +40,6 @@ func TestAReplacementUnderAnyAliasIsNotForgotten(t *testing.T) {
 			old.each(name, func(_ *testing.T, s stack) {
 				const says = "the program still has it"
 				s.stops(s.write(p).upgrade("--moves", moves), says, "web-logs")
-				s.stops(s.through("--moves", moves).pulumi("up", "--skip-preview"), says, "web-logs")
 			})
 		}
 	})
@@ -55,9 +50,8 @@ func TestAnAliasOfAnotherResourceDoesNotStopForgetting(t *testing.T) {
 	audit := programs.Resource("bucket", engine.Map{"name": "audit"})
 	s := newStack(t).up(family("web", "logs"))
 	s.write(family("web", "").With("audit", audit).WithOption("aliases", []engine.Map{{"name": "logs"}}, "audit"))
-	up := s.through("--moves", s.forgetting("logs", "bucket")).succeeds("up", "--skip-preview")
-	assert.Equal(t, []string{"create bucket audit"}, up.Writes())
-	assert.NotContains(t, up.Output, "was not forgotten")
+	s.upgrades("--moves", s.forgetting("logs", "bucket"))
+	assert.Equal(t, []string{"create bucket audit"}, s.succeeds("up", "--skip-preview").Writes())
 }
 
 // failsAfterTheParent makes an update that moves the network, and then fails before it comes to any child.
@@ -77,7 +71,7 @@ func (s stack) failsAfterTheParent(moves string, p engine.Program) engine.Result
 	return up
 }
 
-func TestARunTakesUpTheChildrenOfAParentThatHasMoved(t *testing.T) {
+func TestARunStopsAtTheChildrenOfAParentThatHasMoved(t *testing.T) {
 	onBothCLIs(t, func(t *testing.T, old stack) {
 		old.up(family("web", "web-logs"))
 		file := func(s stack, entries string) string {
@@ -91,19 +85,14 @@ func TestARunTakesUpTheChildrenOfAParentThatHasMoved(t *testing.T) {
 				moves := file(s, entry)
 				s.failsAfterTheParent(moves, family("site", child))
 				s.write(family("site", child))
-				for range 2 {
-					assert.Empty(t, s.through("--moves", moves).succeeds("up", "--skip-preview").Writes())
+				for _, flag := range []string{"--skip-preview", "--diff"} {
+					s.stops(s.through("--moves", moves).pulumi("up", flag), "`stateshim mv --suggest`", "web-logs")
 				}
+				s.mv("--file", s.file(s.mv("--suggest")))
+				assert.Empty(t, s.through("--moves", moves).succeeds("up", "--skip-preview").Writes())
 				s.assertSettled()
 			})
 		}
-		old.each("forget", func(t *testing.T, s stack) {
-			bucket := string(acme.Token("bucket"))
-			moves := file(s, "{from: web-logs, forget: true, when: {parent: web, type: '"+bucket+"'}}")
-			assert.Contains(t, s.failsAfterTheParent(moves, family("site", "")).Output, "was not forgotten")
-			up := s.write(family("site", "")).through("--moves", moves).pulumi("up", "--skip-preview")
-			s.stops(up, "before its parent moved", "web-logs")
-		})
 	})
 }
 
@@ -136,40 +125,6 @@ func TestARunRefusesWhatPulumiCannotDoWithAliases(t *testing.T) {
 	})
 }
 
-func TestARunSaysWhatItHasNotForgotten(t *testing.T) {
-	t.Parallel()
-	old := newStack(t).up(family("web", "logs")).write(family("web", ""))
-	moves := old.forgetting("logs", "bucket")
-	for name, args := range map[string][]string{
-		"excluded":  {"up", "--exclude", "**::logs"},
-		"a refresh": {"refresh", "--run-program"},
-	} {
-		old.each(name, func(t *testing.T, s stack) {
-			result := s.through("--moves", moves).succeeds(args...)
-			assert.Contains(t, result.Output, `::logs" was not forgotten`)
-			assert.NotEmpty(t, s.state().Resource("logs").URN)
-		})
-	}
-}
-
-func TestForgettingInOtherOperations(t *testing.T) {
-	t.Parallel()
-	old := newStack(t).up(family("web", "logs")).write(family("web", ""))
-	moves := old.forgetting("logs", "bucket")
-	for name, args := range map[string][]string{
-		"a refresh first":              {"up", "--refresh"},
-		"a refresh of the program":     {"up", "--refresh", "--run-program"},
-		"as the target":                {"up", "--target", "**::logs"},
-		"a destroy that runs it first": {"destroy", "--run-program"},
-	} {
-		old.each(name, func(t *testing.T, s stack) {
-			assert.NotContains(t, s.through("--moves", moves).succeeds(args...).Output, "was not forgotten")
-			assert.Empty(t, s.state().Resource("logs").URN)
-			assert.Contains(t, s.objects(), "bucket logs")
-		})
-	}
-}
-
 func TestAComponentAndAnExplicitProviderAreForgotten(t *testing.T) {
 	t.Parallel()
 	old := newStack(t).installCharts().up(charts(chartV3).And(family("web", "logs").WithProvider("east")))
@@ -183,7 +138,6 @@ func TestAComponentAndAnExplicitProviderAreForgotten(t *testing.T) {
 	for name, apply := range map[string]func(stack){
 		"mv":      func(s stack) { s.mv("--file", moves) },
 		"upgrade": func(s stack) { s.upgrades("--moves", moves) },
-		"run":     func(s stack) { s.through("--protect", "--moves", moves).succeeds("up") },
 	} {
 		old.each(name, func(t *testing.T, s stack) {
 			apply(s.installCharts())
@@ -191,20 +145,4 @@ func TestAComponentAndAnExplicitProviderAreForgotten(t *testing.T) {
 			assert.Equal(t, objects, s.objects())
 		})
 	}
-}
-
-// A plugin that Pulumi downloads would get the Delete itself.
-func TestARunThatForgetsLetsPulumiDownloadNoPlugin(t *testing.T) {
-	t.Parallel()
-	s := newStack(t)
-	const variable = "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION"
-	cli := filepath.Join(t.TempDir(), "pulumi")
-	script := "#!/bin/sh\n[ \"$1\" != up ] || echo \"$" + variable + "\"\n"
-	syscall.ForkLock.RLock()
-	err := os.WriteFile(cli, []byte(script), 0o700)
-	syscall.ForkLock.RUnlock()
-	require.NoError(t, err)
-	s.Env = append(s.Env, variable+"=false")
-	stdout, _, _ := s.exec(stateshim, "run", "--moves", s.forgetting("logs", "bucket"), "--", cli, "up")
-	assert.Equal(t, "true\n", strings.ToLower(stdout))
 }

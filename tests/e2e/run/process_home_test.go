@@ -5,9 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -122,22 +120,17 @@ func TestRelativeTempDirWithAnotherDirectory(t *testing.T) {
 	}
 }
 
-func TestSchemaCacheIsUsedAsWithoutRun(t *testing.T) {
+func TestTheSchemaCacheIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	s, _ := smallStack(t)
-	s.through().succeeds("preview")
+	s.succeeds("preview")
 	cached := s.home("schemas", "acme-"+native.Old+".json")
-	marked := strings.Replace(readFile(t, cached), "{", `{"description": "from the cache", `, 1)
-	require.NoError(t, os.WriteFile(cached, []byte(marked), 0o600))
-	for _, route := range []stack{s, s.through()} {
-		route.succeeds("preview")
-		require.Equal(t, marked, readFile(t, cached))
-	}
-
-	longAgo := time.Now().Add(-time.Hour)
-	require.NoError(t, os.Chtimes(cached, longAgo, longAgo))
-	s.through().succeeds("preview")
-	require.NotEqual(t, marked, readFile(t, cached), "a schema that is older than its plugin is fetched again")
+	before, err := os.Stat(cached)
+	require.NoError(t, err)
+	s.through().prints("stack", "ls")
+	after, err := os.Stat(cached)
+	require.NoError(t, err)
+	require.Equal(t, before.ModTime(), after.ModTime())
 }
 
 func TestGoSourcePluginWithEmbeddedFilesBuilds(t *testing.T) {

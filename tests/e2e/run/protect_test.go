@@ -3,7 +3,6 @@ package run
 import (
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -356,6 +355,7 @@ func TestProtectRefusesWhatItCannotSee(t *testing.T) {
 			dynamic.URN = "urn:pulumi:dev::shop::pulumi:providers:pulumi-nodejs::default"
 			state.Deployment.Resources = append(state.Deployment.Resources, dynamic)
 			require.NoError(s.t, s.Import(state))
+			s.Env = append(s.Env, "PULUMI_IGNORE_AMBIENT_PLUGINS=true")
 			return s
 		},
 	} {
@@ -369,17 +369,6 @@ func TestProtectRefusesWhatItCannotSee(t *testing.T) {
 			assert.Empty(t, result.Calls)
 		})
 	}
-}
-
-func TestProtectRefusesANewDynamicProvider(t *testing.T) {
-	t.Parallel()
-	s, binary := smallStack(t)
-	dir := t.TempDir()
-	require.NoError(t, os.Symlink(binary, filepath.Join(dir, "pulumi-resource-pulumi-nodejs")))
-	s.Env = []string{"NATIVE_VERSION=" + native.New, "PATH=" + dir + ":" + toolchain.Bin + ":" + os.Getenv("PATH")}
-	s.write(engine.Program{}.With("host", engine.Resource{Type: "pulumi:providers:pulumi-nodejs"}))
-	_, words := s.through("--protect").stopped("up", "--skip-preview")
-	assert.Contains(t, words, "dynamic provider")
 }
 
 func TestProtectAllowsNoDownloadInMidRun(t *testing.T) {

@@ -1,11 +1,10 @@
-package host
+package aliases
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -19,9 +18,9 @@ import (
 	"github.com/stateshim/stateshim/internal/stack/moves"
 )
 
-// aliases gives each moved resource of one program its old URN as an alias. It is a stack transform,
+// A transform gives each moved resource of one program its old URN as an alias. It is a stack transform,
 // so it also reaches the children of components whose providers have no stub.
-type aliases struct {
+type transform struct {
 	pulumirpc.UnimplementedCallbacksServer
 	stack   tokens.QName
 	project tokens.PackageName
@@ -41,11 +40,12 @@ const (
 	watchingToken = "stateshim-watch"
 )
 
-func newAliases(run *pulumirpc.RunRequest, plan *moves.Plan, remainder moves.Remainder) (*aliases, error) {
+func newTransform(run *pulumirpc.RunRequest, plan *moves.Plan, watch func(urn, stored resource.URN) error) (*transform, error) {
 	oldURNs, err := oldURNsOf(plan)
-	maps.Copy(oldURNs, remainder.OldURNs)
-	stack, project := tokens.QName(run.GetStack()), tokens.PackageName(run.GetProject())
-	return &aliases{stack: stack, project: project, oldURNs: oldURNs, claims: newClaims(plan.Stored())}, err
+	return &transform{
+		stack: tokens.QName(run.GetStack()), project: tokens.PackageName(run.GetProject()),
+		oldURNs: oldURNs, claims: newClaims(plan.Stored()), watch: watch,
+	}, err
 }
 
 // oldURNsOf returns the old URN of each new one, or the moves that no alias can make.
@@ -64,7 +64,7 @@ func oldURNsOf(plan *moves.Plan) (map[resource.URN]resource.URN, error) {
 }
 
 // register adds the transform to a resource monitor, before its program starts. Call stop after the operation.
-func (a *aliases) register(ctx context.Context, monitor string) (stop func(), err error) {
+func (a *transform) register(ctx context.Context, monitor string) (stop func(), err error) {
 	conn, err := relay.Dial(monitor)
 	if err != nil {
 		return nil, err
@@ -88,14 +88,14 @@ func (a *aliases) register(ctx context.Context, monitor string) (stop func(), er
 	return stop, nil
 }
 
-func (a *aliases) addTransform(ctx context.Context, token string) error {
+func (a *transform) addTransform(ctx context.Context, token string) error {
 	_, err := a.monitor.RegisterStackTransform(ctx, &pulumirpc.Callback{Target: a.address, Token: token})
 	return err
 }
 
 // watchLast has handlers for a relayed monitor. A program's own stack transform may add aliases, so the watch
 // follows each one.
-func (a *aliases) watchLast(monitor *relay.Relay) map[string]relay.Handler {
+func (a *transform) watchLast(monitor *relay.Relay) map[string]relay.Handler {
 	register := func(stream grpc.ServerStream) error {
 		req, resp := &pulumirpc.Callback{}, &emptypb.Empty{}
 		if err := stream.RecvMsg(req); err != nil {
@@ -113,7 +113,7 @@ func (a *aliases) watchLast(monitor *relay.Relay) map[string]relay.Handler {
 }
 
 // Invoke transforms one registration. What its answer leaves out stays as it is.
-func (a *aliases) Invoke(
+func (a *transform) Invoke(
 	_ context.Context, call *pulumirpc.CallbackInvokeRequest,
 ) (*pulumirpc.CallbackInvokeResponse, error) {
 	req := &pulumirpc.TransformRequest{}

@@ -22,7 +22,7 @@ type conversation struct {
 	report report.Report
 }
 
-func (c conversation) hold() (err error) {
+func (c conversation) planAndConfirm() (err error) {
 	screen := c.screen()
 	c.withProgress("Planning", c.batch.Plan)
 	fmt.Fprint(screen, c.report.Plan())

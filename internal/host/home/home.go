@@ -1,4 +1,5 @@
-package host
+// Package home makes the temporary PULUMI_HOME and PATH through which the engine finds stubs in place of plugins.
+package home
 
 import (
 	"errors"
@@ -16,23 +17,17 @@ import (
 	"github.com/stateshim/stateshim/internal/host/stub"
 )
 
-// The kinds of plugin that get stubs.
-const (
-	resourcePlugin = "resource"
-	languagePlugin = "language"
-)
-
 var (
 	installedPlugin = regexp.MustCompile(`^([a-z]+)-(.+?)(?:-v(\d+\.\d+\.\d+.*))?$`)
 	pluginBinary    = regexp.MustCompile(`^pulumi-(resource|language)-([^.]+)(?:\.exe)?$`)
 )
 
-// A home is a temporary PULUMI_HOME of links to the real one, in which plugin binaries are stubs, and
+// A Home is a temporary PULUMI_HOME of links to the real one, in which plugin binaries are stubs, and
 // folders of stubs for the front of PATH. Of all the places where the engine looks for plugins, only
 // PULUMI_HOME keeps versions apart.
-type home struct {
-	homeOptions
-	real, temp, self string
+type Home struct {
+	Options
+	temp, self string
 
 	mu sync.Mutex
 	// mirrored holds the entries, at the top and under plugins, that stand for the real home's.
@@ -42,30 +37,31 @@ type home struct {
 	stubbed, sources []stub.Plugin
 }
 
-type homeOptions struct {
-	// cli is Pulumi's path, beside which its language hosts are. It may be empty.
-	cli string
-	// languages gives language hosts stubs too.
-	languages bool
-	// languagesOnDemand does so only for the commands that have [home.withLanguages].
-	languagesOnDemand bool
-	// dynamicProviders gives stubs to the hosts of dynamic providers.
-	dynamicProviders bool
-	// privateSchemas is for schemas with kept names, which must neither come from the cache nor go into it.
-	privateSchemas bool
+// Options say what a home stands for, and which plugins get stubs. Providers always do.
+type Options struct {
+	// Real is the user's PULUMI_HOME, and Path their PATH.
+	Real, Path string
+	// CLI is Pulumi's path, beside which its language hosts are. It may be empty.
+	CLI string
+	// Languages gives language hosts stubs too.
+	Languages bool
+	// LanguagesOnDemand does so only for the commands that have [Home.WithLanguages].
+	LanguagesOnDemand bool
+	// DynamicProviders gives stubs to the hosts of dynamic providers.
+	DynamicProviders bool
+	// PrivateSchemas is for schemas with kept names, which must neither come from the cache nor go into it.
+	PrivateSchemas bool
 }
 
-// newHome makes a temporary home for the commands that have [home.environment], until [home.close].
-func newHome(options homeOptions) (*home, error) {
-	h := &home{homeOptions: options, mirrored: map[string]bool{}}
+// New makes a temporary home for the commands that have [Home.Environment], until [Home.Close].
+func New(options Options) (*Home, error) {
+	h := &Home{Options: options, mirrored: map[string]bool{}}
 	var err error
 	if h.self, err = os.Executable(); err != nil {
 		return nil, err
 	}
-	if h.real, err = workspace.GetPulumiHomeDir(); err != nil {
-		return nil, err
-	}
-	if h.real, err = filepath.Abs(h.real); err != nil {
+
+	if h.Real, err = filepath.Abs(h.Real); err != nil {
 		return nil, err
 	}
 	parent, err := filepath.Abs(os.TempDir()) // the command may change its directory
@@ -81,48 +77,50 @@ func newHome(options homeOptions) (*home, error) {
 	return h, nil
 }
 
-func (h *home) dir() string         { return filepath.Join(h.temp, "home") }
-func (h *home) pluginStubs() string { return filepath.Join(h.temp, "bin") }
-func (h *home) cliStub() string     { return filepath.Join(h.temp, "cli") }
+// Dir is the temporary PULUMI_HOME.
+func (h *Home) Dir() string { return filepath.Join(h.temp, "home") }
+
+func (h *Home) pluginStubs() string { return filepath.Join(h.temp, "bin") }
+func (h *Home) cliStub() string     { return filepath.Join(h.temp, "cli") }
 
 // languageStubs is on PATH from the start, unless they are on demand.
-func (h *home) languageStubs() string {
-	if h.languagesOnDemand {
+func (h *Home) languageStubs() string {
+	if h.LanguagesOnDemand {
 		return filepath.Join(h.temp, "languages")
 	}
 	return h.pluginStubs()
 }
 
-// withLanguages returns a PATH on which the language hosts are stubs.
-func (h *home) withLanguages(path string) string { return pathOf(h.languageStubs(), path) }
+// WithLanguages returns a PATH on which the language hosts are stubs.
+func (h *Home) WithLanguages(path string) string { return pathOf(h.languageStubs(), path) }
 
-// environment is for Pulumi itself.
-func (h *home) environment() []string {
-	return []string{"PULUMI_HOME=" + h.dir(), pathOf(h.pluginStubs(), os.Getenv("PATH"))}
+// Environment is for Pulumi itself.
+func (h *Home) Environment() []string {
+	return []string{"PULUMI_HOME=" + h.Dir(), pathOf(h.pluginStubs(), h.Path)}
 }
 
-// scriptEnvironment is for a command that may call Pulumi. Those calls go to the CLI's stub.
-func (h *home) scriptEnvironment() []string {
-	return []string{"PULUMI_HOME=" + h.dir(), pathOf(h.cliStub(), h.pluginStubs(), os.Getenv("PATH"))}
+// ScriptEnvironment is for a command that may call Pulumi. Those calls go to the CLI's stub.
+func (h *Home) ScriptEnvironment() []string {
+	return []string{"PULUMI_HOME=" + h.Dir(), pathOf(h.cliStub(), h.pluginStubs(), h.Path)}
 }
 
-// realEnvironment undoes either of those, given the PATH that they led to.
-func (h *home) realEnvironment(path string) []string {
+// RealEnvironment undoes either of those, given the PATH that they led to.
+func (h *Home) RealEnvironment(path string) []string {
 	dirs := slices.DeleteFunc(filepath.SplitList(path), func(dir string) bool { return filepath.Dir(dir) == h.temp })
-	return []string{"PULUMI_HOME=" + h.real, pathOf(dirs...)}
+	return []string{"PULUMI_HOME=" + h.Real, pathOf(dirs...)}
 }
 
 func pathOf(dirs ...string) string { return "PATH=" + strings.Join(dirs, string(os.PathListSeparator)) }
 
-// refresh takes in what the real home has gained or lost.
-func (h *home) refresh() error {
+// Refresh takes in what the real home has gained or lost.
+func (h *Home) Refresh() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if err := h.saveRemovals(); err != nil {
 		return err
 	}
 	for path := range h.mirrored {
-		if filepath.Dir(path) == workspace.PluginDir && !exists(filepath.Join(h.real, path)) {
+		if filepath.Dir(path) == workspace.PluginDir && !exists(filepath.Join(h.Real, path)) {
 			if err := h.drop(path); err != nil {
 				return err
 			}
@@ -132,53 +130,50 @@ func (h *home) refresh() error {
 }
 
 // drop removes an entry of the temporary home, so that it can be mirrored again.
-func (h *home) drop(path string) error {
+func (h *Home) drop(path string) error {
 	delete(h.mirrored, path)
-	real := filepath.Join(h.real, path)
+	real := filepath.Join(h.Real, path)
 	h.stubbed = slices.DeleteFunc(h.stubbed, func(p stub.Plugin) bool { return filepath.Dir(p.Path) == real })
 	h.sources = slices.DeleteFunc(h.sources, func(p stub.Plugin) bool { return p.Path == real })
-	return os.RemoveAll(filepath.Join(h.dir(), path))
+	return os.RemoveAll(filepath.Join(h.Dir(), path))
 }
 
-// providers returns the providers that have a stub, and those that can have none.
-func (h *home) providers() (stubbed, sources []stub.Plugin) {
+// Providers returns the providers that have a stub, and those that can have none.
+func (h *Home) Providers() (stubbed, sources []stub.Plugin) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	isLanguage := func(p stub.Plugin) bool { return p.Kind == languagePlugin }
+	isLanguage := func(p stub.Plugin) bool { return p.Kind == stub.Language }
 	return slices.DeleteFunc(slices.Clone(h.stubbed), isLanguage), slices.Clone(h.sources)
 }
 
-func (h *home) mirrorHome() error {
+func (h *Home) mirrorHome() error {
 	err := h.mirror(".", func(entry fs.DirEntry) (bool, error) { return h.isOwn(entry.Name()), nil })
 	if err != nil {
 		return err
 	}
-	if err := h.mirror(workspace.PluginDir, h.mirrorPlugin); err != nil {
-		return err
-	}
-	if !h.privateSchemas {
-		h.renewSchemas()
-	}
-	return nil
+	return h.mirror(workspace.PluginDir, h.mirrorPlugin)
 }
 
+// schemaDir is the engine's cache of schemas.
+const schemaDir = "schemas"
+
 // isOwn matches the entries at the top of the temporary home that are never links.
-func (h *home) isOwn(name string) bool {
-	return name == workspace.PluginDir || h.privateSchemas && name == schemaDir
+func (h *Home) isOwn(name string) bool {
+	return name == workspace.PluginDir || h.PrivateSchemas && name == schemaDir
 }
 
 // mirror links the entries that a folder of the temporary home lacks, except those that own takes care of.
-func (h *home) mirror(dir string, own func(entry fs.DirEntry) (bool, error)) error {
-	entries, err := readDirIfAny(filepath.Join(h.real, dir))
+func (h *Home) mirror(dir string, own func(entry fs.DirEntry) (bool, error)) error {
+	entries, err := readDirIfAny(filepath.Join(h.Real, dir))
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Join(h.dir(), dir), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Join(h.Dir(), dir), 0o700); err != nil {
 		return err
 	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if h.mirrored[path] || exists(filepath.Join(h.dir(), path)) {
+		if h.mirrored[path] || exists(filepath.Join(h.Dir(), path)) {
 			continue
 		}
 		owned, err := own(entry)
@@ -192,8 +187,8 @@ func (h *home) mirror(dir string, own func(entry fs.DirEntry) (bool, error)) err
 	return nil
 }
 
-func (h *home) link(path string) error {
-	if err := os.Symlink(filepath.Join(h.real, path), filepath.Join(h.dir(), path)); err != nil {
+func (h *Home) link(path string) error {
+	if err := os.Symlink(filepath.Join(h.Real, path), filepath.Join(h.Dir(), path)); err != nil {
 		return err
 	}
 	if dir := filepath.Dir(path); dir == "." || dir == workspace.PluginDir {
@@ -203,9 +198,9 @@ func (h *home) link(path string) error {
 }
 
 // mirrorPlugin makes a plugin's folder anew, because the engine skips one that is a link.
-func (h *home) mirrorPlugin(folder fs.DirEntry) (bool, error) {
+func (h *Home) mirrorPlugin(folder fs.DirEntry) (bool, error) {
 	dir := filepath.Join(workspace.PluginDir, folder.Name())
-	from, to := filepath.Join(h.real, dir), filepath.Join(h.dir(), dir)
+	from, to := filepath.Join(h.Real, dir), filepath.Join(h.Dir(), dir)
 	if strings.HasSuffix(from, partialSuffix) || exists(from+partialSuffix) {
 		return true, nil // it is not installed yet
 	}
@@ -217,7 +212,7 @@ func (h *home) mirrorPlugin(folder fs.DirEntry) (bool, error) {
 	err := h.mirror(dir, func(file fs.DirEntry) (bool, error) {
 		binary := pluginBinary.FindStringSubmatch(file.Name())
 		if binary == nil || file.IsDir() || binary[1] != plugin.Kind || !h.wants(plugin.Kind) {
-			return h.privateSchemas && strings.HasPrefix(file.Name(), "schema-"), nil
+			return h.PrivateSchemas && strings.HasPrefix(file.Name(), "schema-"), nil
 		}
 		plugin.Name, plugin.Path = binary[2], filepath.Join(from, file.Name())
 		return true, h.addStub(to, plugin)
@@ -226,7 +221,7 @@ func (h *home) mirrorPlugin(folder fs.DirEntry) (bool, error) {
 		return true, err
 	}
 	h.mirrored[dir] = true
-	if plugin.Kind != resourcePlugin || plugin.Path != "" {
+	if plugin.Kind != stub.Provider || plugin.Path != "" {
 		return true, nil
 	}
 	plugin.Path = from
@@ -242,11 +237,11 @@ func (h *home) mirrorPlugin(folder fs.DirEntry) (bool, error) {
 // partialSuffix names the file that lies beside a plugin's folder while Pulumi installs it.
 const partialSuffix = ".partial"
 
-func (h *home) wants(kind string) bool {
-	return kind == resourcePlugin || kind == languagePlugin && (h.languages || h.languagesOnDemand)
+func (h *Home) wants(kind string) bool {
+	return kind == stub.Provider || kind == stub.Language && (h.Languages || h.LanguagesOnDemand)
 }
 
-func (h *home) addStub(dir string, target stub.Plugin) error {
+func (h *Home) addStub(dir string, target stub.Plugin) error {
 	h.stubbed = append(h.stubbed, target)
 	return stub.Install(dir, h.self, target)
 }

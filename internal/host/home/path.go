@@ -1,4 +1,4 @@
-package host
+package home
 
 import (
 	"errors"
@@ -15,13 +15,13 @@ import (
 
 // shadowPlugins makes stubs for the plugins on PATH, which the engine prefers to installed ones, and for
 // the language hosts beside the CLI.
-func (h *home) shadowPlugins() error {
+func (h *Home) shadowPlugins() error {
 	if err := errors.Join(os.Mkdir(h.pluginStubs(), 0o700), os.MkdirAll(h.languageStubs(), 0o700)); err != nil {
 		return err
 	}
-	onPath := filepath.SplitList(os.Getenv("PATH"))
+	onPath := filepath.SplitList(h.Path)
 	dirs := slices.Clone(onPath)
-	if cli, err := filepath.EvalSymlinks(h.cli); err == nil && h.cli != "" {
+	if cli, err := filepath.EvalSymlinks(h.CLI); err == nil && h.CLI != "" {
 		dirs = append(dirs, filepath.Dir(cli))
 	}
 	seen := map[string]bool{}
@@ -33,8 +33,8 @@ func (h *home) shadowPlugins() error {
 				continue
 			}
 			kind, name := binary[1], binary[2]
-			wanted := h.wants(kind) && !isHelper(name) && (kind != resourcePlugin || slices.Contains(onPath, dir))
-			if !wanted && (!h.dynamicProviders || kind != resourcePlugin || !isDynamic(name)) {
+			wanted := h.wants(kind) && !isHelper(name) && (kind != stub.Provider || slices.Contains(onPath, dir))
+			if !wanted && (!h.DynamicProviders || kind != stub.Provider || !IsDynamic(name)) {
 				continue
 			}
 			path, err := filepath.Abs(filepath.Join(dir, entry.Name()))
@@ -43,7 +43,7 @@ func (h *home) shadowPlugins() error {
 			}
 			seen[entry.Name()] = true
 			stubs := h.pluginStubs()
-			if kind == languagePlugin {
+			if kind == stub.Language {
 				stubs = h.languageStubs()
 			}
 			if err := h.addStub(stubs, stub.Plugin{Kind: kind, Name: name, Path: path}); err != nil {
@@ -60,17 +60,32 @@ func isHelper(name string) bool {
 	return strings.HasPrefix(name, "pulumi-") || strings.HasSuffix(name, "-exec")
 }
 
-// isDynamic matches the name of a plugin that hosts dynamic providers.
-func isDynamic(name string) bool { return workspace.IsPluginBundled(resourcePlugin, name) }
+// IsDynamic matches the name of a plugin that hosts dynamic providers.
+func IsDynamic(name string) bool { return workspace.IsPluginBundled(stub.Provider, name) }
 
 // shadowCLI makes a stub for the `pulumi` on PATH, if there is one.
-func (h *home) shadowCLI() error {
+func (h *Home) shadowCLI() error {
 	if err := os.Mkdir(h.cliStub(), 0o700); err != nil {
 		return err
 	}
-	cli, _ := exec.LookPath("pulumi")
+	cli := LookPath("pulumi", h.Path)
 	if !stub.IsCLI(cli) {
 		return nil
 	}
 	return os.Symlink(h.self, filepath.Join(h.cliStub(), filepath.Base(cli)))
+}
+
+// LookPath is the absolute path of a program on a PATH; empty if there is none.
+func LookPath(name, path string) string {
+	dirs := filepath.SplitList(path)
+	if filepath.Base(name) != name {
+		dirs = []string{""}
+	}
+	for _, dir := range dirs {
+		absolute, _ := filepath.Abs(filepath.Join(dir, name)) // without a working directory nothing is found
+		if found, err := exec.LookPath(absolute); err == nil {
+			return found
+		}
+	}
+	return ""
 }

@@ -1,4 +1,4 @@
-package host
+package aliases
 
 import (
 	"context"
@@ -12,29 +12,12 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/stateshim/stateshim/internal/host/stub"
 	"github.com/stateshim/stateshim/internal/rpc/relay"
 	"github.com/stateshim/stateshim/internal/stack/export"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 )
 
 const logsURN = "urn:pulumi:dev::shop::a:b:C::logs"
-
-func forgetAll(t *testing.T, resources string) (*moves.Plan, *export.Export) {
-	state, err := export.Parse("state", []byte(`{"version": 3, "deployment": {"resources": [`+resources+`]}}`))
-	require.NoError(t, err)
-	all := moves.Move{From: ".*", Regex: true, Forget: true, When: moves.Condition{Type: "a:b:C"}}
-	plan, err := moves.NewPlan(state, moves.Set{Moves: []moves.Move{all}})
-	require.NoError(t, err)
-	return plan, state
-}
-
-// With no Delete, the view would stay in state and its owner would not.
-func TestARunCannotForgetAView(t *testing.T) {
-	plan, state := forgetAll(t, `{"urn": "`+logsURN+`", "type": "a:b:C"},
-		{"urn": "`+logsURN+`-view", "type": "a:b:C", "viewOf": "`+logsURN+`"}`)
-	assert.ErrorContains(t, (&home{}).checkForgettable(plan, state, call{Call: stub.Call{}}), "it is a view")
-}
 
 type transformList struct {
 	pulumirpc.UnimplementedResourceMonitorServer
@@ -54,15 +37,22 @@ func TestAnAliasFromTheProgramsOwnTransformIsSeen(t *testing.T) {
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
 
-	plan, _ := forgetAll(t, `{"urn": "`+logsURN+`", "type": "a:b:C"}`)
-	transform, err := newAliases(&pulumirpc.RunRequest{Stack: "dev", Project: "shop"}, plan, moves.Remainder{})
+	state, err := export.Parse("state", []byte(`{"version": 3, "deployment": {"resources": [{"urn": "`+logsURN+`", "type": "a:b:C"}]}}`))
 	require.NoError(t, err)
-	transform.watch = newForgetting(plan).see
+	plan, err := moves.NewPlan(state, moves.Set{})
+	require.NoError(t, err)
+	var claimed resource.URN
+	transform, err := newTransform(&pulumirpc.RunRequest{Stack: "dev", Project: "shop"}, plan, func(_, stored resource.URN) error {
+		claimed = stored
+		return nil
+	})
+	require.NoError(t, err)
 	stop, err := transform.register(t.Context(), listener.Addr().String())
 	require.NoError(t, err)
 	defer stop()
-	monitor, err := holdShutdown(listener.Addr().String(), func() error { return nil }, transform.watchLast)
+	monitor, err := relay.New(listener.Addr().String())
 	require.NoError(t, err)
+	monitor.Serve(transform.watchLast(monitor))
 	defer monitor.Close()
 
 	program, err := relay.Dial(monitor.Address())
@@ -82,5 +72,6 @@ func TestAnAliasFromTheProgramsOwnTransformIsSeen(t *testing.T) {
 	require.NoError(t, err)
 	last := (<-engine.added).GetToken()
 	_, err = transform.Invoke(t.Context(), &pulumirpc.CallbackInvokeRequest{Token: last, Request: request})
-	assert.ErrorContains(t, err, "the program still has it")
+	require.NoError(t, err)
+	assert.EqualValues(t, logsURN, claimed)
 }

@@ -1,4 +1,4 @@
-package host
+package home
 
 import (
 	"crypto/rand"
@@ -15,28 +15,28 @@ import (
 	"github.com/stateshim/stateshim/internal/host/stub"
 )
 
-// close copies the temporary home's changes to the real one, and then removes the temporary home.
-func (h *home) close() error {
+// Close copies the temporary home's changes to the real one, and then removes the temporary home.
+func (h *Home) Close() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	err := errors.Join(h.saveRemovals(), h.saveFiles())
 	if err != nil {
-		err = fmt.Errorf("cannot keep the command's changes to %s: %w; repeat it without `stateshim run`", h.real, err)
+		err = fmt.Errorf("cannot keep the command's changes to %s: %w; repeat it without `stateshim run`", h.Real, err)
 	}
 	return errors.Join(err, os.RemoveAll(h.temp)) // it follows no link
 }
 
 // saveRemovals repeats what Pulumi removes: files at the top, such as credentials, and plugins.
-func (h *home) saveRemovals() error {
-	if !exists(filepath.Join(h.dir(), workspace.PluginDir)) {
+func (h *Home) saveRemovals() error {
+	if !exists(filepath.Join(h.Dir(), workspace.PluginDir)) {
 		return nil // something cleaned up the temporary folder, which says nothing about the real one
 	}
 	var err error
 	for path := range h.mirrored {
-		if exists(filepath.Join(h.dir(), path)) {
+		if exists(filepath.Join(h.Dir(), path)) {
 			continue
 		}
-		if real := filepath.Join(h.real, path); filepath.Dir(path) == workspace.PluginDir {
+		if real := filepath.Join(h.Real, path); filepath.Dir(path) == workspace.PluginDir {
 			err = errors.Join(err, os.RemoveAll(real))
 		} else if info, statErr := os.Lstat(real); statErr == nil && !info.IsDir() {
 			err = errors.Join(err, os.Remove(real))
@@ -47,31 +47,31 @@ func (h *home) saveRemovals() error {
 }
 
 // saveFiles copies what is at the top of the temporary home and is no link.
-func (h *home) saveFiles() error {
-	entries, err := readDirIfAny(h.dir())
+func (h *Home) saveFiles() error {
+	entries, err := readDirIfAny(h.Dir())
 	for _, entry := range entries {
 		if entry.Type()&fs.ModeSymlink == 0 && !h.isOwn(entry.Name()) {
-			err = errors.Join(err, copyTree(filepath.Join(h.dir(), entry.Name()), filepath.Join(h.real, entry.Name())))
+			err = errors.Join(err, h.copyTree(filepath.Join(h.Dir(), entry.Name()), filepath.Join(h.Real, entry.Name())))
 		}
 	}
 	return err
 }
 
-// adoptPlugins moves to the real home the plugins that Pulumi installed in the temporary one, where they
+// AdoptPlugins moves to the real home the plugins that Pulumi installed in the temporary one, where they
 // have no stub, and returns the providers among them. A plugin that is source is left behind, since its
 // dependencies were installed for the temporary path.
-func (h *home) adoptPlugins() (providers []stub.Plugin, err error) {
+func (h *Home) AdoptPlugins() (providers []stub.Plugin, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	folders, err := readDirIfAny(filepath.Join(h.dir(), workspace.PluginDir))
+	folders, err := readDirIfAny(filepath.Join(h.Dir(), workspace.PluginDir))
 	for _, folder := range folders {
 		dir := filepath.Join(workspace.PluginDir, folder.Name())
-		from, to := filepath.Join(h.dir(), dir), filepath.Join(h.real, dir)
+		from, to := filepath.Join(h.Dir(), dir), filepath.Join(h.Real, dir)
 		about := installedPlugin.FindStringSubmatch(folder.Name())
 		if !folder.IsDir() || about == nil || exists(from+partialSuffix) || h.mirrored[dir] && !holdsBinary(from) {
 			continue
 		}
-		if about[1] == resourcePlugin {
+		if about[1] == stub.Provider {
 			providers = append(providers, stub.Plugin{Kind: about[1], Name: about[2], Version: about[3]})
 		}
 		if !holdsBinary(from) {
@@ -123,8 +123,8 @@ func installCopy(from, to string, replace bool) (err error) {
 	return os.Remove(to + partialSuffix)
 }
 
-// copyTree copies a file, or merges a folder into another. It keeps modes and replaces each file whole.
-func copyTree(from, to string) error {
+// copyTree copies a file, or merges a folder into another. It keeps modes and links, and replaces each file whole.
+func (h *Home) copyTree(from, to string) error {
 	return filepath.Walk(from, func(path string, info fs.FileInfo, err error) error {
 		if err != nil {
 			return err
@@ -138,9 +138,24 @@ func copyTree(from, to string) error {
 			return os.MkdirAll(target, info.Mode().Perm())
 		case info.Mode().IsRegular():
 			return replaceFile(path, target, info.Mode().Perm())
+		case info.Mode()&fs.ModeSymlink != 0:
+			return h.copyLink(path, target)
 		}
 		return nil
 	})
+}
+
+// copyLink leads a link into the temporary home to the same place in the real one. A policy pack's dependencies are
+// full of links.
+func (h *Home) copyLink(from, to string) error {
+	target, err := os.Readlink(from)
+	if err != nil || exists(to) {
+		return err
+	}
+	if inside, isInside := strings.CutPrefix(target, h.Dir()+string(filepath.Separator)); isInside {
+		target = filepath.Join(h.Real, inside)
+	}
+	return os.Symlink(target, to)
 }
 
 func replaceFile(from, to string, mode fs.FileMode) error {

@@ -11,14 +11,14 @@ PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 
 # The suites build the plugin themselves, out of sight of Go's test cache; hence -count=1.
 # They share that binary, so they take turns; hence -p 1.
-test: engine engine-oldest bin/actionlint unit race
+test: engine engine-oldest unit race
 	@echo "Running the libraries' tests on the newest Pulumi SDK."
 	cd tests/newest && packages=$$(go list -deps ./...) && go test . $$(echo "$$packages" | grep '^github.com/stateshim/')
 	@echo "Running the suites on the real engine."
 	cd tests && go test -count=1 -p 1 -timeout 60m ./e2e/... ./slow/...
 
 # All that needs no engine.
-unit:
+unit: bin/actionlint
 	@echo "Running the unit tests. The first build takes several minutes."
 	go test ./...
 	cd tests && go test ./internal/... ./inprocess/...

@@ -23,8 +23,8 @@ inputs:
     description: Names or URNs of resources to leave to `pulumi up`, one on each line.
     required: false
   jobs:
-    description: How many stacks to work on at a time.
-    default: '4'
+    description: How many stacks to work on at a time; by default 4, and 1 for .NET and Java.
+    required: false
   dry-run:
     description: >-
       `true`, `false` or `auto`. With `auto`, a pull request or a merge queue is a dry run; a push, a manual run or
@@ -38,6 +38,9 @@ outputs:
   backups:
     description: The folder with a backup of each stack that was written.
     value: ${{ steps.upgrade.outputs.backups }}
+  artifact:
+    description: A name for those backups that no other job has, as an artifact needs.
+    value: ${{ steps.upgrade.outputs.artifact }}
 
 runs:
   using: composite

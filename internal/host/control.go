@@ -36,8 +36,8 @@ type connector func(stub.Report, restarter) (*relay.Relay, error)
 // A restarter asks a stub to start its plugin again, if that has died. Calls must not overlap.
 type restarter func() (stub.Restart, error)
 
-// An admitter prepares for a Pulumi command, and returns the variables to set for it. An error stops it.
-type admitter func(context.Context, stub.Call) ([]string, error)
+// An admitter prepares for a Pulumi command, or stops it with an error.
+type admitter func(context.Context, stub.Call) (stub.Answer, error)
 
 // serveStubs serves the stubs that have [control.environment], until [control.close].
 func serveStubs(connect connector, admit admitter, logs *logRelays) (*control, error) {
@@ -90,7 +90,7 @@ func (c *control) serve(conn *net.TCPConn) {
 	var err error
 	switch {
 	case request.Called != nil:
-		a.Env, err = c.admit(c.over, *request.Called)
+		a, err = c.admit(c.over, *request.Called)
 	case request.Engine != "":
 		var r *relay.Relay
 		if r, err = c.logs.open(request.Engine); err == nil {

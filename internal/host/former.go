@@ -29,6 +29,7 @@ import (
 type Former struct {
 	*released.Upgrader
 	Provider pulumirpc.ResourceProviderServer
+	Package  Package
 
 	stop []func()
 }
@@ -49,13 +50,13 @@ func StartFormer(ctx context.Context, providerType tokens.Type, inputs resource.
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 
-	f := &Former{}
-	connection, err := f.start(ctx, filepath.Join(dir, plugin.File()))
+	f := &Former{Package: Package{binary: filepath.Join(dir, plugin.File())}}
+	connection, err := f.start(ctx, f.Package.binary)
 	if err == nil {
 		client := pulumirpc.NewResourceProviderClient(connection)
 		f.Provider = binary{client: client}
 		f.Upgrader = released.New(f.Provider, &operation.Process{})
-		err = parameterize(ctx, client, providerType, inputs)
+		err = f.parameterize(ctx, client, providerType, inputs)
 	}
 	if err != nil {
 		f.Close()
@@ -102,18 +103,20 @@ func (f *Former) start(ctx context.Context, path string) (*grpc.ClientConn, erro
 	return connection, err
 }
 
-func parameterize(
+func (f *Former) parameterize(
 	ctx context.Context, client pulumirpc.ResourceProviderClient, providerType tokens.Type, inputs resource.PropertyMap,
 ) error {
 	parameter, err := deployproviders.GetProviderParameterization(providers.GetProviderPackage(providerType), inputs)
 	if err != nil || parameter == nil {
 		return err
 	}
-	_, err = client.Parameterize(ctx, &pulumirpc.ParameterizeRequest{
+	req := &pulumirpc.ParameterizeRequest{
 		Parameters: &pulumirpc.ParameterizeRequest_Value{Value: &pulumirpc.ParameterizeRequest_ParametersValue{
 			Name: parameter.Name, Version: parameter.Version.String(), Value: parameter.Value,
 		}},
-	})
+	}
+	f.Package = f.Package.parameterized(req)
+	_, err = client.Parameterize(ctx, req)
 	return err
 }
 

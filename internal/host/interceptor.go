@@ -31,6 +31,8 @@ type Needs struct {
 	PrivateSchemas bool
 	// Restarts starts a provider again that has crashed. Only a preview's calls can be repeated.
 	Restarts bool
+	// NoPlugins means that the interceptor lets no operation run, so that none needs to be installed.
+	NoPlugins bool
 }
 
 func needsOf(interceptors []Interceptor) (all Needs) {
@@ -42,6 +44,7 @@ func needsOf(interceptors []Interceptor) (all Needs) {
 		all.DynamicProviders = all.DynamicProviders || n.DynamicProviders
 		all.PrivateSchemas = all.PrivateSchemas || n.PrivateSchemas
 		all.Restarts = all.Restarts || n.Restarts
+		all.NoPlugins = all.NoPlugins || n.NoPlugins
 	}
 	return all
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os/exec"
 	"path"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -18,6 +19,7 @@ import (
 
 // A Program is one that a language host is about to run.
 type Program struct {
+	// Host has only its Variables for an inline program.
 	Host    stub.Report
 	Request *pulumirpc.RunRequest
 	*Messages
@@ -63,6 +65,18 @@ func (p *Program) HoldShutdown(mayDelete func() error, more Handlers) error {
 	monitor.Serve(handlers)
 	p.AtEnd(monitor.Close)
 	p.Request.MonitorAddress = monitor.Address()
+	return nil
+}
+
+// standInFrontOfClient relays an inline program, which serves as its own language host.
+func (s *invocation) standInFrontOfClient(cmd *exec.Cmd, client string) error {
+	r, err := relay.New(client)
+	if err != nil {
+		return err
+	}
+	r.Serve(s.languageHandlers(r, stub.Report{Variables: cmd.Env}))
+	s.atEnd(r.Close)
+	cmd.Args = append(cmd.Args, "--client="+r.Address()) // the last one counts
 	return nil
 }
 

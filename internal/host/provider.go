@@ -43,7 +43,11 @@ type Provider struct {
 	onParameterize []func(context.Context, *pulumirpc.ParameterizeResponse) error
 
 	acceptsSecrets, configured atomic.Bool
+	pkg                        atomic.Pointer[Package]
 }
+
+// Package is what the provider serves now.
+func (p *Provider) Package() Package { return *p.pkg.Load() }
 
 // Above wraps the shim, on the engine's side.
 func (p *Provider) Above(wrap func(grpc.UnaryServerInterceptor) grpc.UnaryServerInterceptor) {
@@ -76,6 +80,7 @@ func (s *invocation) serveProvider(r *relay.Relay, plugin stub.Report) error {
 		Binary:  binary{client: pulumirpc.NewResourceProviderClient(r)},
 		Process: &operation.Process{Environment: plugin.Environment},
 	}
+	p.pkg.Store(&Package{binary: plugin.Path})
 	p.Process.Rules.Store(&ruleset.Index{})
 	p.Upgrader = released.New(p.Binary, p.Process)
 	for _, i := range s.Interceptors {
@@ -186,6 +191,8 @@ func (p shimmed) forward(ctx context.Context, req, resp proto.Message) (any, err
 			p.Upgrader.HearDiff(diff.GetUrn(), header, resp)
 		}
 	case *pulumirpc.ParameterizeResponse:
+		became := p.Package().parameterized(req.(*pulumirpc.ParameterizeRequest))
+		p.pkg.Store(&became)
 		for _, hear := range p.onParameterize {
 			err = errors.Join(err, hear(ctx, resp))
 		}

@@ -156,10 +156,13 @@ func (s *invocation) command(ctx context.Context, stubs *control) (cmd *exec.Cmd
 	cmd.Env = append(cmd.Env, s.home.Environment()...)
 	direct := call.Parse(stub.Call{CLI: s.home.CLI, Args: s.Args[1:], Dir: s.Dir, Env: cmd.Env})
 	err = untilSignal(ctx, s.Signals, func(ctx context.Context) error {
-		variables, err := s.admit(ctx, direct)
-		cmd.Env = append(cmd.Env, variables...)
+		answer, err := s.admit(ctx, direct, true)
+		cmd.Env = append(cmd.Env, answer.Env...)
 		return err
 	})
+	if err == nil && direct.Client != "" && s.needs.Languages {
+		err = s.standInFrontOfClient(cmd, direct.Client)
+	}
 	return cmd, direct.IsOperation(), err
 }
 

@@ -16,11 +16,7 @@ import (
 func (l *Layer) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	w := l.newWire()
 	w.check = req
-	parts := request{urn: req.GetUrn(), inputs: req.GetOlds(), news: req.GetNews()}
-	if l.legacyDiff || l.hasRules(resource.URN(req.GetUrn())) {
-		parts.outputs = rpc.OldOutputs(req) // only newer engines send them
-	}
-	m, err := l.begin(w, parts)
+	m, err := l.begin(w, l.checkParts(req))
 	if err != nil {
 		return nil, forEngine(err)
 	}
@@ -39,6 +35,14 @@ func (l *Layer) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumi
 		return resp, forEngine(migrator.RefuseSkippedDiff(ctx, m))
 	}
 	return resp, forEngine(check.Err)
+}
+
+func (l *Layer) checkParts(req *pulumirpc.CheckRequest) request {
+	parts := request{urn: req.GetUrn(), inputs: req.GetOlds(), news: req.GetNews()}
+	if l.legacyDiff || l.hasRules(resource.URN(req.GetUrn())) {
+		parts.outputs = rpc.OldOutputs(req) // only newer engines send them
+	}
+	return parts
 }
 
 func (l *Layer) hasRules(urn resource.URN) bool {

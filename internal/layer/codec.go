@@ -38,11 +38,17 @@ func (c *codec) decodeRequest(req request) (migrator.Resource, error) {
 	}, cmp.Or(inputsErr, outputsErr, newsErr)
 }
 
+func (c *codec) indexOf(properties resource.PropertyMap) int {
+	return slices.IndexFunc(c.decoded, func(d decoded) bool { return value.Identical(d.properties, properties) })
+}
+
+// isAsSent reports whether properties are as they came.
+func (c *codec) isAsSent(properties resource.PropertyMap) bool { return c.indexOf(properties) >= 0 }
+
 // encode fills the fields of a copied request.
 func (c *codec) encode(fields rpc.Fields) error {
 	for field, properties := range fields {
-		i := slices.IndexFunc(c.decoded, func(d decoded) bool { return value.Identical(d.properties, properties) })
-		if i >= 0 {
+		if i := c.indexOf(properties); i >= 0 {
 			*field = c.decoded[i].message
 			delete(fields, field)
 		}

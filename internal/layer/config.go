@@ -126,7 +126,7 @@ func (l *Layer) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) 
 	}
 	supported := l.handshook.Load() || resp.GetSupportsPreview()
 	l.process.Previews.Store(supported)
-	l.standsInForPreviews.Store(!supported)
+	l.standsInForPreviews.Store(!supported || l.SkipsPreviews)
 	if !supported {
 		resp = rpc.Copy(resp)
 		resp.SupportsPreview = true

@@ -28,6 +28,8 @@ type Layer struct {
 	// ResourceProviderServer is the next layer. It accepts secrets.
 	pulumirpc.ResourceProviderServer
 	Migrator migrator.Migrator
+	// SkipsPreviews keeps the engine's previewed Create and Update from the provider. Set it before the first call.
+	SkipsPreviews bool
 
 	process    *operation.Process
 	legacyDiff bool
@@ -80,15 +82,4 @@ func (l *Layer) Current(ctx context.Context, r operation.Resource) (migrate.Stat
 		return migrate.State{}, nil, forEngine(err)
 	}
 	return m.Now.State(), migrator.ObjectIDs(ctx, m), nil
-}
-
-// Propose makes the proposal that changes nothing, from the engine's requests. The new inputs of diff are not used.
-func (l *Layer) Propose(check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) (migrator.Proposal, error) {
-	w := l.newWire()
-	w.check = check
-	w.diff = diff
-	parts := requestOf(diff)
-	parts.news = check.GetNews()
-	given, err := w.decodeRequest(parts)
-	return migrator.Proposal{Resource: given, Provider: w, Extras: migrator.Extras{Cloud: &migrator.Cloud{}}}, err
 }

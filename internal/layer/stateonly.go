@@ -40,13 +40,14 @@ func (l *Layer) updateState(
 }
 
 // refreshBeforeUpdate returns the provider's value for that flag. Every Update response overwrites the stored flag,
-// and no request carries it. So it is taken from an earlier Read, or else from a previewed Update.
+// and no request carries it. The engine has read a resource that has it, so a command in front of the providers
+// knows. A linked shim has not seen an older version's Read, and asks its own provider in a previewed Update.
 func (l *Layer) refreshBeforeUpdate(ctx context.Context, m migrator.Migration, req *pulumirpc.UpdateRequest) bool {
 	if known := l.process.Operation().Record(m.Given.URN).RefreshBeforeUpdate; known != nil {
 		return *known
 	}
 	_, isBridged := m.SchemaVersion(ctx) // the bridge never sets it
-	if !l.mayAskForRefreshes.Load() || !l.process.Previews.Load() || isBridged {
+	if !l.mayAskForRefreshes.Load() || !l.process.Previews.Load() || isBridged || l.process.Hosted() {
 		return false
 	}
 	whole, w, err := l.prepare(ctx, rpc.AsDiff(req))

@@ -10,6 +10,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/stateshim/stateshim/internal/migrator"
@@ -27,6 +28,27 @@ type wire struct {
 	// so have the fields that it knows nothing of.
 	check *pulumirpc.CheckRequest
 	diff  *pulumirpc.DiffRequest
+	// remembers keeps each Check that was answered, since the trials of one resource repeat most of them.
+	remembers bool
+	exchanges []exchange
+}
+
+type exchange struct {
+	req  *pulumirpc.CheckRequest
+	resp *pulumirpc.CheckResponse
+}
+
+func (w *wire) sendCheck(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	for _, e := range w.exchanges {
+		if proto.Equal(e.req, req) {
+			return e.resp, nil
+		}
+	}
+	resp, err := w.next.Check(ctx, req)
+	if err == nil && w.remembers {
+		w.exchanges = append(w.exchanges, exchange{req, resp})
+	}
+	return resp, err
 }
 
 func (l *Layer) newWire() *wire { return &wire{next: l.next(), process: l.process} }
@@ -53,7 +75,7 @@ func (w *wire) checkLike(ctx context.Context, req *pulumirpc.CheckRequest, r mig
 	retype(&req.Urn, &req.Type, r.URN)
 	fields := rpc.Fields{&req.Olds: r.Inputs, &req.News: r.News}
 	var outputs *structpb.Struct
-	if r.Outputs != nil && rpc.HasOldOutputs(req) {
+	if r.Outputs != nil && !w.isAsSent(r.Outputs) && rpc.HasOldOutputs(req) {
 		fields[&outputs] = r.Outputs
 	}
 	if err := w.encode(fields); err != nil {
@@ -63,7 +85,7 @@ func (w *wire) checkLike(ctx context.Context, req *pulumirpc.CheckRequest, r mig
 		req = rpc.WithOldOutputs(req, outputs)
 	}
 
-	resp, err := w.next.Check(ctx, req)
+	resp, err := w.sendCheck(ctx, req)
 	checked := migrator.Checked{
 		Err: ofProvider(err), Answer: resp,
 		Inputs: func() (resource.PropertyMap, error) { return w.decode(resp.GetInputs()) },
@@ -152,7 +174,7 @@ func (w *wire) previewUpdate(ctx context.Context, r migrator.Resource) *pulumirp
 }
 
 // AsNew implements [migrator.Provider]. Its seed is a new one, so that the values which the provider makes up show.
-func (w *wire) AsNew(ctx context.Context) resource.PropertyMap {
+func (w *wire) AsNew(ctx context.Context, withOutputs bool) resource.PropertyMap {
 	check := rpc.Copy(w.check)
 	check.Olds = nil
 	check.RandomSeed = []byte(rand.Text())
@@ -161,7 +183,7 @@ func (w *wire) AsNew(ctx context.Context) resource.PropertyMap {
 		return nil
 	}
 	values, _ := rpc.Decode(checked.GetInputs()) // what cannot be read is no default
-	if values != nil && w.process.Previews.Load() {
+	if values != nil && withOutputs && w.process.Previews.Load() {
 		created, _ := w.next.Create(ctx, &pulumirpc.CreateRequest{
 			Urn: check.GetUrn(), Name: check.GetName(), Type: check.GetType(),
 			Properties: checked.GetInputs(), Preview: true,

@@ -142,6 +142,7 @@ func (t *Trial) withoutShim(ctx context.Context, planned migrate.State) error {
 	if bare.News, err = checked.Inputs(); err != nil {
 		return err
 	}
+	bare.News = m.remedied(bare.News)
 	diff, err := compareFully(ctx, m.next(bare))
 	if err != nil {
 		return err

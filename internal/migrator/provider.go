@@ -14,6 +14,9 @@ import (
 
 // A Provider is what the migrator asks about the resource of one call. No question changes the cloud. An error is the
 // provider's own, and may quote secrets.
+//
+// Ask only a bridged provider for a previewed Create or Update. That plans as its Diff does, where another may build
+// an image or write a file.
 type Provider interface {
 	// Check is the engine's own Check, with other values.
 	Check(ctx context.Context, r Resource) Checked
@@ -24,8 +27,9 @@ type Provider interface {
 	Read(ctx context.Context, r Resource) (migrate.State, error)
 	// PreviewUpdate gives the outputs of a previewed Update; nil if there are none.
 	PreviewUpdate(ctx context.Context, r Resource) resource.PropertyMap
-	// AsNew is what the provider would give a new resource with the program's inputs, as far as it says.
-	AsNew(ctx context.Context) resource.PropertyMap
+	// AsNew is what the provider would give a new resource with the program's inputs, as far as it says. Its outputs
+	// take a previewed Create.
+	AsNew(ctx context.Context, withOutputs bool) resource.PropertyMap
 }
 
 // Checked is the provider's answer to a Check.

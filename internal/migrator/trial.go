@@ -37,6 +37,8 @@ type Extras struct {
 	Take *Take
 	// Cloud is shared by the proposals for one resource, so that it is read once at most.
 	Cloud *Cloud
+	// Remedies has the checked inputs that a policy changes. Null removes one.
+	Remedies resource.PropertyMap
 }
 
 // A Trial is what the provider's Check and Diff say to a proposal. Making one leaves no trace in the operation.
@@ -92,6 +94,13 @@ func (mg Migrator) Try(ctx context.Context, p Proposal) *Trial {
 		t.Err = brief(t.run(ctx))
 	}
 	return t
+}
+
+// TryCheck is [CheckProgram] on a ledger of its own. The result is the zero value if it fails.
+func (mg Migrator) TryCheck(ctx context.Context, given Resource, provider Provider) Check {
+	mg.process = mg.process.Scratch(mg.process.Rules.Load(), nil)
+	_, check, _ := CheckProgram(ctx, mg.Begin(given, provider))
+	return check
 }
 
 func ruledBy(ctx context.Context, m Migration, rules rule.Chain) migrate.State {
@@ -154,7 +163,21 @@ func (t *Trial) check(ctx context.Context) (resource.PropertyMap, error) {
 	if news != nil && check.WithKept != nil {
 		news = check.WithKept(news)
 	}
-	return news, err
+	return t.Migration.remedied(news), err
+}
+
+func (s *subject) remedied(checked resource.PropertyMap) resource.PropertyMap {
+	if len(s.extras.Remedies) == 0 {
+		return checked
+	}
+	checked = checked.Copy()
+	for key, v := range s.extras.Remedies {
+		checked[key] = v
+		if v.IsNull() {
+			delete(checked, key)
+		}
+	}
+	return checked
 }
 
 // Unchanged reports whether the provider finds nothing to do.

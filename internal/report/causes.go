@@ -48,6 +48,9 @@ func explain(r *plan.Resource) (f Finding) {
 	case plan.UnknownConfig:
 		f.What = fmt.Sprintf("cannot be judged: the config of its provider %q is not known in a preview", c.Provider.Name())
 		f.Fix = "Make the changes that this config depends on before the upgrade, or after it. " + allowHint(r)
+	case plan.MigratedByProgram:
+		f.What = "has a state migration of the program's own that no update has stored yet"
+		f.Fix = "Run `pulumi up` with that migration on the old provider version first. " + allowHint(r)
 	case plan.NeedsShim:
 		f.What, f.Details = "works only as stateshim translates the program; without it, "+c.Without, editWords(r.Edits)
 		f.Fix = "Change the program to the provider's new names and forms."

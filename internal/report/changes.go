@@ -19,7 +19,7 @@ import (
 // stack's outputs have a section of their own.
 func migrationWords(r *plan.Resource) string {
 	var parts []string
-	if old := r.StoredURN; old != "" && old != r.URN && (old.Type() != r.URN.Type() || r.Verdict != plan.Allowed) {
+	if old := r.StoredURN; old != "" && old != r.URN && r.WaitsAt == "" && (old.Type() != r.URN.Type() || r.Verdict != plan.Allowed) {
 		parts = append(parts, describeMove(old, r.URN))
 	}
 	switch {

@@ -45,12 +45,14 @@ func OldOutputs(req *pulumirpc.CheckRequest) *structpb.Struct {
 }
 
 // HasOldOutputs reports whether the engine has sent any. It decodes nothing.
-func HasOldOutputs(req *pulumirpc.CheckRequest) bool {
-	m := req.ProtoReflect()
-	if field := m.Descriptor().Fields().ByNumber(oldOutputsField); field != nil {
-		return m.Has(field)
+func HasOldOutputs(req *pulumirpc.CheckRequest) bool { return Has(req, oldOutputsField) }
+
+// Has reports whether a message has a field that holds messages, whether or not this build knows that.
+func Has(m proto.Message, number protowire.Number) bool {
+	if field := m.ProtoReflect().Descriptor().Fields().ByNumber(number); field != nil {
+		return m.ProtoReflect().Has(field)
 	}
-	return Unknown(req, oldOutputsField) != nil
+	return Unknown(m, number) != nil
 }
 
 // WithOldOutputs returns a copy of req that has other stored outputs.

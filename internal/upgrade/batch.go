@@ -12,6 +12,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
+	"github.com/stateshim/stateshim/internal/upgrade/planner"
 )
 
 // A Batch is the work on all the stacks of one command. A stack's failure is in its own report.
@@ -20,10 +21,12 @@ type Batch struct {
 	Finished func(stack *report.Stack, done, total int)
 
 	options Options
+	keys    keyring
+	shared  planner.Shared
 	// mu guards what one member reads of another.
-	mu                 sync.Mutex
-	members            []*member
-	tried, done, total atomic.Int64
+	mu          sync.Mutex
+	members     []*member
+	done, total atomic.Int64
 	// wasStopped means that a signal has come.
 	wasStopped bool
 }
@@ -40,7 +43,7 @@ type member struct {
 
 // NewBatch takes an empty name for the selected stack.
 func NewBatch(o Options, names []string) *Batch {
-	b := &Batch{options: o}
+	b := &Batch{options: o, keys: keyring{ask: o.Ask, bySalt: map[string]string{}}}
 	for _, name := range names {
 		b.members = append(b.members, &member{name: name, report: report.Stack{Stack: name}})
 	}
@@ -57,7 +60,7 @@ func (b *Batch) Reports() (reports []*report.Stack) {
 
 // Progress counts the resources that have been planned, and the stacks of the present pass.
 func (b *Batch) Progress() (resources, done, total int64) {
-	return b.tried.Load(), b.done.Load(), b.total.Load()
+	return b.shared.Tried.Load(), b.done.Load(), b.total.Load()
 }
 
 // StoresAsItGoes means that nobody is asked, so that [Batch.Plan] stores what no other stack can depend on.
@@ -141,10 +144,10 @@ func (b *Batch) pass(ctx context.Context, pending []*member, onPlan use) {
 
 // turn reports false if the stack turns out to wait for another.
 func (b *Batch) turn(stopping context.Context, m *member, mustWait func(*member) bool, onPlan use) bool {
-	u := &upgrade{Options: &b.options, report: report.Stack{Stack: m.name}}
+	u := &upgrade{Options: &b.options, shared: &b.shared, report: report.Stack{Stack: m.name}}
 	err := errors.New("interrupted before this stack was begun")
 	if stopping.Err() == nil {
-		u.snapshot, err = read(stopping, b.options.Project, m.name, b.options.Listed)
+		u.snapshot, err = read(stopping, &b.options, &b.keys, m.name)
 	}
 	if err == nil {
 		m.reads = b.readBy(m, u.stored)
@@ -154,7 +157,7 @@ func (b *Batch) turn(stopping context.Context, m *member, mustWait func(*member)
 		if m.name == "" && len(u.stored) > 0 {
 			u.report.Stack = string(u.stored[0].URN.Stack())
 		}
-		err = u.makePlan(stopping, b.othersFor(m), &b.tried)
+		err = u.makePlan(stopping, b.othersFor(m))
 	}
 	b.link(m, u)
 	if err != nil {

@@ -28,17 +28,17 @@ type snapshot struct {
 }
 
 // read exports a stack. An empty name is the selected stack, which from then on has its name.
-func read(ctx context.Context, project pulumicli.Stack, name string, isListed bool) (s snapshot, err error) {
+func read(ctx context.Context, o *Options, keys *keyring, name string) (s snapshot, err error) {
 	var said bytes.Buffer
-	s.stack = project
+	s.stack = o.Project
 	s.stack.Name = name
 	s.stack.Stderr = &said
-	if err = s.export(ctx); err == nil && len(s.stored) > 0 {
+	if err = s.export(ctx, keys); err == nil && len(s.stored) > 0 {
 		if name == "" {
 			s.stack.Name, err = s.stack.Selected(ctx)
 		}
 		if err == nil {
-			err = checkSettings(ctx, s.stack, isListed)
+			err = checkSettings(ctx, s.stack, o.Listed)
 		}
 	}
 	s.stack.Stderr = nil
@@ -48,7 +48,7 @@ func read(ctx context.Context, project pulumicli.Stack, name string, isListed bo
 	return s, err
 }
 
-func (s *snapshot) export(ctx context.Context) (err error) {
+func (s *snapshot) export(ctx context.Context, keys *keyring) (err error) {
 	if s.original, err = s.stack.Export(ctx); err != nil {
 		return err
 	}
@@ -57,6 +57,9 @@ func (s *snapshot) export(ctx context.Context) (err error) {
 	}
 	if len(s.state.Pending) > 0 {
 		return errors.New("the stack has pending operations; wait for the running update, or settle them with `pulumi refresh`")
+	}
+	if s.stack.Secrets, err = keys.unlock(s.stack, s.original); err != nil {
+		return err
 	}
 	if s.stored, err = entriesOf(s.state); err != nil || !slices.ContainsFunc(s.stored, hasSecrets) {
 		return err
@@ -101,7 +104,7 @@ func entriesOf(state *export.Export) (entries []observed.Entry, err error) {
 // defaults. A stack may do without a settings file if it gets the config of its last update anyway.
 func checkSettings(ctx context.Context, stack pulumicli.Stack, isListed bool) error {
 	settings, _ := stack.Settings() // the preview says what is wrong with the project
-	if settings.HasConfig || call.Lookup(stack.Environ(), "PULUMI_OPTION_CONFIG_FILE") != "" {
+	if settings.HasConfig || call.Lookup(stack.Environ(), pulumicli.ConfigFileVariable) != "" {
 		return nil
 	}
 	updates, err := stack.History(ctx)

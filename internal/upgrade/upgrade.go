@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/stateshim/stateshim/internal/host"
 	"github.com/stateshim/stateshim/internal/report"
@@ -28,7 +27,7 @@ import (
 
 // Options hold for all the stacks of one command.
 type Options struct {
-	// Project reaches the stacks. See [ProjectOf].
+	// Project reaches the stacks. See [Tidied].
 	Project pulumicli.Stack
 	Rules   []host.RuleFile
 	// Moves may be nil.
@@ -36,19 +35,22 @@ type Options struct {
 	// Allow has logical names and URNs.
 	Allow              []string
 	NoRead, SavesRules bool
-	// BackupDir is empty for the default.
+	// BackupDir is a folder that exists.
 	BackupDir string
 	Jobs      int
 	// Unattended means that each plan is stored with no question.
 	Unattended bool
 	// Listed means that the stacks come from the backend, and not from the user.
 	Listed bool
+	// Ask is nil where nobody can be asked for a passphrase.
+	Ask Asker
 }
 
 // An upgrade is the work on one stack.
 type upgrade struct {
 	*Options
 	snapshot
+	shared  *planner.Shared
 	planner *planner.Planner
 	plan    *plan.Plan
 	// edited is the state to store, if there is any.
@@ -66,12 +68,12 @@ func (u *upgrade) secrets() secrets.Set {
 func (u *upgrade) fail(err error) { u.report.End(report.Failed, err, u.secrets()) }
 
 // makePlan previews and judges the stack that was read. It writes nothing.
-func (u *upgrade) makePlan(ctx context.Context, others []observed.OtherStack, tried *atomic.Int64) error {
+func (u *upgrade) makePlan(ctx context.Context, others []observed.OtherStack) error {
 	u.report.Status = report.Current
 	if len(u.stored) == 0 {
 		return nil
 	}
-	seen, err := u.observe(ctx, others, tried)
+	seen, err := u.observe(ctx, others)
 	if err != nil {
 		return err
 	}
@@ -94,22 +96,20 @@ func (u *upgrade) makePlan(ctx context.Context, others []observed.OtherStack, tr
 
 // Observe returns the selected stack's export, and all that its plan would be made from. That has secrets in plain text.
 func Observe(ctx context.Context, o Options) (original []byte, seen observed.Stack, err error) {
-	u := &upgrade{Options: &o}
-	if u.snapshot, err = read(ctx, o.Project, "", false); err == nil {
-		seen, err = u.observe(ctx, nil, &atomic.Int64{})
+	u := &upgrade{Options: &o, shared: &planner.Shared{}}
+	if u.snapshot, err = read(ctx, &o, &keyring{}, ""); err == nil {
+		seen, err = u.observe(ctx, nil)
 	}
 	return u.original, seen, err
 }
 
-func (u *upgrade) observe(
-	ctx context.Context, others []observed.OtherStack, tried *atomic.Int64,
-) (seen observed.Stack, err error) {
+func (u *upgrade) observe(ctx context.Context, others []observed.OtherStack) (seen observed.Stack, err error) {
 	allowed, err := observed.Allow(u.Allow, u.stored)
 	if err != nil {
 		return seen, err
 	}
 	u.planner = &planner.Planner{
-		Stack: u.stack, Stored: u.stored, Others: others, Tried: tried,
+		Stack: u.stack, Stored: u.stored, Others: others, Shared: u.shared,
 		Rules: u.Rules, Moves: u.Moves, Allowed: allowed, NoRead: u.NoRead, SavesRules: u.SavesRules,
 	}
 	seen = observed.Stack{Stored: u.stored, Others: others}
@@ -150,12 +150,7 @@ func (u *upgrade) store(stopping context.Context) {
 		return
 	}
 	ctx := context.WithoutCancel(stopping)
-	folder, err := pulumicli.BackupFolder(u.BackupDir)
-	if err != nil {
-		u.fail(err)
-		return
-	}
-	receipt, err := u.stack.Store(ctx, folder, u.original, u.edited)
+	receipt, err := u.stack.Store(ctx, u.BackupDir, u.original, u.edited)
 	u.report.Backup = receipt.Backup
 	u.report.Undo = receipt.Undo
 	if err != nil {

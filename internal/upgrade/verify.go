@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
 	"github.com/stateshim/stateshim/internal/upgrade/planner"
 )
@@ -19,12 +20,15 @@ func (u *upgrade) verify(ctx context.Context) error {
 }
 
 func (u *upgrade) previewPlainly(ctx context.Context) error {
-	digest, err := u.stack.Preview(ctx)
-	if surprises := u.plan.Surprises(digest, err != nil); len(surprises) > 0 {
+	digest, err := u.stack.Preview(ctx, pulumicli.Plainly)
+	if surprises := u.plan.Surprises(digest, err != nil || digest.Failed); len(surprises) > 0 {
 		return surprises
 	}
-	if err != nil && (digest.Errors(u.plan.MayFail()) != "" || digest.Errors(nil) == "") {
+	if err != nil {
 		return fmt.Errorf("a plain preview fails: %w", err)
+	}
+	if digest.Failed && digest.ReasonBut(u.plan.MayFail()) != "" {
+		return fmt.Errorf("a plain preview fails:\n%s", digest.Reason())
 	}
 	return nil
 }

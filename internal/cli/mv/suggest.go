@@ -1,6 +1,7 @@
 package mv
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,9 +15,12 @@ import (
 )
 
 func (o *options) suggest(cmd *cobra.Command) error {
-	digest, err := o.live(cmd).Preview(cmd.Context())
-	if err != nil && !failsOnlyByProtection(digest) {
+	digest, err := o.live(cmd).Preview(cmd.Context(), pulumicli.Plainly)
+	if err != nil {
 		return err
+	}
+	if digest.Failed && !failsOnlyByProtection(digest) {
+		return fmt.Errorf("`pulumi preview` failed:\n%s", digest.Reason())
 	}
 	_, state, err := o.loadState(cmd)
 	if err != nil {

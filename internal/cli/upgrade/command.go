@@ -2,18 +2,21 @@
 package upgrade
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/cli/command"
+	"github.com/stateshim/stateshim/internal/host"
 	"github.com/stateshim/stateshim/internal/report"
+	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/upgrade"
+	"github.com/stateshim/stateshim/internal/upgrade/automation"
 )
 
 type options struct {
@@ -28,25 +31,29 @@ type options struct {
 func Command() *cobra.Command {
 	var o options
 	cmd := &cobra.Command{
-		Use:   "upgrade [--stack NAME]... [--all] [--rules FILE]... [--moves FILE] [--allow NAME]... [--dry-run | --yes]",
+		Use:   "upgrade [--stack NAME]... [--all] [--dry-run | --yes] [-- COMMAND]",
 		Short: "Migrate a stack's state to the providers that its program now uses",
 		Long: `Run this in the project's folder, after you have raised a provider's version and adapted
 the program. It plans the migration in a preview, shows it, asks, saves a backup, and stores it.
-Only state changes. Afterwards plain Pulumi is right, with no stateshim in the path.
+Only state changes. Afterwards "pulumi preview" shows only the changes that you made, and you no
+longer need stateshim.
+
+For an Automation API program, give the COMMAND that previews one stack. It runs once for each
+preview that the upgrade needs, and any other Pulumi operation of its own is refused.
 
 A replacement, a delete or an error blocks it: the exit status is 1, and nothing is written.
 Of several stacks, one that is blocked or fails stops no other.`,
 		Example: `  stateshim upgrade --dry-run
   stateshim upgrade --rules fix.yaml --yes
-  stateshim upgrade --all --dry-run --markdown`,
-		Args:    cobra.NoArgs,
-		PreRunE: func(cmd *cobra.Command, _ []string) error { return o.validate(cmd) },
-		RunE:    command.Work(func(cmd *cobra.Command, _ []string) error { return o.run(cmd) }),
+  stateshim upgrade --all --dry-run --markdown
+  stateshim upgrade -- node preview.js`,
+		PreRunE: o.validate,
+		RunE:    command.Work(o.run),
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&o.stacks, "stack", "s", nil, "the stack's `NAME`, by default the selected one; may be repeated")
 	flags.BoolVar(&o.Listed, "all", false, "every stack of the project")
-	flags.IntVarP(&o.Jobs, "jobs", "j", 4, "work on this `NUMBER` of stacks at a time")
+	flags.IntVarP(&o.Jobs, "jobs", "j", 0, "work on this `NUMBER` of stacks at a time (default 4; 1 for .NET and Java)")
 	flags.StringArrayVar(&o.rulePaths, "rules", nil, "a rule `FILE`; may be repeated")
 	flags.StringVar(&o.movesPath, "moves", "", "a move `FILE`, to apply as well")
 	flags.StringArrayVar(&o.Allow, "allow", nil, "leave the resource with this `NAME` or URN to pulumi up; may be repeated")
@@ -68,7 +75,13 @@ Of several stacks, one that is blocked or fails stops no other.`,
 	return cmd
 }
 
-func (o *options) validate(cmd *cobra.Command) error {
+func (o *options) validate(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+		return fmt.Errorf("unexpected %q; name a stack with --stack, or give a command after --", args[0])
+	}
+	if len(args) > 0 && (o.Listed || len(o.stacks) > 0) {
+		return errors.New("the command chooses its stack; leave out --stack and --all")
+	}
 	// An unset shell variable must not turn into another stack.
 	for name, values := range map[string][]string{"stack": o.stacks, "allow": o.Allow, "moves": {o.movesPath}} {
 		if cmd.Flags().Changed(name) && slices.Contains(values, "") {
@@ -78,7 +91,7 @@ func (o *options) validate(cmd *cobra.Command) error {
 	if cmd.Flags().Changed("save-rules") && (o.savePath == "" || o.savePath == "-" && (o.json || o.markdown)) {
 		return errors.New("--save-rules needs a file, or - for stdout where there is no --json or --markdown")
 	}
-	if o.Jobs < 1 {
+	if o.Jobs < 1 && cmd.Flags().Changed("jobs") {
 		return errors.New("--jobs must be 1 or more")
 	}
 	if (o.Listed || len(o.stacks) > 1) && os.Getenv("PULUMI_OPTION_CONFIG_FILE") != "" {
@@ -88,25 +101,54 @@ func (o *options) validate(cmd *cobra.Command) error {
 	return nil
 }
 
-func (o *options) run(cmd *cobra.Command) (err error) {
-	if o.Rules, o.Moves, err = command.ReadRulesAndMoves(cmd, o.rulePaths, o.movesPath); err != nil {
+func (o *options) run(cmd *cobra.Command, program []string) (err error) {
+	if err := o.prepare(cmd); err != nil {
 		return err
 	}
-	// Like the files above, it is relative to where the user is, and not to PULUMI_OPTION_CWD.
-	if o.BackupDir != "" {
-		if o.BackupDir, err = filepath.Abs(o.BackupDir); err != nil {
+	if len(program) > 0 {
+		automated, err := automation.Start(cmd.Context(), program, o.Project)
+		if err != nil {
 			return err
 		}
+		return o.upgradeThrough(cmd, automated)
+	}
+	return o.upgrade(cmd)
+}
+
+// prepare refuses all that can be refused before any planning.
+func (o *options) prepare(cmd *cobra.Command) (err error) {
+	if o.Rules, o.Moves, err = command.ReadRulesAndMoves(cmd, o.rulePaths, o.movesPath); err != nil {
+		return err
 	}
 	if o.savePath, err = newFile(o.savePath); err != nil {
 		return err
 	}
-	if o.Project, err = upgrade.ProjectOf(os.Getenv("PULUMI_OPTION_CWD"), os.Environ()); err != nil {
+	o.SavesRules = o.savePath != ""
+	if o.Project, err = upgrade.Tidied(pulumicli.Stack{Dir: os.Getenv("PULUMI_OPTION_CWD")}); err != nil {
 		return err
 	}
-	if err := upgrade.CheckCLI(cmd.Context(), o.Project); err != nil {
-		return err
+	o.Jobs = cmp.Or(o.Jobs, upgrade.DefaultJobs(o.Project))
+	if !o.dryRun {
+		if o.BackupDir, err = pulumicli.BackupFolder(o.BackupDir); err != nil {
+			return err
+		}
 	}
+	return upgrade.CheckCLI(cmd.Context(), o.Project)
+}
+
+func (o *options) upgradeThrough(cmd *cobra.Command, program *automation.Program) (err error) {
+	stack := program.Stack()
+	if o.Project, err = upgrade.Tidied(stack); err == nil {
+		o.stacks = []string{stack.Name}
+		err = o.upgrade(cmd)
+	}
+	if closeErr := program.Close(); closeErr != nil {
+		cmd.PrintErrln(host.WarningPrefix + closeErr.Error())
+	}
+	return err
+}
+
+func (o *options) upgrade(cmd *cobra.Command) error {
 	all := report.Report{Version: report.Version}
 	names, err := o.stackNames(cmd.Context())
 	if err != nil && len(names) == 0 {
@@ -114,10 +156,14 @@ func (o *options) run(cmd *cobra.Command) (err error) {
 	} else if err != nil {
 		all.Error = err.Error()
 	}
-	o.SavesRules = o.savePath != ""
-	batch := upgrade.NewBatch(o.Options, names)
-	all.Stacks = batch.Reports()
-	return conversation{o, cmd, batch, all}.planAndConfirm()
+	c := &conversation{options: o, cmd: cmd}
+	if command.IsTerminal(cmd.InOrStdin()) {
+		o.Ask = c.askPassphrase
+	}
+	c.batch = upgrade.NewBatch(o.Options, names)
+	all.Stacks = c.batch.Reports()
+	c.report = all
+	return c.planAndConfirm()
 }
 
 // stackNames has an empty name for the selected stack. With an error it may still return some.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -20,9 +21,18 @@ type conversation struct {
 	batch *upgrade.Batch
 	// report has the batch's own stacks, and so follows its work.
 	report report.Report
+	// isAsking keeps the progress line from a question.
+	isAsking atomic.Bool
 }
 
-func (c conversation) planAndConfirm() (err error) {
+func (c *conversation) askPassphrase(isRight func(string) bool) (string, error) {
+	c.isAsking.Store(true)
+	defer c.isAsking.Store(false)
+	c.cmd.PrintErr("\r")
+	return command.AskPassphrase(c.cmd, isRight)
+}
+
+func (c *conversation) planAndConfirm() (err error) {
 	screen := c.screen()
 	c.withProgress("Planning", c.batch.Plan)
 	fmt.Fprint(screen, c.report.Plan())
@@ -48,7 +58,7 @@ func (c conversation) planAndConfirm() (err error) {
 	return err
 }
 
-func (c conversation) ask(screen io.Writer) error {
+func (c *conversation) ask(screen io.Writer) error {
 	if c.Unattended || c.batch.WasStopped() {
 		return nil
 	}
@@ -59,7 +69,7 @@ func (c conversation) ask(screen io.Writer) error {
 }
 
 // screen is where the report goes as text. Nobody is asked about a plan that they have not seen.
-func (c conversation) screen() io.Writer {
+func (c *conversation) screen() io.Writer {
 	switch formatted := c.json || c.markdown; {
 	case formatted && (c.Unattended || c.dryRun):
 		return io.Discard
@@ -69,7 +79,7 @@ func (c conversation) screen() io.Writer {
 	return c.cmd.OutOrStdout()
 }
 
-func (c conversation) print(w io.Writer) (err error) {
+func (c *conversation) print(w io.Writer) (err error) {
 	switch {
 	case c.json:
 		err = command.WriteJSON(w, c.report)
@@ -81,7 +91,7 @@ func (c conversation) print(w io.Writer) (err error) {
 
 // withProgress keeps one line up to date on a terminal. A log gets a line for each of several stacks, which is all
 // that a job leaves if it is killed.
-func (c conversation) withProgress(activity string, work func(context.Context)) {
+func (c *conversation) withProgress(activity string, work func(context.Context)) {
 	var printing sync.Mutex
 	stderr, _ := c.cmd.ErrOrStderr().(io.Reader)
 	several := len(c.report.Stacks) > 1
@@ -94,6 +104,9 @@ func (c conversation) withProgress(activity string, work func(context.Context)) 
 	}
 	defer command.ShowProgress(c.cmd.ErrOrStderr(), func() string {
 		resources, done, total := c.batch.Progress()
+		if c.isAsking.Load() {
+			return ""
+		}
 		if several {
 			return fmt.Sprintf("%s: %d of %d stacks", activity, done, total)
 		}

@@ -46,7 +46,7 @@ func (i *interceptor) Admit(_ context.Context, a *host.Admission) error {
 	switch {
 	case !a.RunsProgram():
 		return nil
-	case a.Client != "":
+	case a.Client != "" && !a.IsDirect:
 		return cannotMove(errors.New("an inline program has no language host to stand in front of. Use `stateshim mv`"))
 	case cmdutil.IsTruthy(a.Getenv("PULUMI_IGNORE_AMBIENT_PLUGINS")):
 		return cannotMove(errors.New(
@@ -140,7 +140,7 @@ func (i *interceptor) Provider(p *host.Provider) error {
 func (i *interceptor) hasAliases(engine string) bool {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	return i.engines[engine]
+	return i.engines[engine] || i.engines[""] // an inline program's engine is not known, but is the run's only one
 }
 
 // Finish fails a run whose moves met nothing that they could apply to.

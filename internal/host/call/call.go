@@ -21,6 +21,12 @@ type Call struct {
 	Command, Stack string
 	// Client is the address of an inline Automation API program, which has no language host.
 	Client string
+	// Words has the command and its arguments, as in "stack", "import".
+	Words []string
+	// EventLog is the file for the engine's events.
+	EventLog string
+	// Setup has the flags that say what the program is and gets: its config, its policies and its client.
+	Setup []string
 	// Remote means that the operation runs on another machine.
 	Remote bool
 
@@ -55,6 +61,12 @@ func Parse(raw stub.Call) Call {
 	flags.StringArrayVar(&c.Replace, "replace", nil, "")
 	flags.StringArrayVarP(&c.Target, "target", "t", nil, "")
 	flags.StringArrayVarP(&c.Exclude, "exclude", "x", nil, "")
+	flags.StringVar(&c.EventLog, "event-log", "", "")
+	flags.Bool("config-path", false, "")
+	flags.StringArrayP("config", "c", nil, "")
+	for _, name := range []string{"config-file", "policy-pack", "policy-pack-config", "exec-kind"} {
+		flags.StringArray(name, nil, "")
+	}
 	// A flag that is not declared takes the next word for its value, unless that starts with a dash.
 	flags.StringP("message", "m", "", "")
 	for name, letter := range map[string]string{
@@ -77,7 +89,9 @@ func Parse(raw stub.Call) Call {
 
 	if !*help {
 		c.Command = flags.Arg(0)
+		c.Words = flags.Args()
 	}
+	c.Setup = given(flags, "client", "exec-kind", "config", "config-path", "config-file", "policy-pack", "policy-pack-config")
 	if command, found := commandAliases[c.Command]; found {
 		c.Command = command
 	}
@@ -92,6 +106,24 @@ func Parse(raw stub.Call) Call {
 	c.Refresh, _ = strconv.ParseBool(*refresh) // empty is false
 	c.RunProgram = c.RunProgram || cmdutil.IsTruthy(c.Getenv("PULUMI_RUN_PROGRAM"))
 	return c
+}
+
+// given spells those of some flags that the command line has.
+func given(flags *pflag.FlagSet, names ...string) (args []string) {
+	for _, name := range names {
+		flag := flags.Lookup(name)
+		if !flag.Changed {
+			continue
+		}
+		values := []string{flag.Value.String()}
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			args = append(args, "--"+name+"="+value)
+		}
+	}
+	return args
 }
 
 // Getenv reads the command's environment.

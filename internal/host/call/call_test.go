@@ -18,7 +18,10 @@ func TestParseCall(t *testing.T) {
 		{args: "up -yfs prod --diff", want: Call{Command: "up", Stack: "prod", SkipPreview: true}},
 		{args: "--non-interactive pre -C app", dir: "app", want: Call{Command: "preview"}},
 		{args: "--color never -v 3 down --run-program", want: Call{Command: "destroy", RunProgram: true}},
-		{args: "up -m --stack=x --client=127.0.0.1:1", want: Call{Command: "up", Client: "127.0.0.1:1"}},
+		{args: "up -m --stack=x --client=127.0.0.1:1", want: Call{Command: "up", Client: "127.0.0.1:1", Setup: []string{"--client=127.0.0.1:1"}}},
+		{args: "preview -c a=1 --config b=2 --config-path --event-log e --diff", want: Call{
+			Command: "preview", EventLog: "e", Setup: []string{"--config=a=1", "--config=b=2", "--config-path=true"},
+		}},
 		{args: "config set up --stack=dev", want: Call{Command: "config", Stack: "dev"}},
 		{args: "up --target-replace a -t b --replace c", want: Call{
 			Command: "up", Replace: []string{"c", "a"}, Target: []string{"b", "a"},
@@ -34,7 +37,7 @@ func TestParseCall(t *testing.T) {
 	} {
 		got := Parse(stub.Call{Args: strings.Fields(c.args), Dir: "root", Env: []string{c.variable}})
 		require.Equal(t, filepath.Join("root", c.dir), got.Dir, c.args)
-		got.Call = stub.Call{}
+		got.Call, got.Words = stub.Call{}, nil
 		require.Equal(t, c.want, got, c.args)
 	}
 }

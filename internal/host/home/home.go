@@ -151,7 +151,10 @@ func (h *Home) mirrorHome() error {
 	if err != nil {
 		return err
 	}
-	return h.mirror(workspace.PluginDir, h.mirrorPlugin)
+	if h.shadowsVersions() {
+		err = h.mirrorVersions()
+	}
+	return errors.Join(err, h.mirror(workspace.PluginDir, h.mirrorPlugin))
 }
 
 // schemaDir is the engine's cache of schemas.
@@ -159,7 +162,7 @@ const schemaDir = "schemas"
 
 // isOwn matches the entries at the top of the temporary home that are never links.
 func (h *Home) isOwn(name string) bool {
-	return name == workspace.PluginDir || h.PrivateSchemas && name == schemaDir
+	return name == workspace.PluginDir || h.PrivateSchemas && name == schemaDir || name == versionsDir && h.shadowsVersions()
 }
 
 // mirror links the entries that a folder of the temporary home lacks, except those that own takes care of.

@@ -7,11 +7,13 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 
 	"github.com/stateshim/stateshim/internal/host"
 	"github.com/stateshim/stateshim/internal/host/call"
 	"github.com/stateshim/stateshim/internal/host/home"
+	"github.com/stateshim/stateshim/internal/host/stub"
 	"github.com/stateshim/stateshim/internal/layer/protect"
 	"github.com/stateshim/stateshim/internal/stack/export"
 	"github.com/stateshim/stateshim/internal/stack/moves"
@@ -63,9 +65,8 @@ func (i *interceptor) decode(c call.Call, state *export.Export) (read protect.St
 		}
 	}
 	for _, r := range state.Resources {
-		isDynamic := providers.IsProviderType(r.Type()) && home.IsDynamic(string(providers.GetProviderPackage(r.Type())))
-		if isDynamic && cmdutil.IsTruthy(c.Getenv("PULUMI_IGNORE_AMBIENT_PLUGINS")) {
-			return read, cannotProtect("PULUMI_IGNORE_AMBIENT_PLUGINS hides the stub of a dynamic provider", "Unset it")
+		if err := checkDynamic(c, r.Type()); err != nil {
+			return read, err
 		}
 		header, err := r.Header()
 		if err != nil {
@@ -74,4 +75,20 @@ func (i *interceptor) decode(c call.Call, state *export.Export) (read protect.St
 		read.Resources = append(read.Resources, header)
 	}
 	return read, nil
+}
+
+// checkDynamic fails for a dynamic provider that the command would not find as a stub. Those are only on PATH.
+func checkDynamic(c call.Call, token tokens.Type) error {
+	if !providers.IsProviderType(token) || !home.IsDynamic(string(providers.GetProviderPackage(token))) {
+		return nil
+	}
+	if cmdutil.IsTruthy(c.Getenv("PULUMI_IGNORE_AMBIENT_PLUGINS")) {
+		return cannotProtect("PULUMI_IGNORE_AMBIENT_PLUGINS hides the stub of a dynamic provider", "Unset it")
+	}
+	binary := "pulumi-resource-" + string(providers.GetProviderPackage(token))
+	if !stub.IsInstalledAt(home.LookPath(binary, c.Getenv("PATH"))) {
+		return cannotProtect("the command's PATH does not lead to the stub of a dynamic provider",
+			"Set PATH for `stateshim run` instead")
+	}
+	return nil
 }

@@ -30,11 +30,14 @@ func runCLI() (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		variables, err := ask(Call{CLI: cmd.Path, Args: os.Args[1:], Dir: dir, Env: os.Environ()})
+		answer, err := ask(Call{CLI: cmd.Path, Args: os.Args[1:], Dir: dir, Env: os.Environ()})
 		if err != nil {
 			return 0, err
 		}
-		cmd.Env = append(os.Environ(), variables...)
+		if answer.Exit != nil {
+			return *answer.Exit, nil
+		}
+		cmd.Env = append(os.Environ(), answer.Env...)
 	}
 	return become(cmd)
 }
@@ -57,22 +60,21 @@ func leavePath() error {
 	return os.Setenv("PATH", strings.Join(dirs, string(os.PathListSeparator)))
 }
 
-func ask(call Call) (variables []string, err error) {
+func ask(call Call) (answer Answer, err error) {
 	address, token, _ := strings.Cut(os.Getenv(Variable), " ")
 	control, err := net.Dial("tcp", address)
 	if err != nil {
-		return nil, fmt.Errorf("the run that this command belongs to is over: %w", err)
+		return answer, fmt.Errorf("the run that this command belongs to is over: %w", err)
 	}
 	defer control.Close()
 	if err := json.NewEncoder(control).Encode(Request{Token: token, Called: &call}); err != nil {
-		return nil, err
+		return answer, err
 	}
-	var answer Answer
 	if err := json.NewDecoder(control).Decode(&answer); err != nil {
-		return nil, fmt.Errorf("the run that this command belongs to is over: %w", err)
+		return answer, fmt.Errorf("the run that this command belongs to is over: %w", err)
 	}
 	if answer.Error != "" {
-		return nil, errors.New(answer.Error)
+		return answer, errors.New(answer.Error)
 	}
-	return answer.Env, nil
+	return answer, nil
 }

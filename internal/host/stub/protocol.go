@@ -72,6 +72,8 @@ type Answer struct {
 	Port  int
 	Env   []string
 	Error string
+	// Exit, for a Call, means that the run has done the command's work, which has ended with that status.
+	Exit *int
 	// Restart, in a later answer, asks for a [Restart].
 	Restart bool
 }
@@ -95,6 +97,12 @@ func Install(dir, self string, target Plugin) error {
 		return err
 	}
 	return errors.Join(json.NewEncoder(note).Encode(target), note.Close(), os.Symlink(self, link))
+}
+
+// IsInstalledAt reports whether a file is a plugin's stub.
+func IsInstalledAt(path string) bool {
+	_, err := os.Stat(noteOf(path))
+	return path != "" && err == nil
 }
 
 // noteOf is the file that tells a stub which plugin it stands for.

@@ -86,6 +86,8 @@ func deploymentOf(root gjson.Result) (map[string]gjson.Result, error) {
 	switch {
 	case top["checkpoint"].Exists() || top["latest"].Exists():
 		return nil, errors.New("this is a backend's checkpoint file, not a stack export; " + fix)
+	case top["deployment"].Raw == "null": // a stack that has had no update
+		return nil, nil
 	case !top["deployment"].IsObject():
 		return nil, errors.New(`not a stack export: it has no "deployment" object; ` + fix)
 	case version.Type != gjson.Number || version.Num != float64(version.Int()):

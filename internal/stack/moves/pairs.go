@@ -2,6 +2,7 @@ package moves
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -13,15 +14,15 @@ import (
 type Pair struct{ Old, New apitype.ResourceV3 }
 
 // ForPairs returns the moves that give each resource the program's URN. created is what the program adds, and
-// forgotten what is to leave state.
-func ForPairs(pairs []Pair, created []apitype.ResourceV3, forgotten []resource.URN) (Set, error) {
+// forgotten what is to leave state. waiting has the program's URN of those whose new parent does not exist yet, and of
+// their descendants. They stay as they are.
+func ForPairs(pairs []Pair, created []apitype.ResourceV3, forgotten []resource.URN) (set Set, waiting []resource.URN) {
 	p := &pairing{byURN: map[resource.URN]*side{}}
 	p.add(created, false)
 	moved := map[resource.URN]bool{}
 	for _, pair := range pairs {
 		moved[pair.Old.URN] = pair.Old.URN != pair.New.URN
 	}
-	var set Set
 	for _, urn := range forgotten {
 		moved[urn] = true
 		set.Moves = append(set.Moves, Move{From: string(urn), Forget: true, When: Condition{Type: string(urn.Type())}})
@@ -35,12 +36,13 @@ func ForPairs(pairs []Pair, created []apitype.ResourceV3, forgotten []resource.U
 		}
 	}
 	w := suggester{pairing: p, set: &set, declared: map[string]*side{}}
-	for _, old := range p.deletes {
-		if !w.move(old) {
-			return set, fmt.Errorf("cannot move %s: its new parent does not exist yet; create that first", old.twin.URN)
+	for _, old := range p.deletes { // a parent comes before its children
+		if slices.Contains(waiting, old.twin.Parent) || !w.move(old) {
+			waiting = append(waiting, old.twin.URN)
+			set.Moves = append(set.Moves, Move{From: string(old.URN), To: old.URN.Name()})
 		}
 	}
-	return set, nil
+	return set, waiting
 }
 
 // Settle puts each resource of an edited state after all that it refers to, and checks it as Pulumi does.

@@ -13,17 +13,20 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/stateshim/stateshim/internal/stack/export"
 )
 
-// BackupFolder makes a folder that a user gave absolute. For none it creates the default, which is outside the
-// project, since an archive or an image of that would take the backups along.
-func BackupFolder(given string) (string, error) {
-	if given != "" {
-		return filepath.Abs(given)
+// BackupFolder makes a folder that a user gave absolute, and fails unless it can be written to. For none it creates the
+// default, which is outside the project, since an archive or an image of that would take the backups along.
+func BackupFolder(dir string) (_ string, err error) {
+	if dir == "" {
+		if dir, err = workspace.GetPulumiPath("stateshim", "backups"); err == nil {
+			err = os.MkdirAll(dir, 0o700)
+		}
 	}
-	dir, err := workspace.GetPulumiPath("stateshim", "backups")
 	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
+		err = export.CheckFolder(dir)
 	}
 	if err != nil {
 		return "", NoBackup(err)

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
@@ -27,7 +29,11 @@ func (s Stack) Project() (project *workspace.Project, file string, err error) {
 	return project, file, err
 }
 
-// List names the stacks that the backend has for the project.
+// ErrOrganizations means that projects of one name are in several organizations, and that nothing says which is meant.
+var ErrOrganizations = errors.New("several organizations have a project of this name; " +
+	"choose one with `pulumi stack select`, or name the stacks with --stack")
+
+// List names the stacks that the backend has for the project, in the organization of the selected stack.
 func (s Stack) List(ctx context.Context) (names []string, err error) {
 	var said bytes.Buffer
 	s.Stderr = &said
@@ -35,12 +41,23 @@ func (s Stack) List(ctx context.Context) (names []string, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s", failed("stack ls", err), bytes.TrimSpace(said.Bytes()))
 	}
-	var stacks []struct{ Name string }
+	type summary struct {
+		Name    string
+		Current bool
+	}
+	var stacks []summary
 	if err := json.Unmarshal(text, &stacks); err != nil {
 		return nil, fmt.Errorf("reading the output of `pulumi stack ls --json`: %w", err)
 	}
+	// A name in the default organization has no prefix.
+	selected := slices.IndexFunc(stacks, func(stack summary) bool { return stack.Current })
 	for _, stack := range stacks {
-		names = append(names, stack.Name)
+		switch {
+		case path.Dir(stack.Name) == path.Dir(stacks[max(selected, 0)].Name):
+			names = append(names, stack.Name)
+		case selected < 0:
+			return nil, ErrOrganizations
+		}
 	}
 	return names, nil
 }

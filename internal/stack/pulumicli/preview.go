@@ -4,107 +4,102 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"regexp"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
-// A Digest is what `pulumi preview --json` prints. Its secrets are masked.
-type Digest struct {
-	Steps       []Step
-	Diagnostics []struct {
-		URN               resource.URN
-		Message, Severity string
+// ConfigFileVariable gives Pulumi another settings file than the stack's own.
+const ConfigFileVariable = "PULUMI_OPTION_CONFIG_FILE"
+
+// A Launch is a program that waits for its preview.
+type Launch struct {
+	// Stack is the way to the stack from that program, and Flags lead Pulumi to the program.
+	Stack Stack
+	Flags []string
+	// Done tells it of the preview.
+	Done func(events []byte, failed bool) error
+}
+
+// A Runner runs Pulumi for a stack, and returns its exit code.
+type Runner func(ctx context.Context, s Stack, args []string, stdout, stderr io.Writer) (int, error)
+
+// Plainly is the runner that adds nothing.
+func Plainly(ctx context.Context, s Stack, args []string, stdout, stderr io.Writer) (int, error) {
+	cmd := s.pulumi(ctx, args...)
+	cmd.Stdout = stdout
+	if s.Stderr == nil {
+		cmd.Stderr = stderr
 	}
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		return 0, failed(args[0], err)
+	}
+	return cmd.ProcessState.ExitCode(), nil
 }
 
-// A Step is one thing that the engine would do to a resource.
-type Step struct {
-	Op                          apitype.OpType
-	URN                         resource.URN
-	OldState, NewState          apitype.ResourceV3
-	DiffReasons, ReplaceReasons []resource.PropertyKey
+var digestVariables = []string{
+	"PULUMI_ENABLE_STREAMING_JSON_PREVIEW=false",
+	// This unlocks --event-log, as it does for the Automation API.
+	"PULUMI_DEBUG_COMMANDS=true",
+	// A preview stores nothing, but would serialize the whole state for each step that changes something.
+	"PULUMI_SKIP_CHECKPOINTS=true",
 }
 
-// PreviewArgs are the arguments of a preview that prints a [Digest], and refreshes nothing.
-func (s Stack) PreviewArgs() []string {
-	return s.withName("preview", "--json", "--refresh=false", "--show-replacement-steps", "--non-interactive")
+// Preview runs a preview that refreshes nothing. One that ends early is no error, if it says why.
+func (s Stack) Preview(ctx context.Context, run Runner, flags ...string) (Digest, error) {
+	launch := Launch{Stack: s, Done: func([]byte, bool) error { return nil }}
+	if s.Launch != nil {
+		var err error
+		if launch, err = s.Launch(ctx); err != nil {
+			return Digest{}, err
+		}
+		launch.Stack.Name = s.Name
+		launch.Stack.Env = append(launch.Stack.Env, s.Secrets...)
+	}
+	args := slices.Concat([]string{"preview", "--refresh=false", "--show-replacement-steps"}, launch.Flags, flags)
+	digest, events, err := launch.Stack.digestOf(ctx, run, args)
+	return digest, errors.Join(err, launch.Done(events, err != nil || digest.Failed))
 }
 
-// RefreshPreviewArgs are those of a refresh of some resources that stores nothing, and prints a [Digest].
-func (s Stack) RefreshPreviewArgs(targets []resource.URN) []string {
-	args := s.withName("refresh", "--preview-only", "--json", "--run-program=false", "--non-interactive")
+// PreviewRefresh is the refresh of some resources that stores nothing, and runs no program.
+func (s Stack) PreviewRefresh(ctx context.Context, run Runner, targets []resource.URN) (Digest, error) {
+	args := []string{"refresh", "--preview-only", "--run-program=false"}
 	for _, urn := range targets {
 		args = append(args, "--target="+string(urn))
 	}
-	return args
-}
-
-// Preview runs a plain preview. If that fails, the digest has what it came to.
-func (s Stack) Preview(ctx context.Context) (Digest, error) {
-	cmd := s.pulumi(ctx, s.PreviewArgs()...)
-	cmd.Env = append(cmd.Environ(), "PULUMI_ENABLE_STREAMING_JSON_PREVIEW=false")
-	text, runErr := cmd.Output()
-	digest, err := ParseDigest(text)
-	if runErr != nil {
-		err = fmt.Errorf("%w\n%s", failed("preview", runErr), digest.Reason())
-	}
+	digest, _, err := s.digestOf(ctx, run, args)
 	return digest, err
 }
 
-// ParseDigest reads the output of a preview.
-func ParseDigest(text []byte) (digest Digest, err error) {
-	if _, rest, isPreceded := bytes.Cut(text, []byte("\n{\n")); isPreceded { // some warnings go to stdout
-		text = append([]byte("{"), rest...)
+func (s Stack) digestOf(ctx context.Context, run Runner, args []string) (_ Digest, events []byte, err error) {
+	dir, err := os.MkdirTemp("", "stateshim-preview-")
+	if err != nil {
+		return Digest{}, nil, err
 	}
-	if err := json.Unmarshal(text, &digest); err != nil {
-		return digest, fmt.Errorf("reading the output of `pulumi preview --json`: %w", err)
-	}
-	return digest, nil
-}
+	defer func() { _ = os.RemoveAll(dir) }()
+	log := filepath.Join(dir, "events.json") // its secrets are masked
 
-// Errors joins the preview's errors, but for those about some resources and the closing line.
-func (d Digest) Errors(except map[resource.URN]bool) string {
-	var messages []string
-	for _, diagnostic := range d.Diagnostics {
-		message := strings.TrimSpace(diagnostic.Message)
-		// The bridge logs a panic unredacted, and the call that met it fails with an error of its own.
-		if strings.HasPrefix(message, "error: Bridged provider panic") {
-			continue
-		}
-		if diagnostic.Severity == "error" && !except[diagnostic.URN] && message != "error: preview failed" {
-			messages = append(messages, message)
-		}
+	var stdout, stderr bytes.Buffer
+	s.Env = slices.Concat(s.Environ(), digestVariables)
+	code, err := run(ctx, s, s.withName(append(args, "--json", "--non-interactive", "--event-log="+log)...), &stdout, &stderr)
+	if err != nil {
+		return Digest{}, nil, err
 	}
-	return strings.Join(messages, "\n")
-}
-
-// Reason says why a preview failed. Some language hosts only print that.
-func (d Digest) Reason() string {
-	var printed strings.Builder
-	for _, diagnostic := range d.Diagnostics {
-		if diagnostic.Severity == "info#err" {
-			printed.WriteString(diagnostic.Message)
-		}
+	events, _ = os.ReadFile(log) // a command that fails early writes none
+	digest, err := ParseDigest(stdout.Bytes())
+	if err == nil {
+		err = digest.addEvents(events)
 	}
-	return cmp.Or(d.Errors(nil), colorCodes.ReplaceAllString(printed.String(), ""))
-}
-
-var colorCodes = regexp.MustCompile("\x1b\\[[0-9;]*m")
-
-// DeletesAndCreates returns the resources that an update would delete and create, replacements aside.
-func (d Digest) DeletesAndCreates() (deleted, created []apitype.ResourceV3) {
-	for _, step := range d.Steps {
-		switch step.Op {
-		case apitype.OpDelete:
-			deleted = append(deleted, step.OldState)
-		case apitype.OpCreate:
-			created = append(created, step.NewState)
-		}
+	digest.Failed = code != 0
+	if err != nil || digest.Failed && digest.Reason() == "" {
+		reason := cmp.Or(strings.TrimSpace(stderr.String()), fmt.Sprint(cmp.Or(err, errors.New("it gave no reason"))))
+		return digest, events, fmt.Errorf("`pulumi %s` failed: %s", args[0], reason)
 	}
-	return deleted, created
+	return digest, events, nil
 }

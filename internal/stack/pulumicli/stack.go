@@ -29,6 +29,10 @@ type Stack struct {
 	Dir string
 	// Env is the whole environment. The default is that of this process.
 	Env []string
+	// Secrets has further variables that a person has typed in.
+	Secrets []string
+	// Launch, if set, starts the program for each preview. Otherwise Pulumi does.
+	Launch func(context.Context) (Launch, error)
 	// Stdin, if not nil, lets Pulumi ask for a passphrase.
 	Stdin  io.Reader
 	Stderr io.Writer
@@ -113,7 +117,7 @@ func (s Stack) State(ctx context.Context) (*export.Export, error) {
 // Environ is the environment of the stack's commands.
 func (s Stack) Environ() []string {
 	if s.Env == nil {
-		return os.Environ()
+		return append(os.Environ(), s.Secrets...)
 	}
-	return slices.Clone(s.Env)
+	return slices.Concat(s.Env, s.Secrets)
 }

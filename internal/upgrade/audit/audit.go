@@ -75,7 +75,7 @@ func newAuditor(p *plan.Plan) *auditor {
 		}
 	}
 	for _, r := range p.Resources {
-		a.parts[string(r.URN)] = r
+		a.parts[string(r.EntryURN())] = r
 		a.added[string(r.URN)] = a.added[string(r.URN)] || r.Presence == plan.Added
 		a.forgotten[string(r.StoredURN)] = r.Presence == plan.Forgotten
 	}

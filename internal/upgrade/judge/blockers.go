@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"cmp"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 
@@ -10,7 +12,7 @@ import (
 
 // blocker is nil for a resource that does not block the upgrade.
 func (j *judge) blocker(s *subject) plan.Cause {
-	if cause := j.byChangedID(s); cause != nil {
+	if cause := cmp.Or(j.byOwnMigration(s), j.byChangedID(s)); cause != nil {
 		return cause
 	}
 	switch {

@@ -4,6 +4,7 @@ package judge
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -29,7 +30,9 @@ type Options struct {
 type judge struct {
 	*scene
 	Options
-	plan *plan.Plan
+	// state is the stack's export.
+	state *export.Export
+	plan  *plan.Plan
 
 	renames renames
 	// forgotten has the resources that the move file forgets.
@@ -40,7 +43,7 @@ type judge struct {
 
 // Plan judges a stack. It does not change state, which is that stack's export.
 func Plan(state *export.Export, seen observed.Stack, o Options) (*plan.Plan, error) {
-	j := &judge{scene: newScene(seen), Options: o, plan: &plan.Plan{}, blockedBy: map[resource.URN]resource.URN{}}
+	j := &judge{scene: newScene(seen), Options: o, state: state, plan: &plan.Plan{}, blockedBy: map[resource.URN]resource.URN{}}
 	if err := j.findForgotten(state); err != nil {
 		return nil, err
 	}
@@ -166,13 +169,36 @@ func (j *judge) planMoves(state *export.Export) (err error) {
 			pairs = append(pairs, moves.Pair{Old: s.stored.ResourceV3, New: s.NewState})
 		}
 	}
-	j.plan.Moves, err = moves.ForPairs(pairs, created, slices.Sorted(maps.Keys(j.forgotten)))
-	if err != nil || len(j.plan.Moves.Moves) == 0 {
+	var waiting []resource.URN
+	j.plan.Moves, waiting = moves.ForPairs(pairs, created, slices.Sorted(maps.Keys(j.forgotten)))
+	moving, err := moves.NewPlan(state, j.plan.Moves)
+	if err != nil {
 		return err
 	}
-	moving, err := moves.NewPlan(state, j.plan.Moves)
-	if err == nil {
+	if len(j.plan.Moves.Moves) > 0 {
 		j.plan.Moved = moving.Changes
 	}
-	return err
+	return j.leaveToAliases(state, waiting, moving.URNs())
+}
+
+// leaveToAliases is for resources whose new parent does not exist yet. Each keeps its entry where that is, and the
+// program's alias moves it in the next update.
+func (j *judge) leaveToAliases(state *export.Export, waiting []resource.URN, moved map[resource.URN]resource.URN) error {
+	byFile := map[resource.URN]resource.URN{}
+	if j.Moves != nil && len(waiting) > 0 {
+		if moving, err := moves.NewPlan(state, *j.Moves); err == nil { // else no program has run
+			byFile = moving.URNs()
+		}
+	}
+	for _, urn := range waiting {
+		s := j.byURN[urn]
+		if s.isProvider() || byFile[s.stored.URN] != "" {
+			return fmt.Errorf("cannot move %s: its new parent does not exist yet; create that first", urn)
+		}
+		s.part.WaitsAt = cmp.Or(moved[s.stored.URN], s.stored.URN)
+		if i := slices.Index(j.plan.Loads, urn); i >= 0 {
+			j.plan.Loads[i] = s.part.WaitsAt
+		}
+	}
+	return nil
 }

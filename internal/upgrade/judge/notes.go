@@ -60,7 +60,7 @@ func (j *judge) noteStack() {
 	for _, s := range j.subjects {
 		known[s.urn] = s.part.Verdict != plan.Settled || j.blockedBy[s.urn] != ""
 	}
-	if others := j.Preview.Errors(known); others != "" {
+	if others := j.Preview.ReasonBut(known); others != "" {
 		j.note(plan.Note{Kind: plan.EndedEarly, Text: others})
 	}
 }

@@ -43,11 +43,11 @@ type OtherStack struct {
 // A Preview is a run of the program with each resource migrated on the way.
 type Preview struct {
 	pulumicli.Digest
-	// Failed means that it ended early.
-	Failed    bool
 	Outcomes  map[resource.URN]*Outcome
 	Providers map[resource.URN]*Provider
 	Registrations
+	// MigratedByProgram has the resources for which the program has state migrations of its own.
+	MigratedByProgram map[resource.URN]bool
 	// Warnings are about providers that stateshim is not in front of.
 	Warnings []string
 }

@@ -34,7 +34,7 @@ func Apply(original []byte, p *Plan) (*export.Export, error) {
 		}
 	}
 	for _, r := range p.Resources {
-		if err := apply(state, live[r.URN], r); err != nil {
+		if err := apply(state, live[r.EntryURN()], r); err != nil {
 			return nil, fmt.Errorf("cannot store %s: %w", r.URN, err)
 		}
 	}

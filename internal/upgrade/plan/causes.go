@@ -139,6 +139,9 @@ type UnknownConfig struct {
 	Provider resource.URN
 }
 
+// MigratedByProgram is a stale resource whose state the program's own state migrations have yet to change.
+type MigratedByProgram struct{ cause }
+
 // NeedsShim is a program that works only as the shim translates it.
 type NeedsShim struct {
 	cause

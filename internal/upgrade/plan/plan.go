@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -67,8 +68,10 @@ const (
 type Resource struct {
 	// URN is the one that it will have, and StoredURN the one that it has, if any.
 	URN, StoredURN resource.URN
-	Presence       Presence
-	Verdict        Verdict
+	// WaitsAt is set if its entry cannot get URN yet. It is the URN of that entry.
+	WaitsAt  resource.URN
+	Presence Presence
+	Verdict  Verdict
 	// Cause is nil if it is settled, or allowed for no reason.
 	Cause Cause
 	// BlockedBy is the resource that all its trouble comes from, if there is one.
@@ -90,6 +93,9 @@ type Resource struct {
 	// Edits are what its program should change.
 	Edits []Edit
 }
+
+// EntryURN is the URN of the resource's entry, once the plan is stored.
+func (r *Resource) EntryURN() resource.URN { return cmp.Or(r.WaitsAt, r.URN) }
 
 // A Change is one value that is written.
 type Change struct {

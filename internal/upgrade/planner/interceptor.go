@@ -1,16 +1,23 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
+	"slices"
 	"sync"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/host"
+	"github.com/stateshim/stateshim/internal/host/aliases"
+	"github.com/stateshim/stateshim/internal/host/call"
 	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/rpc/relay"
+	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 )
 
 // An interceptor is the planner's place in the run of one Pulumi command.
@@ -31,10 +38,16 @@ func (interceptor) Needs() host.Needs {
 	return host.Needs{Languages: true, EveryProvider: true, Restarts: true}
 }
 
+// noPreviewsVariable would keep the engine from asking the planner for migrated outputs. So the planner honours it, and
+// not the engine.
+const noPreviewsVariable = "PULUMI_DISABLE_PROVIDER_PREVIEW"
+
 func (i interceptor) Provider(p *host.Provider) error {
 	p.Upgrader.Plans = true
+	i.run.shareMapping(p.Upgrader, p.Package)
 	p.InPlaceOfGuard = func(l *layer.Layer) pulumirpc.ResourceProviderServer {
-		spec := sync.OnceValue(func() *schema.PackageSpec { return schemaOf(p.Binary) })
+		l.SkipsPreviews = cmdutil.IsTruthy(call.Lookup(i.run.Stack.Environ(), noPreviewsVariable))
+		spec := sync.OnceValue(func() *schema.PackageSpec { return i.run.schemaOf(p.Package(), p.Binary) })
 		return i.inFrontOf(&provider{Layer: l, run: i.run, spec: spec})
 	}
 	return i.Monitors.Provider(p)
@@ -60,4 +73,25 @@ func (r *run) monitorHandlers(monitor *relay.Relay) map[string]relay.Handler {
 		pulumirpc.ResourceMonitor_ReadResource_FullMethodName:            relay.EditAnswer(monitor, r.wasRead),
 		pulumirpc.ResourceMonitor_RegisterResourceOutputs_FullMethodName: relay.Edit(monitor, r.registeredOutputs),
 	}
+}
+
+// runner runs Pulumi with the planner in its place.
+func (i interceptor) runner(ctx context.Context, s pulumicli.Stack, args []string, stdout, stderr io.Writer) (int, error) {
+	r := i.run
+	rules, err := host.ApplyRules(r.rules)
+	if err != nil {
+		return 0, err
+	}
+	rules.WithoutKeptNames = true
+	code, err := host.Run(ctx, host.Config{
+		Args: slices.Concat([]string{cmp.Or(s.CLI, "pulumi")}, args), Dir: s.Dir,
+		Env:          append(s.Environ(), "PULUMI_PARALLEL_DIFF=true", noPreviewsVariable+"=false"), // each Diff may read the cloud
+		Interceptors: []host.Interceptor{rules, aliases.Of(r.moves), i},
+		OnWarning:    func(warning string) { r.locked(func() { r.warnings = append(r.warnings, warning) }) },
+		Stdout:       stdout, Stderr: stderr,
+	})
+	if ctx.Err() != nil {
+		return 0, errors.New("interrupted, so nothing was written")
+	}
+	return code, err
 }

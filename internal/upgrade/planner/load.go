@@ -23,8 +23,8 @@ func (p *Planner) Load(ctx context.Context, resources []resource.URN) error {
 	var refused atomic.Bool
 	loading := r.interceptor(func(p *provider) pulumirpc.ResourceProviderServer { return echoing{unchanging{p}, &refused} })
 	loading.runsProgram = false
-	digest, failed, err := r.execute(ctx, loading, p.Stack.RefreshPreviewArgs(resources))
-	if err == nil && failed {
+	digest, err := p.Stack.PreviewRefresh(ctx, loading.runner, resources)
+	if err == nil && digest.Failed {
 		err = errors.New(digest.Reason())
 	}
 	if err != nil {

@@ -5,14 +5,11 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/host"
-	"github.com/stateshim/stateshim/internal/schema/pschema"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 	"github.com/stateshim/stateshim/internal/upgrade/repair"
@@ -20,7 +17,8 @@ import (
 
 // origins says what wrote each resource of a stack.
 type origins struct {
-	byURN map[resource.URN]apitype.ResourceV3
+	shared *Shared
+	byURN  map[resource.URN]apitype.ResourceV3
 	// byID finds a resource that the program gives another URN.
 	byID      map[resource.ID][]apitype.ResourceV3
 	providers map[resource.URN]*origin
@@ -36,9 +34,10 @@ type origin struct {
 	release func() repair.Release
 }
 
-func newOrigins(stored []observed.Entry) *origins {
+func newOrigins(stored []observed.Entry, shared *Shared) *origins {
 	o := &origins{
-		byURN: map[resource.URN]apitype.ResourceV3{}, byID: map[resource.ID][]apitype.ResourceV3{},
+		shared: shared,
+		byURN:  map[resource.URN]apitype.ResourceV3{}, byID: map[resource.ID][]apitype.ResourceV3{},
 		providers: map[resource.URN]*origin{},
 	}
 	releases := map[string]func() repair.Release{} // providers of one version share a plugin
@@ -68,14 +67,8 @@ func (o *origins) start(provider observed.Entry) repair.Release {
 	o.mu.Lock()
 	o.started = append(o.started, former)
 	o.mu.Unlock()
-	return repair.Release{Schema: schemaOf(former.Provider), Upstream: former.Upgrader}
-}
-
-// schemaOf is nil for a provider that has none.
-func schemaOf(provider pulumirpc.ResourceProviderServer) *schema.PackageSpec {
-	resp, _ := provider.GetSchema(context.Background(), &pulumirpc.GetSchemaRequest{})
-	spec, _ := pschema.Parse([]byte(resp.GetSchema()))
-	return spec
+	o.shared.shareMapping(former.Upgrader, func() host.Package { return former.Package })
+	return repair.Release{Schema: o.shared.schemaOf(former.Package, former.Provider), Upstream: former.Upgrader}
 }
 
 // close ends the plugins that were started.

@@ -7,24 +7,14 @@
 package planner
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/host"
-	"github.com/stateshim/stateshim/internal/host/aliases"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
@@ -43,8 +33,7 @@ type Planner struct {
 	NoRead  bool
 	// SavesRules has it check that the repairs work as declared rules.
 	SavesRules bool
-	// Tried counts resources, for the progress line.
-	Tried *atomic.Int64
+	*Shared
 
 	mu     sync.Mutex
 	hidden secrets.Set
@@ -83,58 +72,18 @@ func (p *Planner) showsSecretConfig(v resource.PropertyValue) bool {
 
 // Preview runs the program on migrated state. It holds errors back, so that one preview finds as much as it can.
 func (p *Planner) Preview(ctx context.Context) (observed.Preview, error) {
-	dir, err := os.MkdirTemp("", "stateshim-upgrade-")
+	r := p.newRun()
+	defer r.origins.close()
+	planning := r.interceptor(func(p *provider) pulumirpc.ResourceProviderServer { return p })
+	digest, err := p.Stack.Preview(ctx, planning.runner, "--show-sames")
 	if err != nil {
 		return observed.Preview{}, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	events := filepath.Join(dir, "events.json") // its secrets are masked
-
-	r := p.newRun()
-	defer r.origins.close()
-	var seen observed.Preview
-	args := append(p.Stack.PreviewArgs(), "--show-sames", "--event-log="+events)
-	planning := r.interceptor(func(p *provider) pulumirpc.ResourceProviderServer { return p })
-	seen.Digest, seen.Failed, err = r.execute(ctx, planning, args, pulumicli.EventLogVariable)
-	if err != nil {
-		return seen, err
-	}
-	inputs, err := pulumicli.ReadProviders(events)
-	for urn, masked := range inputs {
+	for urn, masked := range digest.ProviderInputs {
 		r.noteProvider(urn, func(provider *observed.Provider) { provider.Inputs = masked })
 	}
-	seen.Outcomes, seen.Providers = r.outcomes(seen.Steps), r.providers
-	seen.Registrations, seen.Warnings = r.registrations, r.warnings
-	return seen, err
-}
-
-// execute runs a Pulumi command that prints a digest.
-func (r *run) execute(
-	ctx context.Context, planner interceptor, args []string, env ...string,
-) (_ pulumicli.Digest, failed bool, err error) {
-	rules, err := host.ApplyRules(r.rules)
-	if err != nil {
-		return pulumicli.Digest{}, false, err
-	}
-	rules.WithoutKeptNames = true
-
-	var stdout, stderr bytes.Buffer
-	code, err := host.Run(ctx, host.Config{
-		Args: slices.Concat([]string{cmp.Or(r.Stack.CLI, "pulumi")}, args), Dir: r.Stack.Dir,
-		Env:          slices.Concat(r.Stack.Environ(), env, []string{"PULUMI_PARALLEL_DIFF=true"}), // each Diff may read the cloud
-		Interceptors: []host.Interceptor{rules, aliases.Of(r.moves), planner},
-		OnWarning:    func(warning string) { r.locked(func() { r.warnings = append(r.warnings, warning) }) },
-		Stdout:       &stdout, Stderr: &stderr,
-	})
-	if ctx.Err() != nil {
-		return pulumicli.Digest{}, false, errors.New("interrupted, so nothing was written")
-	}
-	if err != nil {
-		return pulumicli.Digest{}, false, err
-	}
-	digest, err := pulumicli.ParseDigest(stdout.Bytes())
-	if err != nil || code != 0 && digest.Reason() == "" {
-		return digest, true, fmt.Errorf("`pulumi %s` failed: %s", args[0], cmp.Or(strings.TrimSpace(stderr.String()), fmt.Sprint(err)))
-	}
-	return digest, code != 0, nil
+	return observed.Preview{
+		Digest: digest, Outcomes: r.outcomes(digest.Steps), Providers: r.providers,
+		Registrations: r.registrations, MigratedByProgram: r.migratedByProgram, Warnings: r.warnings,
+	}, nil
 }

@@ -78,12 +78,18 @@ func addedByPulumi(variables []string) resource.PropertyMap {
 	return added
 }
 
+// stateMigrationsField is that of a registration, which SDKs newer than the one in go.mod send.
+const stateMigrationsField = 43
+
 func (r *run) registered(req *pulumirpc.RegisterResourceRequest, resp *pulumirpc.RegisterResourceResponse) {
 	urn := resource.URN(resp.GetUrn())
 	var isNoted bool
 	r.locked(func() {
 		_, isNoted = r.registrations.Inputs[urn]
 		r.secretOutputs[urn] = req.GetAdditionalSecretOutputs()
+		if rpc.Has(req, stateMigrationsField) || r.migratedByProgram[resource.URN(req.GetParent())] {
+			r.migratedByProgram[urn] = true
+		}
 	})
 	if !isNoted { // a provider's Check has them after ignoreChanges and transforms
 		r.noteInputs(urn, req.GetObject())

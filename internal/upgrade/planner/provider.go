@@ -30,14 +30,19 @@ var (
 	noChange        = &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_NONE}
 )
 
-// Check keeps the request for Diff. A failure would end the preview and hide what else is wrong, so a
-// stored resource is checked only there.
+// Check keeps the request for Diff. A failure would end the preview and hide what else is wrong, so that of a
+// stored resource shows only there.
 func (p *provider) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	urn := resource.URN(req.GetUrn())
-	p.run.locked(func() { p.run.checks[urn] = req })
+	isStored := len(req.GetOlds().GetFields()) > 0
+	held := &layer.HeldCheck{Request: req}
+	if isStored {
+		held = p.HoldCheck(ctx, req)
+	}
+	p.run.locked(func() { p.run.checks[urn] = held })
 	switch {
-	case len(req.GetOlds().GetFields()) > 0:
-		return &pulumirpc.CheckResponse{Inputs: req.GetNews()}, nil
+	case isStored:
+		return held.Answer, nil
 	case p.run.result(urn) == nil:
 		// Nothing of a new resource is translated: plain Pulumi will create it.
 		return p.ResourceProviderServer.Check(ctx, req)
@@ -52,7 +57,7 @@ func (p *provider) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pul
 // Diff works out what becomes of a resource.
 func (p *provider) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
 	urn := resource.URN(req.GetUrn())
-	var check *pulumirpc.CheckRequest
+	var check *layer.HeldCheck
 	p.run.locked(func() {
 		check = p.run.checks[urn]
 		delete(p.run.checks, urn)
@@ -63,7 +68,7 @@ func (p *provider) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulum
 		}
 		return noChange, nil
 	}
-	proposal, err := p.Propose(check, req)
+	proposal, err := p.ProposeAfter(check, req)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func TestResourcesArePlannedSideBySide(t *testing.T) {
 	process := &operation.Process{Log: func(diag.Severity, resource.URN, string) {}}
 	process.Rules.Store(ruleset.Of(set))
 	binary := &counting{}
-	r := (&Planner{Tried: &atomic.Int64{}}).newRun()
+	r := (&Planner{Shared: &Shared{}}).newRun()
 	p := &provider{
 		Layer: layer.New(process, binary, layer.Options{Options: migrator.Options{Timeout: time.Minute}}),
 		run:   r, spec: func() *schema.PackageSpec { return nil },

@@ -52,7 +52,7 @@ func (p *Planner) replay(
 		return migrate.State{}
 	}}
 	replaying := r.interceptor(func(p *provider) pulumirpc.ResourceProviderServer { return unchanging{p} })
-	_, _, err := r.execute(ctx, replaying, p.Stack.PreviewArgs())
+	_, err := p.Stack.Preview(ctx, replaying.runner)
 	return &r.registrations, err
 }
 

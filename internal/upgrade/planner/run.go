@@ -4,9 +4,9 @@ import (
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/stateshim/stateshim/internal/host"
+	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 )
@@ -21,18 +21,21 @@ type run struct {
 	view view
 
 	mu            sync.Mutex
-	checks        map[resource.URN]*pulumirpc.CheckRequest
+	checks        map[resource.URN]*layer.HeldCheck
 	results       map[resource.URN]*result
 	providers     map[resource.URN]*observed.Provider
 	registrations observed.Registrations
 	secretOutputs map[resource.URN][]string
 	warnings      []string
+
+	migratedByProgram map[resource.URN]bool
 }
 
 func (p *Planner) newRun() *run {
 	r := &run{
-		Planner: p, rules: p.Rules, moves: p.Moves, origins: newOrigins(p.Stored),
-		checks: map[resource.URN]*pulumirpc.CheckRequest{}, results: map[resource.URN]*result{},
+		Planner: p, rules: p.Rules, moves: p.Moves, origins: newOrigins(p.Stored, p.Shared),
+		migratedByProgram: map[resource.URN]bool{},
+		checks:            map[resource.URN]*layer.HeldCheck{}, results: map[resource.URN]*result{},
 		providers: map[resource.URN]*observed.Provider{}, secretOutputs: map[resource.URN][]string{},
 		registrations: observed.Registrations{
 			Inputs: map[resource.URN]resource.PropertyMap{}, Outputs: map[resource.URN]resource.PropertyMap{},

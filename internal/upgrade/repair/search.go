@@ -48,7 +48,10 @@ func newSearch(ctx context.Context, subject Subject) *search {
 	s.stored = s.try(recipe{})
 	s.best = s.stored
 	s.shape = shapeOf(s.New.Schema, s.stored.Type)
-	s.fresh = sync.OnceValue(func() resource.PropertyMap { return s.Proposal.Provider.AsNew(ctx) })
+	s.fresh = sync.OnceValue(func() resource.PropertyMap {
+		_, isBridged := s.stored.schemaVersion()
+		return s.Proposal.Provider.AsNew(ctx, isBridged)
+	})
 	return s
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"strings"
-	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -14,8 +13,8 @@ import (
 	"github.com/stateshim/stateshim/internal/rule"
 )
 
-// A mapping is the part of the bridge's answer to GetMapping that has upstream's names and types.
-type mapping struct {
+// A Mapping is the part of the bridge's answer to GetMapping that has upstream's names and types.
+type Mapping struct {
 	Provider struct {
 		Resources map[string]attributes
 	}
@@ -60,24 +59,23 @@ func (o overrides) over(others overrides) overrides {
 }
 
 // mapping is that of a type's package. A large provider's is many megabytes, so ask only when it matters.
-func (u *Upgrader) mapping(ctx context.Context, token tokens.Type) *mapping {
-	pkg, _, _ := strings.Cut(string(token), ":")
-	u.mu.Lock()
-	load := u.mappings[pkg]
-	if load == nil {
-		load = sync.OnceValue(func() *mapping {
-			var m mapping
-			resp, _ := u.provider.GetMapping(context.WithoutCancel(ctx), &pulumirpc.GetMappingRequest{Key: "terraform"})
-			_ = json.Unmarshal(resp.GetData(), &m) // without a mapping, no type is known
-			return &m
-		})
-		u.mappings[pkg] = load
+func (u *Upgrader) mapping(ctx context.Context, token tokens.Type) *Mapping {
+	load := func() *Mapping {
+		var m Mapping
+		resp, _ := u.provider.GetMapping(context.WithoutCancel(ctx), &pulumirpc.GetMappingRequest{Key: "terraform"})
+		_ = json.Unmarshal(resp.GetData(), &m) // without a mapping, no type is known
+		return &m
 	}
-	u.mu.Unlock()
-	return load()
+	pkg, _, _ := strings.Cut(string(token), ":")
+	return u.mappings.Get(tokens.Package(pkg), func() *Mapping {
+		if u.Share != nil {
+			return u.Share(load)
+		}
+		return load()
+	})
 }
 
-func (m *mapping) resource(token tokens.Type) (b block, known bool) {
+func (m *Mapping) resource(token tokens.Type) (b block, known bool) {
 	for name, info := range m.Resources {
 		if info.Tok == token {
 			return block{m.Provider.Resources[name], info.Fields}, true

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/migrator"
+	"github.com/stateshim/stateshim/internal/once"
 	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
@@ -26,6 +27,9 @@ type Upgrader struct {
 	// takes over a linked provider's state-only updates. Set it before the first call.
 	Plans bool
 
+	// Share, if set, gives the mapping that another process of the same package has loaded, or else calls load.
+	Share func(load func() *Mapping) *Mapping
+
 	// isLinked means that the binary has the shim inside, and migrates by itself.
 	isLinked atomic.Bool
 
@@ -34,7 +38,7 @@ type Upgrader struct {
 
 	mu       sync.Mutex
 	versions map[tokens.Type]func() (int, bool)
-	mappings map[string]func() *mapping // by package
+	mappings once.Map[tokens.Package, Mapping]
 	// current caches the shapes of state that needed no upgrade: they had the provider's schema version, and a
 	// preview left them unchanged.
 	current map[uint64]bool
@@ -50,7 +54,6 @@ func New(provider pulumirpc.ResourceProviderServer, process *operation.Process) 
 	return &Upgrader{
 		provider: provider, process: process, seed: maphash.MakeSeed(), announced: map[string]announcement{},
 		versions: map[tokens.Type]func() (int, bool){},
-		mappings: map[string]func() *mapping{},
 		current:  map[uint64]bool{},
 	}
 }

@@ -59,7 +59,7 @@ func (s stack) action(event, branch string, with inputs) job {
 		cmd.Env = append(cmd.Env, name+"="+expressions[expression])
 	}
 	summary, output, path := file(s.t, ""), file(s.t, ""), file(s.t, "")
-	cmd.Env = append(cmd.Env, "GITHUB_ACTION_PATH="+root, "GITHUB_EVENT_NAME="+event, "GITHUB_REF=refs/heads/"+branch,
+	cmd.Env = append(cmd.Env, "GITHUB_ACTION_PATH="+root, "GITHUB_EVENT_NAME="+event, "GITHUB_REF=refs/heads/"+branch, "GITHUB_SHA=0a1b",
 		"GITHUB_STEP_SUMMARY="+summary, "GITHUB_OUTPUT="+output, "GITHUB_PATH="+path, "RUNNER_TEMP="+s.t.TempDir())
 
 	result, err := s.Observe(cmd)
@@ -104,6 +104,8 @@ func TestAction(t *testing.T) {
 		assert.Equal(t, j.summary, s.read(j.outputs["report"]))
 		assert.Regexp(t, `(?s)^::stop-commands::\w{32}\n.*would be deleted.*\n::\w{32}::\n$`, j.Output)
 
+		first := j.outputs["artifact"]
+
 		s.onPath(j.path)
 		assert.Equal(t, []string{"dev", "prod"}, s.written(func() {
 			j = s.action("push", "main", inputs{"stacks": " dev \r\n\nprod", "allow": "bucket\n", "rules": acmeRules})
@@ -113,6 +115,7 @@ func TestAction(t *testing.T) {
 		backups, err := os.ReadDir(j.outputs["backups"])
 		require.NoError(t, err)
 		assert.Len(t, backups, 2)
+		assert.NotEqual(t, first, j.outputs["artifact"])
 		s.assertSettled()
 	})
 	old.each("inputs are data", func(t *testing.T, s stack) {
@@ -136,6 +139,7 @@ func TestAction(t *testing.T) {
 			want          string
 		}{
 			{"push", "renovate/acme", nil, "not the default branch"},
+			{"pull_request_target", "main", nil, "checked out the base branch"},
 			{"issue_comment", "main", nil, "set dry-run"},
 			{"push", "main", inputs{"dry-run": "yes"}, "set dry-run"},
 			{"push", "main", inputs{"stacks": "\n"}, "stacks is empty"},

@@ -130,7 +130,7 @@ func (l *Layer) becomes(
 	if err := (rpc.Fields{&req.Olds: from.Outputs, &req.OldInputs: from.Inputs, &req.News: news}).Encode(); err != nil {
 		return false, err
 	}
-	diff, err := l.provider.Diff(ctx, req)
+	diff, err := l.provider.Diff(rpc.AsSideQuestion(ctx), req)
 	return err == nil && len(rpc.ReplacingKeys(diff)) == 0, err
 }
 

@@ -16,7 +16,14 @@ import (
 
 // Serve is the rest of a provider's main function. It exits on an error.
 func Serve(name string, newServer func(*provider.HostClient) (pulumirpc.ResourceProviderServer, error)) {
-	if err := provider.Main(name, newServer); err != nil {
+	err := provider.Main(name, func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
+		host, err := withoutSideErrors(host)
+		if err != nil {
+			return nil, err
+		}
+		return newServer(host)
+	})
+	if err != nil {
 		cmdutil.ExitError(err.Error())
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 	"testing"
 
@@ -101,7 +102,8 @@ func TestFreshMachine(t *testing.T) {
 	require.Empty(t, server.downloads(), "nothing is missing")
 
 	// Nothing can be installed for a CLI that the run does not see, nor against the user's setting.
-	forbidden := ruled.behind("export PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true; " + fromPath)
+	forbidden := ruled.behind(fromPath)
+	forbidden.Env = append(slices.Clip(forbidden.Env), "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true")
 	for _, route := range []stack{ruled.behind(byPath), forbidden} {
 		s.uninstall(native.New)
 		up := route.run("up", "--skip-preview")

@@ -25,6 +25,9 @@ inputs:
   jobs:
     description: How many stacks to work on at a time; by default 4, and 1 for .NET and Java.
     required: false
+  protect:
+    description: With `true`, any delete or replacement blocks, also in a stack with no upgrade.
+    default: 'false'
   dry-run:
     description: >-
       `true`, `false` or `auto`. With `auto`, a pull request or a merge queue is a dry run; a push, a manual run or
@@ -54,6 +57,7 @@ runs:
         INPUT_MOVES: ${{ inputs.moves }}
         INPUT_ALLOW: ${{ inputs.allow }}
         INPUT_JOBS: ${{ inputs.jobs }}
+        INPUT_PROTECT: ${{ inputs.protect }}
         INPUT_DRY_RUN: ${{ inputs.dry-run }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action"

@@ -31,7 +31,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(upgrade.Command(), derive.Command(), migrate.Command(), runcommand.Command(), mv.Command())
+	root.AddCommand(upgrade.Command(), derive.Command(), migrate.Command(), runcommand.Command(), mv.Command(), versionCommand())
+	command.AddConventions(root)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -50,6 +51,13 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	_, _ = fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	return 2
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print stateshim's version", Args: cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), currentVersion()) },
+	}
 }
 
 func currentVersion() string {

@@ -15,20 +15,27 @@ import (
 	"github.com/stateshim/stateshim/internal/value"
 )
 
-// migrationWords says what changes in a resource's state. A new version alone is said once, for its provider, and the
-// stack's outputs have a section of their own.
-func migrationWords(r *plan.Resource) string {
-	var parts []string
-	if old := r.StoredURN; old != "" && old != r.URN && r.WaitsAt == "" && (old.Type() != r.URN.Type() || r.Verdict != plan.Allowed) {
-		parts = append(parts, describeMove(old, r.URN))
+// A wording is what changes in a resource's state.
+type wording struct {
+	// whole is about the resource itself, and properties about the values that its changes show too.
+	whole, properties []string
+}
+
+// migrationWords says nothing of a new version alone, which is said once for its provider, nor of the stack's outputs.
+func migrationWords(r *plan.Resource) (words wording) {
+	old := r.StoredURN
+	if old != "" && old != r.URN && r.WaitsAt == "" && (old.Type() != r.URN.Type() || r.Verdict != plan.Allowed) {
+		words.whole = append(words.whole, describeMove(old, r.URN))
 	}
 	switch {
 	case providers.IsProviderType(r.URN.Type()):
-		parts = append(parts, providerWords(r)...)
+		words.whole = append(words.whole, providerWords(r)...)
 	case r.URN.QualifiedType() != resource.RootStackType:
-		parts = append(parts, propertyWords(r.Changes)...)
+		own := propertyWords(r.Changes)
+		words.whole = append(words.whole, own.whole...)
+		words.properties = own.properties
 	}
-	return strings.Join(parts, "; ")
+	return words
 }
 
 // keysOf lists the visible properties of the changes that match.
@@ -54,34 +61,34 @@ var sourceWords = []struct {
 	{[]plan.Source{plan.Upgrader}, "upgrade %s"},
 	{[]plan.Source{plan.Reference}, "follow the changed ID in %s"},
 	{[]plan.Source{plan.Read}, "read %s"},
-	{[]plan.Source{plan.Schema, plan.Guess}, "repair %s with the rules below"},
+	{[]plan.Source{plan.Schema}, "reshape %s"},
+	{[]plan.Source{plan.Guess}, "assume %s"},
 	{[]plan.Source{plan.Consequence}, "follow the migration in %s"},
 }
 
-func propertyWords(changes []plan.Change) (parts []string) {
-	say := func(format string, keys []string) {
-		if len(keys) > 0 {
-			parts = append(parts, fmt.Sprintf(format, strings.Join(keys, ", ")))
+func propertyWords(changes []plan.Change) (words wording) {
+	say := func(parts *[]string, format string, matches func(plan.Change) bool) {
+		if keys := keysOf(changes, matches); len(keys) > 0 {
+			*parts = append(*parts, fmt.Sprintf(format, strings.Join(keys, ", ")))
 		}
 	}
-	var oldID resource.PropertyValue
-	if i := slices.IndexFunc(changes, func(c plan.Change) bool { return c.Field == plan.ID }); i >= 0 {
-		oldID = changes[i].From
-		parts = append(parts, describeID(oldID.StringValue(), changes[i].To.StringValue()))
+	id := slices.IndexFunc(changes, func(c plan.Change) bool { return c.Field == plan.ID })
+	if id >= 0 {
+		words.whole = append(words.whole, describeID(changes[id].From.StringValue(), changes[id].To.StringValue()))
 	}
-	for _, words := range sourceWords {
-		say(words.format, keysOf(changes, func(c plan.Change) bool {
-			return changesVisibly(c) && slices.Contains(words.sources, c.Source) && (c.Key != "id" || oldID.IsNull())
-		}))
-	}
-	say("remove %s", keysOf(changes, isLoss))
-	say("make %s secret", keysOf(changes, func(c plan.Change) bool {
+	say(&words.whole, "make %s secret", func(c plan.Change) bool {
 		return value.Equal(c.From, c.To) && c.To.ContainsSecrets() && !c.From.ContainsSecrets()
-	}))
-	if len(parts) == 0 {
-		return bookkeepingWords(changes)
+	})
+	for _, w := range sourceWords {
+		say(&words.properties, w.format, func(c plan.Change) bool {
+			return changesVisibly(c) && slices.Contains(w.sources, c.Source) && (c.Key != "id" || id < 0)
+		})
 	}
-	return parts
+	say(&words.properties, "remove %s", isLoss)
+	if len(words.whole)+len(words.properties) == 0 {
+		words.whole = bookkeepingWords(changes)
+	}
+	return words
 }
 
 func bookkeepingWords(changes []plan.Change) []string {

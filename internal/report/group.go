@@ -4,100 +4,70 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // A group is equal findings, about like resources or in several stacks.
 type group struct {
 	Finding
-	count  int
-	names  []string
-	stacks []string
+	members []member
 }
 
-// A section is one kind of finding.
-type section struct {
-	title  string
-	groups []*group
-	// single says that each resource has its own lines.
-	single bool
+// A member is one resource in one stack. Its finding is nil for a stack's output.
+type member struct {
+	stack string
+	*Finding
 }
 
-const blockedTitle = "Blocked"
-
-func (r Report) sections() []section {
-	blocked := func(s *Stack) (all []Finding) {
-		for _, f := range s.Blocked {
-			all = append(all, *f)
-		}
-		return all
-	}
-	outputs := func(s *Stack) (all []Finding) {
-		for _, name := range s.Outputs {
-			all = append(all, Finding{What: name})
-		}
-		return all
-	}
-	repairs := func(s *Stack) (all []Finding) {
-		for _, r := range s.Repairs {
-			what := r.Rule[1 : len(r.Rule)-1] // without its braces
-			if r.Assumed {
-				what += " (assumed)"
-			}
-			all = append(all, Finding{URN: r.URN, What: what})
-		}
-		return all
-	}
-	migrates := func(s *Stack) []Finding { return s.Migrates }
-	all := []section{
-		{"Migrates in state; the cloud is untouched", r.groups(migrates, false), false},
-		{"Rules that were found; --save-rules writes them", r.groups(repairs, true), false},
-		{"Stack outputs that change; other stacks may read them", r.groups(outputs, false), false},
-		{"Left for `pulumi up`", r.groups(func(s *Stack) []Finding { return s.Left }, false), false},
-		{"Notes", r.groups(func(s *Stack) []Finding { return s.Notes }, false), true},
-		{blockedTitle, r.groups(blocked, true), true},
-	}
-	return slices.DeleteFunc(all, func(s section) bool { return len(s.groups) == 0 })
-}
-
-// groups gathers findings with equal words. The fix of a blocked resource has its name, which then counts too.
-func (r Report) groups(pick func(*Stack) []Finding, keepOrder bool) (groups []*group) {
+// groups gathers findings with equal words, in the order in which they come. The fix of a blocked resource has its
+// name, which does not count.
+func (r Report) groups(pick func(*Stack) []Finding) (groups []*group) {
 	byKey := map[string]*group{}
 	for _, stack := range r.Stacks {
 		for _, f := range pick(stack) {
-			name, key := "", fmt.Sprintf("%q %q", f.What, f.Details)
+			key := fmt.Sprintf("%q %q", f.What, f.Details)
 			if f.URN != "" {
-				name = f.URN.Name()
-				key += string(f.URN.Type()) + strings.ReplaceAll(f.Fix, "--allow "+name, "")
+				key += strings.ReplaceAll(f.Fix, "--allow "+f.URN.Name(), "")
 			}
-			g := byKey[key]
-			if g == nil {
-				g = &group{Finding: f}
-				g.Dependents = nil
-				byKey[key], groups = g, append(groups, g)
+			if byKey[key] == nil {
+				byKey[key] = &group{Finding: f}
+				groups = append(groups, byKey[key])
 			}
-			g.count++
-			g.names, g.stacks = append(g.names, name), append(g.stacks, stack.Stack)
-			g.Dependents = append(g.Dependents, f.Dependents...)
+			byKey[key].members = append(byKey[key].members, member{stack.Stack, &f})
 		}
-	}
-	for _, g := range groups {
-		slices.Sort(g.names)
-		g.names, g.stacks = slices.Compact(g.names), slices.Compact(g.stacks)
-	}
-	if !keepOrder {
-		slices.SortStableFunc(groups, func(a, b *group) int {
-			return cmp.Or(b.count-a.count, cmp.Compare(a.kind(), b.kind()), cmp.Compare(a.What, b.What))
-		})
 	}
 	return groups
 }
 
+func largestFirst(groups []*group) []*group {
+	slices.SortStableFunc(groups, func(a, b *group) int {
+		return cmp.Or(len(b.members)-len(a.members), cmp.Compare(a.kind(), b.kind()), cmp.Compare(a.What, b.What))
+	})
+	return groups
+}
+
+func (g *group) distinct(of func(member) string) (texts []string) {
+	for _, m := range g.members {
+		texts = append(texts, of(m))
+	}
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}
+
+func (g *group) stacks() []string { return g.distinct(func(m member) string { return m.stack }) }
+
+func (g *group) names() []string { return g.distinct(func(m member) string { return m.URN.Name() }) }
+
+// kind is the type of the group's resources, if they have one.
 func (g *group) kind() string {
 	if g.URN == "" {
 		return ""
 	}
-	return typeName(g.URN)
+	if kinds := g.distinct(func(m member) string { return typeName(m.URN) }); len(kinds) == 1 {
+		return kinds[0]
+	}
+	return "resources"
 }
 
 // subject names the group's resources, as in `Bucket "a", "b"`.
@@ -105,11 +75,24 @@ func (g *group) subject() string {
 	if g.URN == "" {
 		return ""
 	}
-	quoted := make([]string, len(g.names))
-	for i, name := range g.names {
-		quoted[i] = fmt.Sprintf("%q", name)
+	if g.kind() == "resources" {
+		return listed(g.distinct(func(m member) string { return describe(m.URN) }))
 	}
-	return g.kind() + " " + listed(quoted)
+	return g.kind() + " " + listed(g.distinct(func(m member) string { return strconv.Quote(m.URN.Name()) }))
+}
+
+// places names where the group's resources are in the source.
+func (g *group) places() string {
+	places := slices.DeleteFunc(g.distinct(func(m member) string {
+		if m.Position.File == "" {
+			return ""
+		}
+		return fmt.Sprintf("%s:%d", m.Position.File, m.Position.Line)
+	}), func(place string) bool { return place == "" })
+	if len(places) == 0 {
+		return ""
+	}
+	return " (" + listed(places) + ")"
 }
 
 // explanation is the lines below a finding.
@@ -119,21 +102,14 @@ func (g *group) explanation() []string {
 		lines = append(lines, g.Fix)
 	}
 	var dependents []string
-	for _, urn := range g.Dependents {
-		dependents = append(dependents, describe(urn))
+	for _, m := range g.members {
+		for _, urn := range m.Dependents {
+			dependents = append(dependents, describe(urn))
+		}
 	}
-	if slices.Sort(dependents); dependents != nil {
+	slices.Sort(dependents)
+	if dependents != nil {
 		lines = append(lines, "Blocked only because of it: "+listed(slices.Compact(dependents)))
 	}
 	return lines
-}
-
-func (r Report) providers() (lines []string) {
-	for _, stack := range r.Stacks {
-		for _, p := range stack.Providers {
-			lines = append(lines, fmt.Sprintf("%s %s -> %s", p.Name, p.From, p.To))
-		}
-	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
 }

@@ -66,13 +66,10 @@ type block struct{ title, text string }
 // blocks has first what needs attention.
 func (r Report) blocks() []block {
 	all := []block{{"Providers", strings.Join(r.providers(), "\n")}, {"Errors", r.errors()}}
-	sections := r.sections()
-	if last := len(sections) - 1; last >= 0 && sections[last].title == blockedTitle {
-		sections = append([]section{sections[last]}, sections[:last]...)
+	for _, s := range r.sections() {
+		all = append(all, block{s.title, s.body})
 	}
-	for _, s := range sections {
-		all = append(all, block{s.title, r.body(s)})
-	}
+	all = append(all, block{"What programs see", r.visibility()})
 	all = append(all, block{backupsTitle, r.backupsInDoubt()})
 	all = append(all, block{"To go back, before the next update, restore the old program and run", r.undos()})
 	return slices.DeleteFunc(all, func(b block) bool { return b.text == "" })

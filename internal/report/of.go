@@ -7,22 +7,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/operation/replacement"
 	"github.com/stateshim/stateshim/internal/rule/ruletext"
 	"github.com/stateshim/stateshim/internal/secrets"
+	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
+	"github.com/stateshim/stateshim/internal/value"
 )
 
 // A writer puts a plan into words. All that it adds goes through [writer.add], which hides the secrets.
 type writer struct {
 	Stack
-	redact func(string) string
+	shower
 }
 
 // Of reports a plan that has not been stored.
 func Of(stack string, p *plan.Plan, hidden secrets.Set) Stack {
-	w := &writer{Stack{Stack: stack, Status: Planned}, hidden.Redactor()}
+	w := &writer{Stack{Stack: stack, Status: Planned}, shower{hidden.Redactor()}}
 	if p.IsBlocked() {
 		w.Status = Blocked
 	} else if p.IsEmpty() {
@@ -36,13 +40,7 @@ func Of(stack string, p *plan.Plan, hidden secrets.Set) Stack {
 		w.repairs(r)
 	}
 	w.blockers(p.Resources)
-	said := map[string]bool{}
-	for _, n := range p.Notes {
-		if f := (Finding{URN: n.URN, What: noteWords(n)}); !said[fmt.Sprint(f)] {
-			said[fmt.Sprint(f)] = true
-			w.add(&w.Notes, f)
-		}
-	}
+	w.notes(p)
 	if _, outputs := p.StackOutputs(); w.Status == Planned {
 		for _, name := range outputs.StableKeys() {
 			w.Outputs = append(w.Outputs, string(name))
@@ -53,8 +51,14 @@ func Of(stack string, p *plan.Plan, hidden secrets.Set) Stack {
 
 const unpinned = "unpinned"
 
-func (w *writer) add(list *[]Finding, f Finding) {
-	f.What, f.Fix = w.redact(f.What), w.redact(f.Fix)
+// add takes the resource that a finding is about, or nil.
+func (w *writer) add(list *[]Finding, r *plan.Resource, f Finding) {
+	if r != nil {
+		f.URN = cmp.Or(f.URN, r.URN)
+		f.Position = Position(r.Position)
+	}
+	f.What = w.redact(f.What)
+	f.Fix = w.redact(f.Fix)
 	for i, line := range f.Details {
 		f.Details[i] = w.redact(line)
 	}
@@ -63,25 +67,81 @@ func (w *writer) add(list *[]Finding, f Finding) {
 
 func (w *writer) resource(r *plan.Resource) {
 	if r.Verdict == plan.Blocked {
+		w.editNotes(r, 1)
 		return
 	}
-	if r.Presence == plan.Forgotten {
-		w.add(&w.Migrates, Finding{URN: r.StoredURN, What: "is forgotten; its object stays"})
-	} else if what := migrationWords(r); what != "" {
-		w.add(&w.Migrates, Finding{URN: r.URN, What: what})
-	}
+	w.migration(r)
 	switch {
 	case r.Verdict == plan.Allowed && r.Cause == nil:
-		w.add(&w.Left, Finding{URN: r.URN, What: "is allowed, and stays as stored"})
+		w.add(&w.Left, r, Finding{Kind: KindAllowed, What: "is allowed, and stays as stored"})
 	case r.Verdict == plan.Allowed:
-		w.add(&w.Left, Finding{URN: r.URN, What: "is allowed: it " + explain(r).What})
+		w.add(&w.Left, r, Finding{Kind: KindAllowed, What: "is allowed: it " + explain(r).What})
+	case r.Verdict == plan.Left:
+		f := w.explained(r)
+		if f.Kind != KindUpdate { // the way out of a block
+			f.Fix = ""
+		}
+		w.add(&w.Left, r, f)
+		w.editNotes(r, 0)
 	default:
-		if r.Verdict == plan.Left {
-			w.add(&w.Left, explain(r))
+		w.editNotes(r, 0)
+	}
+}
+
+func (w *writer) migration(r *plan.Resource) {
+	switch r.Presence {
+	case plan.Forgotten:
+		const what = "is forgotten; its object stays"
+		w.add(&w.Migrates, r, Finding{URN: r.StoredURN, Kind: KindForget, What: what, Details: []string{what}})
+	case plan.Adopted:
+		const what = "is adopted; its object exists"
+		w.add(&w.Migrates, r, Finding{Kind: KindAdopt, What: what, Details: []string{what}, Changes: w.stored(r.Changes)})
+	default:
+		words := migrationWords(r)
+		f := Finding{Kind: KindMigrate, What: strings.Join(slices.Concat(words.whole, words.properties), "; "), Details: words.whole}
+		if providers.IsProviderType(r.URN.Type()) {
+			f.Changes = w.stored(r.Config)
+		} else {
+			f.Changes = w.stored(r.Changes)
 		}
-		for _, edit := range editWords(r.Edits) {
-			w.add(&w.Notes, Finding{URN: r.URN, What: edit})
+		if f.What != "" {
+			w.add(&w.Migrates, r, f)
 		}
+	}
+}
+
+// explained is [explain] with the values.
+func (w *writer) explained(r *plan.Resource) Finding {
+	f := explain(r)
+	if len(r.Edits) > 0 {
+		f.Edit = w.edit(r.Edits[0])
+	}
+	switch c := r.Cause.(type) {
+	case plan.Updates:
+		f.Changes = w.pending(c.Diff, c.Authors)
+	case plan.Replaced:
+		authors := map[resource.PropertyKey]replacement.Author{}
+		for _, key := range value.Roots(c.Diff.Paths) {
+			authors[key] = c.Diff.Sides.AuthorOf(resource.PropertyPath{string(key)})
+		}
+		f.Changes = w.pending(c.Diff, authors)
+	case plan.FollowsID:
+		if c.ID.Stack == "" {
+			f.Edit = w.edit(plan.Edit{Old: c.Place, New: c.Place, Value: resource.NewProperty(c.ID.From)})
+		}
+	case plan.ExposesSecret:
+		f.Edit = w.edit(plan.Edit{Option: "additionalSecretOutputs", Old: string(c.Old), New: string(c.Heirs[0])})
+	}
+	return f
+}
+
+// editNotes has a note for each edit, if there are more than some.
+func (w *writer) editNotes(r *plan.Resource, moreThan int) {
+	if len(r.Edits) <= moreThan {
+		return
+	}
+	for _, e := range r.Edits {
+		w.add(&w.Notes, r, Finding{Kind: KindEdit, What: editSentence(e), Edit: w.edit(e)})
 	}
 }
 
@@ -91,7 +151,7 @@ func (w *writer) blockers(all []*plan.Resource) {
 	dependents := map[resource.URN][]resource.URN{}
 	for _, r := range all {
 		if r.Verdict == plan.Blocked && r.BlockedBy == "" {
-			w.add(&findings, explain(r))
+			w.add(&findings, r, w.explained(r))
 		} else if r.Verdict == plan.Blocked {
 			dependents[r.BlockedBy] = append(dependents[r.BlockedBy], r.URN)
 		}
@@ -99,6 +159,24 @@ func (w *writer) blockers(all []*plan.Resource) {
 	for _, f := range findings {
 		f.Dependents = dependents[f.URN]
 		w.Blocked = append(w.Blocked, &f)
+	}
+}
+
+func (w *writer) notes(p *plan.Plan) {
+	byURN := map[resource.URN]*plan.Resource{}
+	for _, r := range p.Resources {
+		byURN[r.URN] = r
+	}
+	said := map[string]bool{}
+	for _, n := range p.Notes {
+		f := Finding{URN: n.URN, Kind: KindNote, What: noteWords(n)}
+		if n.Kind == plan.EndedEarly {
+			f.Kind = KindError
+		}
+		if key := string(f.URN) + f.What; !said[key] {
+			said[key] = true
+			w.add(&w.Notes, byURN[n.URN], f)
+		}
 	}
 }
 
@@ -121,18 +199,45 @@ func (w *writer) repairs(r *plan.Resource) {
 		plan.HarmedByOthersRules: "the rules for others of its type would change it too",
 	}[r.Unsavable])
 	if reasons[0] != "" {
-		w.add(&w.unsavable, Finding{URN: r.URN, What: reasons[0]})
+		w.add(&w.unsavable, r, Finding{What: reasons[0]})
 	}
+}
+
+// An Offer is entries for a move file that would unblock a resource, and the question to ask about them.
+type Offer struct {
+	Question string
+	Entries  moves.Set
+}
+
+// OffersOf puts the offers of a plan into words.
+func OffersOf(p *plan.Plan, hidden secrets.Set) (all []Offer) {
+	for _, offer := range p.Offers() {
+		subject, question := describe(offer.Resource.URN), ""
+		switch c := offer.Resource.Cause.(type) {
+		case plan.Renamed:
+			old, now := describeBoth(offer.Resource.URN, c.To)
+			question = fmt.Sprintf("Is %s the same object as %s?", now, old)
+		case plan.Split:
+			question = fmt.Sprintf("Forget %s, and keep its object for %s?", subject, describeAll(c.Into))
+		case plan.Exists:
+			question = fmt.Sprintf("Adopt the object %q as %s?", c.ID, subject)
+		}
+		all = append(all, Offer{indent(hidden.Redact(question)), offer.Entries})
+	}
+	return all
 }
 
 // End gives a stack its last status, and the error that has led to it.
 func (s *Stack) End(status Status, err error, hidden secrets.Set) {
-	s.Status, s.Error = status, hidden.Redact(strings.TrimSpace(err.Error()))
+	s.Status = status
+	s.Error = hidden.Redact(strings.TrimSpace(err.Error()))
 }
 
 // WaitFor blocks a stack because its new outputs would block one that reads them.
 func (s *Stack) WaitFor(reader string) {
-	s.Status, s.Blocked = Blocked, append(s.Blocked, &Finding{
+	s.Status = Blocked
+	s.Blocked = append(s.Blocked, &Finding{
+		Kind: KindWaits,
 		What: fmt.Sprintf("It waits for stack %q, which its new outputs would block: %s", reader, listed(s.Outputs)),
 		Fix:  "Mend that stack first, or give this one alone with --stack.",
 	})
@@ -152,6 +257,16 @@ func Doubt(err error) error {
 	return fmt.Errorf("a plain preview has steps that the plan did not: %s", listed(steps))
 }
 
+// ProgramFails says why a preview has failed. After a change of version, that is often an old name in the program.
+func ProgramFails(reason string, isUpgrade bool) error {
+	if isUpgrade {
+		return fmt.Errorf("`pulumi preview` failed:\n%s\n%s", reason, pointerToFix)
+	}
+	return fmt.Errorf("`pulumi preview` failed:\n%s", reason)
+}
+
+const pointerToFix = "If the program still has the old version's names, `stateshim fix` edits it."
+
 func noteWords(n plan.Note) string {
 	switch n.Kind {
 	case plan.NoSuchName:
@@ -164,7 +279,7 @@ func noteWords(n plan.Note) string {
 	case plan.Unconfigured:
 		return "has unknown config, so its resources were not judged"
 	case plan.EndedEarly:
-		return "The preview ended early, so there may be more:\n" + n.Text
+		return "The preview ended early, so there may be more:\n" + n.Text + "\n" + pointerToFix
 	case plan.ReadsStack:
 		return fmt.Sprintf("It reads stack %q, whose outputs change: %s", n.Text, listed(n.Keys))
 	case plan.ConfigPending:

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/stateshim/stateshim/internal/operation/replacement"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
+	"github.com/stateshim/stateshim/internal/value"
 )
 
 var triggerWords = map[plan.Trigger]string{
@@ -17,7 +20,7 @@ var triggerWords = map[plan.Trigger]string{
 const undoEdit = "Undo that change until the upgrade is done. "
 
 func explainReplacement(r *plan.Resource, c plan.Replaced) Finding {
-	f := Finding{What: strings.TrimSuffix("would be replaced: "+triggerWords[c.Why], ": "), Fix: allowHint(r)}
+	f := Finding{Kind: KindReplace, What: strings.TrimSuffix("would be replaced: "+triggerWords[c.Why], ": "), Fix: allowHint(r)}
 	switch {
 	case c.Why == plan.ByOwnConfig || c.Why == plan.ByExplicitProvider:
 		if c.Why == plan.ByOwnConfig {
@@ -31,21 +34,41 @@ func explainReplacement(r *plan.Resource, c plan.Replaced) Finding {
 		f.What += ": " + listed(c.Keys)
 	case c.Source != nil:
 		source, fix := explainSource(*c.Source)
-		f.What, f.Fix = f.What+": "+source, fix+f.Fix
+		f.What += ": " + source
+		f.Fix = fix + f.Fix
+	case c.OutputOnly && len(c.Behind) > 0:
+		f.What += fmt.Sprintf(": the provider makes %s anew, because %s differs", listed(value.Roots(c.Diff.Paths)), listed(c.Behind))
+		f.Details, f.Fix = explainInputs(r, c.Diff.Sides, asPaths(c.Behind))
+	case c.OutputOnly:
+		f.What += fmt.Sprintf(": the provider wants to make %s anew, which no program gives, although no input differs",
+			listed(value.Roots(c.Diff.Paths)))
+		f.Fix = "It may have expired, or state may lack what the new version checks; a `refresh` rule reads that. " + f.Fix
 	case c.Why == plan.ByInputs || c.Why == plan.ByOption:
-		lines, byProvider := c.Diff.Sides.Describe(c.Diff.Paths)
-		f.Details, f.Fix = append(lines, editWords(r.Edits)...), undoEdit+allowHint(r)
-		if byProvider {
-			f.Fix = replacement.KeepStoredValue + " " + allowHint(r)
-		}
+		f.Details, f.Fix = explainInputs(r, c.Diff.Sides, c.Diff.Paths)
 	}
 	return f
 }
 
-func explainSource(s plan.InputSource) (source, fix string) {
-	if s.Output == "" {
-		return fmt.Sprintf("%s is not known, since %s has a real change", s.Input, describe(s.Of)), undoEdit
+// explainInputs gives the edit first, since an old name in the program looks like a change that it has made.
+func explainInputs(r *plan.Resource, sides replacement.Sides, paths []string) (details []string, fix string) {
+	if fix := editFix(r); fix != "" {
+		return editWords(r.Edits), fix
 	}
+	details, byProvider := sides.Describe(paths)
+	if byProvider {
+		return details, replacement.KeepStoredValue + " " + allowHint(r)
+	}
+	return details, undoEdit + allowHint(r)
+}
+
+func asPaths(keys []resource.PropertyKey) (paths []string) {
+	for _, key := range keys {
+		paths = append(paths, resource.PropertyPath{string(key)}.String())
+	}
+	return paths
+}
+
+func explainSource(s plan.InputSource) (source, fix string) {
 	if s.Label > 0 {
 		fix = fmt.Sprintf("If that resource's state is current already, a `schemaVersion` rule for %d "+
 			"keeps its upgraders from running. ", s.Label)

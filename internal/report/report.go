@@ -11,12 +11,21 @@ import (
 // Version changes only when a field of the JSON is removed or changes its meaning.
 const Version = 1
 
-// A Report is what --json prints. It holds no secret, and of all values only IDs and defaults.
+// A Report is what --json prints. It holds no secret. schemas/report.schema.json describes it.
 type Report struct {
 	Version int      `json:"version"`
 	Stacks  []*Stack `json:"stacks"`
 	// Error says why stacks may be missing from the list.
 	Error string `json:"error,omitempty"`
+
+	Style Style `json:"-"`
+}
+
+// A Style is how a report is shown as text.
+type Style struct {
+	// Diff adds every change, with both values.
+	Diff  bool
+	Color bool
 }
 
 // A Status is how far a stack has come.
@@ -73,16 +82,6 @@ type Repair struct {
 
 	// since is the version of the provider, if it is pinned.
 	since string
-}
-
-// A Finding is one thing to say about a resource, or with no URN about the stack.
-type Finding struct {
-	URN     resource.URN `json:"urn,omitempty"`
-	What    string       `json:"what"`
-	Details []string     `json:"details,omitempty"`
-	Fix     string       `json:"fix,omitempty"`
-	// Dependents are blocked only because this resource is.
-	Dependents []resource.URN `json:"dependents,omitempty"`
 }
 
 // Succeeded reports whether every stack is safe.

@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"unicode"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 )
 
 // Plan is the part of the report that a person reads before agreeing.
@@ -15,34 +16,17 @@ func (r Report) Plan() string {
 		fmt.Fprintf(&text, "%s\n\n", strings.Join(providers, "\n"))
 	}
 	for _, s := range r.sections() {
-		fmt.Fprintf(&text, "%s:\n%s\n", s.title, r.body(s))
+		fmt.Fprintf(&text, "%s\n%s\n", r.colored(colors.Bold+s.color, s.title), s.body)
 	}
-	return text.String()
+	return text.String() + r.visibility()
 }
 
-// body is the lines of a section.
-func (r Report) body(s section) string {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
-	width := len(fmt.Sprint(slices.MaxFunc(s.groups, func(a, b *group) int { return a.count - b.count }).count))
-	for _, g := range s.groups {
-		switch where := r.where(g.stacks); {
-		case s.single:
-			fmt.Fprintf(&text, "  %s%s\n", indent(strings.TrimSpace(g.subject()+" "+g.What)), where)
-			for _, line := range g.explanation() {
-				fmt.Fprintf(&text, "    %s\n", indent(line))
-			}
-		case g.URN == "":
-			fmt.Fprintf(&text, "  %s%s\n", indent(g.What), where)
-		default:
-			fmt.Fprintf(table, "  %*d %s\t%s%s\n", width, g.count, indent(g.kind()), indent(g.What), where)
-			if g.Fix != "" {
-				fmt.Fprintf(table, "\t%s\n", indent(g.Fix))
-			}
-		}
+// colored takes only our own words, since others' text could have Pulumi's directives for colours.
+func (r Report) colored(color, words string) string {
+	if !r.Style.Color {
+		return words
 	}
-	_ = table.Flush() // it writes to memory
-	return text.String()
+	return colors.Always.Colorize(color + words + colors.Reset)
 }
 
 // where names the stacks that a line is about, if there are several to tell apart.
@@ -122,8 +106,8 @@ func (r Report) errors() string {
 		}
 		return []Finding{{What: s.Error}}
 	}
-	for _, g := range r.groups(failure, true) {
-		fmt.Fprintf(&text, "  %s\n", indent(r.where(g.stacks)+" "+g.What))
+	for _, g := range r.groups(failure) {
+		fmt.Fprintf(&text, "  %s\n", indent(r.where(g.stacks())+" "+g.What))
 	}
 	return text.String()
 }

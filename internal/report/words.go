@@ -10,6 +10,25 @@ import (
 // describe names a resource as in `GroupMember "ann"`.
 func describe(urn resource.URN) string { return fmt.Sprintf("%s %q", typeName(urn), urn.Name()) }
 
+// describeBoth tells apart two resources that [describe] would call the same.
+func describeBoth(a, b resource.URN) (string, string) {
+	switch {
+	case describe(a) != describe(b):
+		return describe(a), describe(b)
+	case a.Type() != b.Type():
+		return fmt.Sprintf("%s %q", a.Type(), a.Name()), fmt.Sprintf("%s %q", b.Type(), b.Name())
+	}
+	return fmt.Sprintf("%s %q", a.QualifiedType(), a.Name()), fmt.Sprintf("%s %q", b.QualifiedType(), b.Name())
+}
+
+func describeAll(urns []resource.URN) string {
+	var names []string
+	for _, urn := range urns {
+		names = append(names, describe(urn))
+	}
+	return listed(names)
+}
+
 func typeName(urn resource.URN) string {
 	token := string(urn.Type())
 	if name, isProvider := strings.CutPrefix(token, "pulumi:providers:"); isProvider {
@@ -25,9 +44,9 @@ func describeID(old, id string) string {
 	case holds && after == "":
 		return "ID gains the prefix " + before
 	case holds && before == "":
-		return "ID gains a suffix"
+		return "ID gains the suffix " + after
 	}
-	return "ID changes"
+	return fmt.Sprintf("ID changes from %q to %q", old, id)
 }
 
 func describeMove(old, now resource.URN) string {

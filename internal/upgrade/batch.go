@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os/signal"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stateshim/stateshim/internal/report"
+	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/upgrade/planner"
 )
@@ -36,8 +38,9 @@ type member struct {
 	name   string
 	report report.Stack
 	// shown identifies the state and the plan in the report.
-	shown fingerprint
-	held  *upgrade
+	shown  fingerprint
+	held   *upgrade
+	offers []report.Offer
 	links
 }
 
@@ -79,6 +82,33 @@ func (b *Batch) Plan(ctx context.Context) {
 		}
 	})
 	b.holdBackProducers()
+}
+
+// Offers lists the entries for a move file that the last plans have found, each once.
+func (b *Batch) Offers() (all []report.Offer) {
+	for _, m := range b.members {
+		for _, offer := range m.offers {
+			if !slices.ContainsFunc(all, func(have report.Offer) bool { return slices.Equal(have.Entries.Lines(), offer.Entries.Lines()) }) {
+				all = append(all, offer)
+			}
+		}
+	}
+	return all
+}
+
+// Moves is the move file so far, with more entries.
+func (b *Batch) Moves(more []report.Offer) moves.Set {
+	set := *cmp.Or(b.options.Moves, &moves.Set{})
+	for _, offer := range more {
+		set = set.With(offer.Entries)
+	}
+	return set
+}
+
+// Accept adds entries to the move file, for the next [Batch.Plan].
+func (b *Batch) Accept(offers []report.Offer) {
+	set := b.Moves(offers)
+	b.options.Moves = &set
 }
 
 // Planned counts the stacks that have a plan to store.
@@ -160,6 +190,10 @@ func (b *Batch) turn(stopping context.Context, m *member, mustWait func(*member)
 		err = u.makePlan(stopping, b.othersFor(m))
 	}
 	b.link(m, u)
+	m.offers = nil
+	if u.plan != nil {
+		m.offers = report.OffersOf(u.plan, u.secrets())
+	}
 	if err != nil {
 		u.fail(err)
 	} else if u.report.Status == report.Planned {

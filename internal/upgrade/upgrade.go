@@ -33,8 +33,8 @@ type Options struct {
 	// Moves may be nil.
 	Moves *moves.Set
 	// Allow has logical names and URNs.
-	Allow              []string
-	NoRead, SavesRules bool
+	Allow                       []string
+	NoRead, SavesRules, Protect bool
 	// BackupDir is a folder that exists.
 	BackupDir string
 	Jobs      int
@@ -77,7 +77,9 @@ func (u *upgrade) makePlan(ctx context.Context, others []observed.OtherStack) er
 	if err != nil {
 		return err
 	}
-	u.plan, err = judge.Plan(u.state, seen, judge.Options{Moves: u.Moves, Allowed: u.planner.Allowed, SavesRules: u.SavesRules})
+	u.plan, err = judge.Plan(u.state, seen, judge.Options{
+		Moves: u.Moves, Allowed: u.planner.Allowed, SavesRules: u.SavesRules, Protect: u.Protect,
+	})
 	if err != nil {
 		return err
 	}
@@ -86,7 +88,7 @@ func (u *upgrade) makePlan(ctx context.Context, others []observed.OtherStack) er
 	case u.plan.IsBlocked():
 		return nil
 	case seen.Preview.Failed:
-		return fmt.Errorf("`pulumi preview` failed:\n%s", seen.Preview.Reason())
+		return report.ProgramFails(seen.Preview.Reason(), len(u.plan.Versions) > 0 || len(seen.Preview.Outcomes) == 0)
 	case u.plan.IsEmpty():
 		return nil
 	}

@@ -74,19 +74,24 @@ func IsTerminal(r io.Reader) bool {
 
 // Confirm returns nil only if a person agrees.
 func Confirm(cmd *cobra.Command, question string) error {
-	if !IsTerminal(cmd.InOrStdin()) {
+	if !CanAsk(cmd) {
 		return errors.New(
 			"there is no terminal to ask on, so nothing was written; pass --yes to apply, or --dry-run to only show")
 	}
 	return ask(cmd, question)
 }
 
-// ask treats any answer as no, except a whole line that says yes.
 func ask(cmd *cobra.Command, question string) error {
-	cmd.PrintErr(question + " [y/N] ")
-	line, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
-	if answer := strings.ToLower(strings.TrimSpace(line)); err != nil || answer != "y" && answer != "yes" {
+	if !Agrees(cmd, question) {
 		return errors.New("cancelled; nothing was written")
 	}
 	return nil
+}
+
+// Agrees treats any answer as no, except a whole line that says yes. A terminal gives one line at a time.
+func Agrees(cmd *cobra.Command, question string) bool {
+	cmd.PrintErr(question + " [y/N] ")
+	line, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+	answer := strings.ToLower(strings.TrimSpace(line))
+	return err == nil && (answer == "y" || answer == "yes")
 }

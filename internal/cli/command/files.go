@@ -1,6 +1,8 @@
 package command
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/host"
@@ -48,3 +50,7 @@ func ReadRulesAndMoves(cmd *cobra.Command, rulePaths []string, movesPath string)
 	set, err := ReadMoves(cmd, movesPath)
 	return files, &set, err
 }
+
+// ErrAdoptNeedsUpgrade is for the commands that take a move file and cannot adopt.
+var ErrAdoptNeedsUpgrade = errors.New("the move file has `adopt`, which needs the provider. " +
+	"Apply it with `stateshim upgrade --moves`")

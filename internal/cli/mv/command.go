@@ -26,7 +26,7 @@ type options struct {
 func Command() *cobra.Command {
 	var o options
 	cmd := &cobra.Command{
-		Use:   "mv [--regex] FROM [TO] [--parent NAME] (--stack NAME | --in EXPORT --out EXPORT) [--yes]",
+		Use:   "mv [--regex] FROM [TO] [--parent NAME] [--stack NAME | --in EXPORT --out EXPORT] [--yes]",
 		Short: "Rename and re-parent resources in state",
 		Long: `Rename and re-parent resources in state. FROM is a logical name or a URN; with --regex,
 a pattern for whole names. Descendants and references follow, and the cloud is untouched.
@@ -54,7 +54,7 @@ saves a backup and checks that the stack has not changed.`,
 	flags.StringVar(&o.set.Stack, "to-stack", "", "the new stack `NAME` in every URN")
 	flags.StringVar(&o.file, "file", "", "the move `FILE`, or - for stdin")
 	flags.BoolVar(&o.set.Once, "once", false, "allow a move file that would change its own result")
-	flags.StringVar(&o.stack, "stack", "", "the `NAME` of the stack to change")
+	flags.StringVarP(&o.stack, "stack", "s", "", "the `NAME` of the stack to change; by default the selected one")
 	flags.StringVar(&o.in, "in", "", "the `EXPORT` to read, or - for stdin")
 	flags.StringVar(&o.out, "out", "", "the `EXPORT` to write, or - for stdout; may be the same as --in")
 	flags.StringVar(&o.backupDir, "backup-dir", "", "the `FOLDER` for the backup (default $PULUMI_HOME/stateshim/backups)")
@@ -65,6 +65,7 @@ saves a backup and checks that the stack has not changed.`,
 		"aliases", "", "only print equivalent aliases in `LANGUAGE`: typescript, python, go, csharp, java or yaml")
 	flags.BoolVar(&o.suggesting, "suggest", false, "run a preview, and print the move file that it implies")
 	command.Once(cmd, "file", "stack", "in")
+	command.AddStackFlags(cmd)
 	cobra.CheckErr(errors.Join(
 		cmd.MarkFlagFilename("file", "yaml", "yml", "json"), cmd.MarkFlagFilename("in", "json"),
 		cmd.MarkFlagFilename("out", "json"), cmd.MarkFlagDirname("backup-dir"),
@@ -108,8 +109,8 @@ func (o *options) validate(cmd *cobra.Command, args []string) (err error) {
 func (o *options) validateMoves(args []string) error {
 	direct := len(args) > 0 || o.set.Project != "" || o.set.Stack != ""
 	switch {
-	case o.suggesting && (direct || o.file != "" || o.aliases != "" || o.stack == ""):
-		return errors.New("--suggest needs --stack NAME, and takes no moves or --aliases")
+	case o.suggesting && (direct || o.file != "" || o.aliases != "" || o.in != ""):
+		return errors.New("--suggest needs a live stack, and takes no moves or --aliases")
 	case direct && o.file != "":
 		return errors.New("give moves on the command line or in --file, not both")
 	case !direct && o.file == "" && !o.suggesting:
@@ -124,7 +125,7 @@ func (o *options) validateMoves(args []string) error {
 
 func (o *options) validateStreams() error {
 	switch {
-	case (o.stack == "") == (o.in == ""), o.stack != "" && o.out != "":
+	case o.stack != "" && o.in != "", o.in == "" && o.out != "":
 		return errors.New("give either --stack NAME, or --in EXPORT and --out EXPORT")
 	case o.in != "" && o.out == "" && !o.dryRun && o.aliases == "":
 		return errors.New("--in needs --out EXPORT, or --dry-run")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/cli/command"
@@ -25,6 +24,12 @@ type mvResult struct {
 }
 
 func (o *options) run(cmd *cobra.Command) error {
+	if o.stack == "" && o.in == "" {
+		var err error
+		if o.stack, err = o.live(cmd).Selected(cmd.Context()); err != nil {
+			return fmt.Errorf("%w; give --stack NAME, or --in EXPORT and --out EXPORT", err)
+		}
+	}
 	if o.suggesting {
 		return o.suggest(cmd)
 	}
@@ -53,7 +58,7 @@ func (o *options) run(cmd *cobra.Command) error {
 	if err := o.printPlan(cmd, result); err != nil {
 		return err
 	}
-	if err := o.checkWrite(state, plan); err != nil {
+	if err := o.checkWrite(cmd, state, plan); err != nil {
 		return err
 	}
 	switch {
@@ -70,8 +75,10 @@ func (o *options) run(cmd *cobra.Command) error {
 }
 
 func (o *options) live(cmd *cobra.Command) pulumicli.Stack {
-	stack := pulumicli.Stack{Name: o.stack, Stderr: cmd.ErrOrStderr()}
-	if command.IsTerminal(cmd.InOrStdin()) {
+	stack := command.Project(cmd)
+	stack.Name = o.stack
+	stack.Stderr = cmd.ErrOrStderr()
+	if command.CanAsk(cmd) {
 		stack.Stdin = cmd.InOrStdin()
 	}
 	return stack
@@ -82,6 +89,9 @@ func (o *options) loadMoves(cmd *cobra.Command) (moves.Set, error) {
 		return o.set, nil
 	}
 	set, err := command.ReadMoves(cmd, o.file)
+	if err == nil && len(set.Adoptions) > 0 {
+		err = command.ErrAdoptNeedsUpgrade
+	}
 	set.Once = o.set.Once
 	return set, err
 }
@@ -103,7 +113,7 @@ func (o *options) loadState(cmd *cobra.Command) (original []byte, state *export.
 }
 
 // checkWrite has all the reasons not to write a valid plan, so that a dry run gives them too.
-func (o *options) checkWrite(state *export.Export, plan *moves.Plan) error {
+func (o *options) checkWrite(cmd *cobra.Command, state *export.Export, plan *moves.Plan) error {
 	switch {
 	case o.out != "" && o.out != command.Stdout:
 		return export.CheckWritable(o.out)
@@ -117,7 +127,7 @@ func (o *options) checkWrite(state *export.Export, plan *moves.Plan) error {
 		if c.From != "" && c.From.Stack() != c.To.Stack() {
 			return errors.New("a stack cannot hold another stack's URNs; use `pulumi stack rename`, or --in and --out")
 		}
-		if c.From != "" && c.From.Project() != c.To.Project() && c.To.Project() != projectHere() {
+		if c.From != "" && c.From.Project() != c.To.Project() && c.To.Project() != projectHere(cmd) {
 			return fmt.Errorf("the project in this folder is not called %q, so its next update would replace every "+
 				"resource; use `pulumi stack rename`, or --in and --out", c.To.Project())
 		}
@@ -164,7 +174,9 @@ func (o *options) writeStack(
 		}
 	}
 	receipt, err := stack.Store(cmd.Context(), folder, original, state)
-	if result.Backup, result.Undo = receipt.Backup, receipt.Undo; result.Backup != "" {
+	result.Backup = receipt.Backup
+	result.Undo = receipt.Undo
+	if result.Backup != "" {
 		cmd.PrintErrf("Saved a backup in %s\n", moves.Printable(result.Backup))
 	}
 	if err != nil {
@@ -176,8 +188,8 @@ func (o *options) writeStack(
 }
 
 // projectHere is empty outside a project.
-func projectHere() tokens.PackageName {
-	project, err := workspace.DetectProject()
+func projectHere(cmd *cobra.Command) tokens.PackageName {
+	project, _, err := command.Project(cmd).Project()
 	if err != nil {
 		return ""
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/spf13/cobra"
 
@@ -33,7 +34,15 @@ func (o *options) suggest(cmd *cobra.Command) error {
 		}
 	}
 	deleted, created := digest.DeletesAndCreates()
-	return o.printSuggestion(cmd, moves.Suggest(stored, deleted, created))
+	suggestion := moves.Suggest(stored, deleted, created)
+	var left []resource.URN
+	for _, r := range deleted {
+		if suggestion.Renamed[r.URN] == "" && !providers.IsDefaultProvider(r.URN) {
+			left = append(left, r.URN)
+		}
+	}
+	warn(cmd, "No move keeps these, so an update would still delete them:", left)
+	return o.printSuggestion(cmd, suggestion)
 }
 
 // failsOnlyByProtection matches a preview that has all its steps, and fails because it would delete or replace a

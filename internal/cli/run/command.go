@@ -34,7 +34,7 @@ are part of the preview and the update. No state is edited.
 
 With --protect, any replacement or delete stops the run before it reaches a provider.
 Earlier creates and updates stay. A preview shows no provider its deletes, so gate
-previews with "stateshim upgrade --dry-run".
+previews with "stateshim upgrade --dry-run --protect".
 
 If --protect stops something, or rules or moves cannot be applied, the run ends with exit
 status 1. Otherwise the terminal and the exit status are the command's.`,
@@ -72,10 +72,11 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	project := command.Project(cmd)
 	signals, stop := host.CatchSignals()
 	defer stop()
 	code, err := host.Run(cmd.Context(), host.Config{
-		Args: args, Interceptors: interceptors, Signals: signals,
+		Args: args, Dir: project.Dir, Env: project.Env, Interceptors: interceptors, Signals: signals,
 		Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
 	})
 	if err == nil && code != 0 {
@@ -92,6 +93,9 @@ func (o *options) interceptors(cmd *cobra.Command) ([]host.Interceptor, error) {
 	if set != nil && set.Forgets() {
 		return nil, errors.New("the move file has `forget`, which no update can do without a delete. " +
 			"Apply it with `stateshim upgrade --moves` or `stateshim mv --file`")
+	}
+	if set != nil && len(set.Adoptions) > 0 {
+		return nil, command.ErrAdoptNeedsUpgrade
 	}
 	rules, err := host.ApplyRules(files)
 	if err != nil {

@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/cli/command"
 	"github.com/stateshim/stateshim/internal/host"
+	"github.com/stateshim/stateshim/internal/host/call"
 	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/upgrade"
@@ -21,10 +21,11 @@ import (
 
 type options struct {
 	upgrade.Options
-	stacks, rulePaths   []string
-	movesPath, savePath string
-	dryRun              bool
-	json, markdown      bool
+	stacks, rulePaths                  []string
+	movesPath, savePath, saveMovesPath string
+	diff                               bool
+	dryRun                             bool
+	json, markdown                     bool
 }
 
 // Command is `stateshim upgrade`.
@@ -41,7 +42,8 @@ longer need stateshim.
 For an Automation API program, give the COMMAND that previews one stack. It runs once for each
 preview that the upgrade needs, and any other Pulumi operation of its own is refused.
 
-A replacement, a delete or an error blocks it: the exit status is 1, and nothing is written.
+A replacement, a delete or an error blocks it: the exit status is 1, and nothing is written. A stack
+with no upgrade is not blocked by a change that its program asks for, unless you give --protect.
 Of several stacks, one that is blocked or fails stops no other.`,
 		Example: `  stateshim upgrade --dry-run
   stateshim upgrade --rules fix.yaml --yes
@@ -61,6 +63,9 @@ Of several stacks, one that is blocked or fails stops no other.`,
 	flags.BoolVarP(&o.Unattended, "yes", "y", false, "store the plan without asking")
 	flags.BoolVar(&o.NoRead, "no-read", false, "never read a resource from the cloud")
 	flags.StringVar(&o.savePath, "save-rules", "", "write the rules that were found to this new `FILE`")
+	flags.StringVar(&o.saveMovesPath, "save-moves", "", "write the renames, splits and adoptions that were found to this new `FILE`")
+	flags.BoolVar(&o.diff, "diff", false, "show every change, with both values")
+	flags.BoolVar(&o.Protect, "protect", false, "block any delete or replacement, also in a stack with no upgrade")
 	flags.StringVar(&o.BackupDir, "backup-dir", "", "the `FOLDER` for backups (default $PULUMI_HOME/stateshim/backups)")
 	flags.BoolVar(&o.json, "json", false, "print the report as JSON")
 	flags.BoolVar(&o.markdown, "markdown", false, "print the report as a pull request comment")
@@ -68,8 +73,10 @@ Of several stacks, one that is blocked or fails stops no other.`,
 	cmd.MarkFlagsMutuallyExclusive("stack", "all")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 	command.Once(cmd, "moves")
+	command.AddStackFlags(cmd)
 	cobra.CheckErr(errors.Join(
 		cmd.MarkFlagFilename("rules", "yaml", "yml", "json"), cmd.MarkFlagFilename("moves", "yaml", "yml", "json"),
+		cmd.MarkFlagFilename("save-rules", "yaml", "yml"), cmd.MarkFlagFilename("save-moves", "yaml", "yml"),
 		cmd.MarkFlagDirname("backup-dir"),
 	))
 	return cmd
@@ -88,15 +95,18 @@ func (o *options) validate(cmd *cobra.Command, args []string) error {
 			return fmt.Errorf("--%s is empty; give it a value", name)
 		}
 	}
-	if cmd.Flags().Changed("save-rules") && (o.savePath == "" || o.savePath == "-" && (o.json || o.markdown)) {
-		return errors.New("--save-rules needs a file, or - for stdout where there is no --json or --markdown")
+	for name, path := range map[string]string{"save-rules": o.savePath, "save-moves": o.saveMovesPath} {
+		isTaken := o.json || o.markdown || o.savePath == o.saveMovesPath
+		if cmd.Flags().Changed(name) && (path == "" || path == command.Stdout && isTaken) {
+			return fmt.Errorf("--%s needs a file, or - for stdout where there is no --json or --markdown", name)
+		}
 	}
 	if o.Jobs < 1 && cmd.Flags().Changed("jobs") {
 		return errors.New("--jobs must be 1 or more")
 	}
-	if (o.Listed || len(o.stacks) > 1) && os.Getenv("PULUMI_OPTION_CONFIG_FILE") != "" {
-		return errors.New("PULUMI_OPTION_CONFIG_FILE would give every stack the same config; " +
-			"unset it, or give one --stack")
+	if (o.Listed || len(o.stacks) > 1) && call.Lookup(command.Project(cmd).Env, pulumicli.ConfigFileVariable) != "" {
+		return errors.New("--config-file or PULUMI_OPTION_CONFIG_FILE would give every stack the same config; " +
+			"leave it out, or give one --stack")
 	}
 	return nil
 }
@@ -120,11 +130,11 @@ func (o *options) prepare(cmd *cobra.Command) (err error) {
 	if o.Rules, o.Moves, err = command.ReadRulesAndMoves(cmd, o.rulePaths, o.movesPath); err != nil {
 		return err
 	}
-	if o.savePath, err = newFile(o.savePath); err != nil {
+	if err := errors.Join(checkNewFile("save-rules", o.savePath), checkNewFile("save-moves", o.saveMovesPath)); err != nil {
 		return err
 	}
 	o.SavesRules = o.savePath != ""
-	if o.Project, err = upgrade.Tidied(pulumicli.Stack{Dir: os.Getenv("PULUMI_OPTION_CWD")}); err != nil {
+	if o.Project, err = upgrade.Tidied(command.Project(cmd)); err != nil {
 		return err
 	}
 	o.Jobs = cmp.Or(o.Jobs, upgrade.DefaultJobs(o.Project))
@@ -157,11 +167,12 @@ func (o *options) upgrade(cmd *cobra.Command) error {
 		all.Error = err.Error()
 	}
 	c := &conversation{options: o, cmd: cmd}
-	if command.IsTerminal(cmd.InOrStdin()) {
+	if command.CanAsk(cmd) {
 		o.Ask = c.askPassphrase
 	}
 	c.batch = upgrade.NewBatch(o.Options, names)
 	all.Stacks = c.batch.Reports()
+	all.Style = report.Style{Diff: o.diff, Color: command.UsesColor(cmd, c.screen())}
 	c.report = all
 	return c.planAndConfirm()
 }

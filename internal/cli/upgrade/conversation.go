@@ -2,8 +2,10 @@ package upgrade
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -23,6 +25,7 @@ type conversation struct {
 	report report.Report
 	// isAsking keeps the progress line from a question.
 	isAsking atomic.Bool
+	asked    []string
 }
 
 func (c *conversation) askPassphrase(isRight func(string) bool) (string, error) {
@@ -36,11 +39,19 @@ func (c *conversation) planAndConfirm() (err error) {
 	screen := c.screen()
 	c.withProgress("Planning", c.batch.Plan)
 	fmt.Fprint(screen, c.report.Plan())
+	for c.acceptOffers() {
+		c.withProgress("Planning", c.batch.Plan)
+		fmt.Fprint(screen, "\n"+c.report.Plan())
+	}
+	if c.saveMovesPath != "" {
+		err = saveMoves(c.cmd, c.saveMovesPath, c.batch.Moves(c.batch.Offers()))
+	}
 	if c.savePath != "" {
-		// What is stored already must still be reported.
-		if err = saveRules(c.cmd, c.savePath, c.report); err != nil && !c.batch.StoresAsItGoes() {
-			return fmt.Errorf("%w; nothing was written", err)
-		}
+		err = errors.Join(err, saveRules(c.cmd, c.savePath, c.report))
+	}
+	// What is stored already must still be reported.
+	if err != nil && !c.batch.StoresAsItGoes() {
+		return fmt.Errorf("%w; nothing was written", err)
 	}
 	if c.batch.Planned() > 0 && !c.dryRun {
 		if err := c.ask(screen); err != nil {
@@ -58,6 +69,28 @@ func (c *conversation) planAndConfirm() (err error) {
 	return err
 }
 
+// acceptOffers asks about each rename, split and adoption that has not been asked about. It reports whether any was
+// accepted.
+func (c *conversation) acceptOffers() bool {
+	if c.Unattended || c.dryRun || c.batch.WasStopped() || !command.CanAsk(c.cmd) {
+		return false
+	}
+	var accepted []report.Offer
+	for _, offer := range c.batch.Offers() {
+		if slices.Contains(c.asked, offer.Question) {
+			continue
+		}
+		c.asked = append(c.asked, offer.Question)
+		if command.Agrees(c.cmd, offer.Question) {
+			accepted = append(accepted, offer)
+		}
+	}
+	if len(accepted) > 0 {
+		c.batch.Accept(accepted)
+	}
+	return len(accepted) > 0
+}
+
 func (c *conversation) ask(screen io.Writer) error {
 	if c.Unattended || c.batch.WasStopped() {
 		return nil
@@ -73,7 +106,7 @@ func (c *conversation) screen() io.Writer {
 	switch formatted := c.json || c.markdown; {
 	case formatted && (c.Unattended || c.dryRun):
 		return io.Discard
-	case formatted || c.savePath == "-":
+	case formatted || c.savePath == command.Stdout || c.saveMovesPath == command.Stdout:
 		return c.cmd.ErrOrStderr()
 	}
 	return c.cmd.OutOrStdout()

@@ -12,18 +12,47 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stateshim/stateshim/internal/cli/command"
 	"github.com/stateshim/stateshim/internal/report"
+	"github.com/stateshim/stateshim/internal/stack/export"
+	"github.com/stateshim/stateshim/internal/stack/moves"
 )
 
-// newFile makes a path absolute, and refuses a file that exists: it may hold rules that a person wrote.
-func newFile(path string) (string, error) {
-	if path == "" || path == "-" {
-		return path, nil
+// checkNewFile refuses a file that exists, since it may hold what a person wrote, and one that cannot be made.
+func checkNewFile(flag, path string) error {
+	if path == "" || path == command.Stdout {
+		return nil
 	}
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("--save-rules does not overwrite %s; choose a new file", path)
+		return fmt.Errorf("--%s does not overwrite %s; choose a new file", flag, path)
 	}
-	return filepath.Abs(path)
+	return export.CheckWritable(path)
+}
+
+func writeNewFile(path, text string) error {
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = out.WriteString(text)
+	return errors.Join(err, out.Close())
+}
+
+// saveMoves writes the given move file with the entries that were found, so that one file has them all.
+func saveMoves(cmd *cobra.Command, path string, set moves.Set) error {
+	if set.IsEmpty() {
+		cmd.PrintErrln("No move was found, so none was saved.")
+		return nil
+	}
+	if path == command.Stdout {
+		return set.WriteYAML(cmd.OutOrStdout())
+	}
+	var text strings.Builder
+	if err := errors.Join(set.WriteYAML(&text), writeNewFile(path, text.String())); err != nil {
+		return fmt.Errorf("cannot save the moves: %w", err)
+	}
+	cmd.PrintErrf("Saved the moves in %s. Read them, and give the file with --moves.\n", path)
+	return nil
 }
 
 // saveRules writes the repairs. A rule file is for one provider, so with several each name goes into a file's.
@@ -44,12 +73,7 @@ func saveRules(cmd *cobra.Command, path string, all report.Report) error {
 		if extension := filepath.Ext(path); len(byProvider) > 1 {
 			file = strings.TrimSuffix(path, extension) + "." + name + extension
 		}
-		out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err == nil {
-			_, err = out.WriteString(text)
-			err = errors.Join(err, out.Close())
-		}
-		if err != nil {
+		if err := writeNewFile(file, text); err != nil {
 			return fmt.Errorf("cannot save the rules: %w", err)
 		}
 		cmd.PrintErrf("Saved the rules for %s in %s.\n", name, file)

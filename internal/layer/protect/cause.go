@@ -110,7 +110,8 @@ func (w *watcher) explainChange(ctx context.Context, urn resource.URN, c *change
 		keys = asPaths(value.Roots(keys))
 	}
 	var byProvider bool
-	if f.details, byProvider = sides.Describe(keys); byProvider {
+	f.details, byProvider = sides.Describe(keys)
+	if byProvider {
 		f.fix = replacement.KeepStoredValue
 	}
 	return f

@@ -50,24 +50,33 @@ func (s Sides) Describe(keys []string) (lines []string, byProvider bool) {
 		if slices.ContainsFunc(slices.Collect(maps.Values(paths)), isOuter) {
 			continue
 		}
-		who := "the program changed it"
-		gave, gives := value.Get(s.Inputs, path), value.Get(s.Program, path)
-		if value.Equal(gave, gives) || value.IsNull(gives) && value.Equal(gave, value.Get(s.News, path)) {
-			who, byProvider = "the program has not changed it, so the provider has", true
-		} else if value.IsNull(gave) && s.hasUnplacedInput() {
-			who, byProvider = "the program or the provider has renamed something", true
-		}
-		stored := cmp.Or(kindAt(s.Outputs, path), kindAt(s.Inputs, path), "absent")
-		wanted := cmp.Or(kindAt(s.News, path), "absent")
-		if stored == wanted && stored == "absent" {
-			who = "the provider now has a default for it"
-		} else if stored == wanted {
-			wanted += " with another value"
-		}
-		lines = append(lines, fmt.Sprintf("%s is %s in state and %s in the inputs; %s",
-			value.PathString(path), stored, wanted, who))
+		line, isProviders := s.describe(path)
+		lines = append(lines, line)
+		byProvider = byProvider || isProviders
 	}
 	return slices.Compact(lines), byProvider
+}
+
+func (s Sides) describe(path resource.PropertyPath) (line string, byProvider bool) {
+	name, who := value.PathString(path), "your program has not changed it, so the provider has"
+	switch author := s.AuthorOf(path); {
+	case author == Unknown:
+		return name + " is not known yet.", false
+	case author == Drift:
+		return "Your program has not changed " + name + ", but state has another value from the cloud.", true
+	case author == Program && value.IsNull(value.Get(s.Inputs, path)) && s.hasUnplacedInput():
+		who = "your program or the provider has renamed something"
+	case author == Program:
+		return "Your program changed " + name + ".", false
+	}
+	stored := cmp.Or(kindAt(s.Outputs, path), kindAt(s.Inputs, path), "absent")
+	wanted := cmp.Or(kindAt(s.News, path), "absent")
+	if stored == wanted && stored == "absent" {
+		who = "the provider now has a default for it"
+	} else if stored == wanted {
+		wanted += " with another value"
+	}
+	return fmt.Sprintf("%s is %s in state and %s in the inputs; %s.", name, stored, wanted, who), true
 }
 
 // hasUnplacedInput reports whether a stored input is gone from the program.

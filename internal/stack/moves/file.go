@@ -1,6 +1,10 @@
 package moves
 
 import (
+	"slices"
+
+	"gopkg.in/yaml.v3"
+
 	"github.com/stateshim/stateshim/internal/textfile/yamlfile"
 )
 
@@ -29,7 +33,11 @@ func Parse(name string, data []byte) (Set, error) {
 		set.Components = append(set.Components, c)
 	}
 	for _, item := range top.Get("moves").List() {
-		set.Moves = append(set.Moves, parseMove(item))
+		if isAdoption(item) {
+			set.Adoptions = append(set.Adoptions, parseAdoption(item))
+		} else {
+			set.Moves = append(set.Moves, parseMove(item))
+		}
 	}
 	if err := file.Err(); err != nil {
 		return Set{}, err
@@ -37,8 +45,25 @@ func Parse(name string, data []byte) (Set, error) {
 	return set, nil
 }
 
+func isAdoption(item yamlfile.Node) bool {
+	return slices.ContainsFunc(item.Entries(), func(e yamlfile.Entry) bool { return e.Key.Text() == "adopt" })
+}
+
+func parseAdoption(item yamlfile.Node) Adoption {
+	f := item.Fields("adopt", "id", "regex", "when")
+	if id := f.Get("id"); id.Present() && id.Kind() == yaml.MappingNode {
+		id.Fail("the ID needs quotes, as in id: '{name}'")
+	}
+	a := Adoption{
+		Name: required(f, "adopt"), ID: required(f, "id"), Regex: f.Get("regex").Bool(),
+		Type: optional(f.Get("when").Fields("type"), "type"), Where: item.Where(),
+	}
+	report(item, a.check())
+	return a
+}
+
 func parseMove(item yamlfile.Node) Move {
-	f := item.Fields("from", "regex", "to", "parent", "type", "forget", "when")
+	f := item.Fields("from", "regex", "to", "parent", "type", "forget", "when", "adopt")
 	when := f.Get("when").Fields("type", "parentType", "parent", "id", "not")
 	m := Move{
 		From: required(f, "from"), Regex: f.Get("regex").Bool(), Forget: f.Get("forget").Bool(),

@@ -19,6 +19,8 @@ type Set struct {
 	Stack      string      `json:"stack,omitempty"`
 	Components []Component `json:"components,omitempty"`
 	Moves      []Move      `json:"moves"`
+	// Adoptions are for `stateshim upgrade` alone. No [Plan] has them.
+	Adoptions []Adoption `json:"-"`
 	// Once allows a file that would change its own result.
 	Once bool `json:"-"`
 

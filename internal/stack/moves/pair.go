@@ -17,8 +17,12 @@ import (
 type side struct {
 	apitype.ResourceV3
 	// inputs holds the JSON of each input that the program gave and the preview knows.
-	inputs   map[string]string
-	unknown  []string
+	inputs  map[string]string
+	unknown []string
+	// values has the scalars in those inputs. See [valuesOf].
+	values        []string
+	unknownValues int
+
 	children []*side
 	twin     *side
 	deleted  bool
@@ -26,6 +30,7 @@ type side struct {
 
 func newSide(r apitype.ResourceV3, deleted bool) *side {
 	s := &side{ResourceV3: r, inputs: map[string]string{}, deleted: deleted}
+	s.values, s.unknownValues = valuesOf(r.Inputs)
 	// Defaults include automatic names, which differ with the logical name.
 	defaults, _ := r.Inputs["__defaults"].([]any)
 	for _, key := range slices.Sorted(maps.Keys(r.Inputs)) {
@@ -58,7 +63,7 @@ func byName(s *side) string { return s.URN.Name() }
 // pair matches until nothing more follows, since each pair is a clue to its relatives. Types may differ only
 // where a resource has no candidate of its own type.
 func (p *pairing) pair() {
-	for p.pairWithinTypes() || p.pairAcrossTypes() {
+	for p.pairWithinTypes() || p.pairAcrossTypes() || p.pairByValues() {
 	}
 }
 

@@ -67,7 +67,8 @@ func (w *namer) rewrite() Set {
 	}
 	for _, m := range w.set.Moves {
 		n := w.tree.byURN[resource.URN(m.From)]
-		m.Parent, m.where = w.parent(m.Parent), "the suggestion" // like a file's entry, it may match nothing
+		m.Parent = w.parent(m.Parent)
+		m.where = suggested // like a file's entry, it may match nothing
 		if named, unique := w.pick(m, n); unique {
 			m = named
 		} else if m.Parent == "" && m.Type == "" && m.To == n.inheritedName() {

@@ -10,14 +10,20 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// WriteYAML writes the suggested moves as a move file.
-func (s Suggestion) WriteYAML(w io.Writer) error {
-	lines := append([]string{fmt.Sprint("version: ", fileVersion)}, s.Lines()...)
-	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
+// WriteYAML writes a move file.
+func (s Set) WriteYAML(w io.Writer) error {
+	lines := []string{fmt.Sprint("version: ", fileVersion)}
+	if s.Project != "" {
+		lines = append(lines, "project: "+quote(s.Project))
+	}
+	if s.Stack != "" {
+		lines = append(lines, "stack: "+quote(s.Stack))
+	}
+	_, err := io.WriteString(w, strings.Join(append(lines, s.Lines()...), "\n")+"\n")
 	return err
 }
 
-// Lines returns suggested components and moves as they stand in a move file, one entry a line.
+// Lines returns the components and entries as they stand in a move file, one a line.
 func (s Set) Lines() (lines []string) {
 	if len(s.Components) > 0 {
 		lines = append(lines, "components:")
@@ -25,19 +31,45 @@ func (s Set) Lines() (lines []string) {
 	for _, c := range s.Components {
 		lines = append(lines, item(mapping("name", c.Name, "type", c.Type, "parent", c.Parent)))
 	}
-	if len(s.Moves) == 0 {
+	if s.IsEmpty() {
 		return append(lines, "moves: []")
 	}
 	lines = append(lines, "moves:")
 	for _, m := range s.Moves {
-		entry := mapping("from", m.From, "to", m.To, "parent", m.Parent, "type", m.Type)
-		if w := m.When; w != (Condition{}) {
-			when := mapping("type", w.Type, "parentType", w.ParentType, "parent", w.Parent)
-			entry.Content = append(entry.Content, scalar("when"), when)
-		}
-		lines = append(lines, item(entry))
+		lines = append(lines, m.line())
+	}
+	for _, a := range s.Adoptions {
+		lines = append(lines, a.line())
 	}
 	return lines
+}
+
+func (m Move) line() string {
+	entry := mapping("from", m.From, "to", m.To, "parent", m.Parent, "type", m.Type)
+	addFlag(entry, "regex", m.Regex)
+	addFlag(entry, "forget", m.Forget)
+	w := m.When
+	addWhen(entry, mapping("type", w.Type, "parentType", w.ParentType, "parent", w.Parent, "id", w.ID, "not", w.Not))
+	return item(entry)
+}
+
+func (a Adoption) line() string {
+	entry := mapping("adopt", a.Name, "id", a.ID)
+	addFlag(entry, "regex", a.Regex)
+	addWhen(entry, mapping("type", a.Type))
+	return item(entry)
+}
+
+func addFlag(entry *yaml.Node, key string, isSet bool) {
+	if isSet {
+		entry.Content = append(entry.Content, scalar(key), &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"})
+	}
+}
+
+func addWhen(entry, when *yaml.Node) {
+	if len(when.Content) > 0 {
+		entry.Content = append(entry.Content, scalar("when"), when)
+	}
 }
 
 // mapping takes keys and values in turn, and leaves out the empty values.

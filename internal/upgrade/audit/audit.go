@@ -76,7 +76,7 @@ func newAuditor(p *plan.Plan) *auditor {
 	}
 	for _, r := range p.Resources {
 		a.parts[string(r.EntryURN())] = r
-		a.added[string(r.URN)] = a.added[string(r.URN)] || r.Presence == plan.Added
+		a.added[string(r.URN)] = a.added[string(r.URN)] || r.GetsEntry()
 		a.forgotten[string(r.StoredURN)] = r.Presence == plan.Forgotten
 	}
 	return a

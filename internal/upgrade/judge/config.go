@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
@@ -28,6 +29,13 @@ func (j *judge) configOf(p *subject, seen *observed.Provider, movers []*subject)
 	}
 	if p.stored.URN != "" {
 		sources[p.stored.URN] = true
+	}
+	if len(sources) == 0 && providers.IsDefaultProvider(p.urn) { // it serves only what is adopted
+		for urn := range seen.From {
+			if providers.IsDefaultProvider(urn) {
+				sources[urn] = true
+			}
+		}
 	}
 	var config resource.PropertyMap
 	for _, urn := range slices.Sorted(maps.Keys(sources)) {

@@ -25,6 +25,8 @@ type Options struct {
 	Allowed observed.Allowance
 	// SavesRules has it check that the repairs would work as a rule file.
 	SavesRules bool
+	// Protect has every delete and replacement block, also in a stack with no upgrade.
+	Protect bool
 }
 
 type judge struct {
@@ -51,7 +53,7 @@ func Plan(state *export.Export, seen observed.Stack, o Options) (*plan.Plan, err
 	j.judgeProviders()
 	forgotten := j.judgeForgotten()
 	for _, s := range j.subjects {
-		if !forgotten[s] && s.part.Verdict != plan.Blocked && !j.judgeRename(s) {
+		if !forgotten[s] && s.part.Verdict != plan.Blocked && !j.judgeRename(s) && !j.judgeObject(s) {
 			j.judge(s)
 		}
 		j.plan.Resources = append(j.plan.Resources, s.part)
@@ -77,12 +79,16 @@ func (j *judge) judge(s *subject) {
 	isAllowed := j.Allowed.Has(s.urn)
 	s.part.Next, s.part.Edits = s.nextStep(), s.programEdits()
 	switch cause := j.blocker(s); {
+	case cause != nil && j.isOrdinary(s, cause):
+		s.part.Verdict = plan.Left
+		s.part.Cause = cause
 	case cause != nil && (!isAllowed || s.isReplacedByItsProvider()):
 		j.block(s, cause)
 	case isAllowed:
 		s.part.Verdict, s.part.Cause, s.part.MayFail = plan.Allowed, cause, s.failed()
 	default:
-		if s.part.Cause = s.realChange(); s.part.Cause != nil {
+		s.part.Cause = j.realChange(s)
+		if s.part.Cause != nil {
 			s.part.Verdict = plan.Left
 		}
 		s.part.Changes = slices.Concat(s.part.Changes, s.migration(), j.componentChanges(s))
@@ -91,14 +97,14 @@ func (j *judge) judge(s *subject) {
 }
 
 // realChange is what is left for `pulumi up`, if anything is.
-func (s *subject) realChange() plan.Cause {
+func (j *judge) realChange(s *subject) plan.Cause {
 	switch {
 	case s.isProvider() && providers.IsDefaultProvider(s.urn), s.part.Presence == plan.Added:
 		return nil
 	case s.Op == apitype.OpCreate || s.Op == apitype.OpImport:
 		return plan.Creates{Op: s.Op}
 	case s.Outcome != nil && !s.Unchanged:
-		return plan.Updates{Diff: s.diff(s.Differing), ByUpgrade: s.Caused}
+		return j.update(s)
 	case len(s.stored.InitErrors) > 0:
 		return plan.Retries{}
 	case s.isUpdated():
@@ -134,7 +140,7 @@ func (j *judge) rootOfTrouble(s *subject) resource.URN {
 		return ""
 	}
 	switch {
-	case s.Op == apitype.OpDelete:
+	case s.Op == apitype.OpDelete || s.Op == apitype.OpCreate:
 		return ""
 	case s.isReplacedByItsProvider() && !s.isProvider():
 		return first(observed.ProviderOf(s.NewState))

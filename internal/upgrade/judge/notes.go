@@ -45,7 +45,9 @@ func (j *judge) noteAdvice(s *subject) {
 
 func (j *judge) noteStack() {
 	for _, name := range j.Allowed.Unmatched {
-		j.note(plan.Note{Kind: plan.NoSuchName, Text: name})
+		if !slices.ContainsFunc(j.subjects, func(s *subject) bool { return s.urn.Name() == name }) {
+			j.note(plan.Note{Kind: plan.NoSuchName, Text: name})
+		}
 	}
 	for _, warning := range j.Preview.Warnings {
 		j.note(plan.Note{Kind: plan.Warning, Text: warning})

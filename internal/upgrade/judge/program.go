@@ -42,7 +42,18 @@ func (s *subject) programEdits() (edits []plan.Edit) {
 		now := s.ruledPath(rule.Path{string(key)})
 		changes := slices.Contains(value.Roots(s.Differing), rule.Root(now))
 		if rule.Root(now) != key && changes && !s.Program.HasValue(key) && value.IsNull(value.Get(s.Program, now)) {
-			edits = append(edits, plan.Edit{Kind: plan.NoLongerGiven, Old: string(key), New: value.PathString(now)})
+			edits = append(edits, plan.Edit{
+				Kind: plan.NoLongerGiven, Old: string(key), New: value.PathString(now), Value: value.Get(s.Ruled.Inputs, now),
+			})
+		}
+	}
+	for _, o := range s.Orphans {
+		edit := plan.Edit{
+			Kind: plan.NoLongerGiven, Old: value.PathString(o.From), New: value.PathString(o.To),
+			Value: value.Get(s.Migrated.Outputs, o.To),
+		}
+		if !slices.ContainsFunc(edits, func(have plan.Edit) bool { return have.Old == edit.Old }) {
+			edits = append(edits, edit)
 		}
 	}
 	for _, place := range s.OldIDs {

@@ -22,7 +22,7 @@ import (
 func (j *judge) judgeProviders() {
 	users := map[resource.URN][]*subject{}
 	for _, s := range j.subjects {
-		if s.stored.URN != "" && s.NewState.URN != "" && !j.Allowed.Has(s.urn) {
+		if (s.stored.URN != "" || j.isAdopting(s)) && s.NewState.URN != "" && !j.Allowed.Has(s.urn) {
 			users[observed.ProviderOf(s.NewState)] = append(users[observed.ProviderOf(s.NewState)], s)
 		}
 	}
@@ -53,7 +53,8 @@ func (j *judge) judgeProvider(p *subject, seen *observed.Provider, users []*subj
 	}
 	for _, s := range users {
 		change := j.versionChange(s)
-		if change.To = cmp.Or(change.To, seen.Version); observed.IsBelow(change.To, change.From) && j.staysInPackage(s) {
+		change.To = cmp.Or(change.To, seen.Version)
+		if observed.IsBelow(change.To, change.From) && j.staysInPackage(s) {
 			j.block(p, plan.Downgrade{VersionChange: change})
 			return
 		}
@@ -63,6 +64,9 @@ func (j *judge) judgeProvider(p *subject, seen *observed.Provider, users []*subj
 	}
 	// A resource that changes its provider and not its plugin has a real edit.
 	movers := slices.DeleteFunc(slices.Clone(users), func(s *subject) bool {
+		if j.isAdopting(s) {
+			return false
+		}
 		old := j.entries[observed.ProviderOf(s.stored.ResourceV3)]
 		isJudged := s.Outcome != nil || s.NewState.External || s.isComponent()
 		return !isJudged || old.URN == "" || old.URN == p.stored.URN || old.Type == p.urn.Type() && hasPlugin(old, seen)

@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -15,13 +17,18 @@ type renames struct {
 	former map[resource.URN]*subject
 }
 
+// mayBeRenamed matches a delete that several creates fit.
+func (r renames) mayBeRenamed(urn resource.URN) bool {
+	return slices.ContainsFunc(r.Ambiguous, func(a moves.Ambiguity) bool { return slices.Contains(a.Deletes, urn) })
+}
+
 func (j *judge) findRenames() {
 	var stored, deleted, created []apitype.ResourceV3
 	for _, s := range j.subjects {
 		switch {
-		case s.Op == apitype.OpCreate:
+		case s.Op == apitype.OpCreate && !j.isAdopting(s):
 			created = append(created, s.NewState)
-		case s.Op == apitype.OpDelete && !j.forgets(s.urn) && !j.Allowed.Has(s.urn):
+		case s.Op == apitype.OpDelete && !j.forgets(s.urn) && !j.Allowed.Has(s.urn) && !j.isMadeLater(s):
 			deleted = append(deleted, s.OldState)
 		}
 	}

@@ -39,7 +39,12 @@ func (j *judge) replacement(s *subject) plan.Replaced {
 	if len(paths) == 0 {
 		why, paths = plan.ByOption, s.Differing
 	}
-	return plan.Replaced{Why: why, Diff: s.diff(paths), Source: j.inputSource(s, value.Roots(paths))}
+	isOutput := func(key resource.PropertyKey) bool { return slices.Contains(s.OutputOnly, key) }
+	return plan.Replaced{
+		Why: why, Diff: s.diff(paths), Source: j.inputSource(s, value.Roots(paths)),
+		OutputOnly: len(paths) > 0 && len(slices.DeleteFunc(value.Roots(paths), isOutput)) == 0,
+		Behind:     slices.DeleteFunc(value.Roots(s.Differing), isOutput),
+	}
 }
 
 // isReplacedByItsProvider matches an explicit provider that is replaced, and its resources. They cannot be left as
@@ -65,9 +70,6 @@ func (j *judge) inputSource(s *subject, inputs []resource.PropertyKey) *plan.Inp
 				continue
 			}
 			source := &plan.InputSource{Input: input, Of: urn}
-			if s.Program[input].ContainsUnknowns() && !o.Unchanged {
-				return source
-			}
 			for _, output := range value.ChangedKeys(o.Stored.Outputs, o.Planned.Outputs) {
 				if value.Equal(o.Stored.Outputs[output], s.Migrated.Inputs[input]) && value.Equal(o.Planned.Outputs[output], s.Program[input]) {
 					if label, _ := bridgestate.Version(o.Ruled.Outputs); label == 0 {

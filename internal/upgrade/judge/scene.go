@@ -21,8 +21,9 @@ type scene struct {
 	subjects []*subject
 	byURN    map[resource.URN]*subject
 	// entries has the stored resources that do not await deletion.
-	entries map[resource.URN]observed.Entry
-	shifts  shifts
+	entries   map[resource.URN]observed.Entry
+	shifts    shifts
+	isUpgrade bool
 }
 
 // A subject is one resource in the preview: the engine's gravest step, and its provider's word if there is one.
@@ -54,12 +55,13 @@ func newScene(seen observed.Stack) *scene {
 	}
 	for _, s := range sc.subjects {
 		s.stored = sc.entries[cmp.Or(s.OldState.URN, s.urn)]
-		s.part = &plan.Resource{URN: s.urn, StoredURN: s.stored.URN}
+		s.part = &plan.Resource{URN: s.urn, StoredURN: s.stored.URN, Position: seen.Preview.Positions[s.urn]}
 		if s.stored.URN == "" {
 			s.part.Presence = plan.Absent
 		}
 	}
 	sc.shifts = sc.findShifts()
+	sc.isUpgrade = sc.hasUpgrade()
 	return sc
 }
 
@@ -127,7 +129,9 @@ func Replays(seen observed.Stack) (after, before bool) {
 	mayBlock := isTroubled && len(sc.shifts.movedIDs) > 0 || len(seen.Others) > 0
 	before = mayBlock || len(sc.shifts.all) > 0 && slices.ContainsFunc(sc.subjects, sc.componentDiffers)
 	isNew := func(s *subject) bool { return s.stored.URN == "" && !s.isProvider() }
-	return before && (isTroubled || slices.ContainsFunc(sc.subjects, isNew)), before
+	isDeleted := func(s *subject) bool { return s.Op == apitype.OpDelete && !s.isProvider() }
+	mayHideResources := slices.ContainsFunc(sc.subjects, isDeleted) && slices.ContainsFunc(sc.subjects, (*subject).isUpdated)
+	return mayHideResources || before && (isTroubled || slices.ContainsFunc(sc.subjects, isNew)), before
 }
 
 // after is what the program gives on migrated state. With no real change, the first preview has shown that.

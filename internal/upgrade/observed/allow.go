@@ -13,7 +13,7 @@ type Allowance struct {
 	urns map[resource.URN]bool
 	// names also match a resource that the program gives another type or parent.
 	names map[string]bool
-	// Unmatched has the names that no resource has.
+	// Unmatched has the names that no stored resource has. A new one may.
 	Unmatched []string
 }
 
@@ -37,6 +37,7 @@ func Allow(names []string, stored []Entry) (Allowance, error) {
 			return a, fmt.Errorf("--allow %q is ambiguous; give one of these URNs: %s", name, strings.Join(found, ", "))
 		case len(found) == 0:
 			a.Unmatched = append(a.Unmatched, name)
+			a.names[name] = true
 		default:
 			a.names[name] = true
 		}

@@ -46,6 +46,10 @@ type Preview struct {
 	Outcomes  map[resource.URN]*Outcome
 	Providers map[resource.URN]*Provider
 	Registrations
+	// Objects has what a read has found for each new resource that was looked up.
+	Objects map[resource.URN]*Object
+	// Positions has the place in the source of each resource, where its language gives that.
+	Positions map[resource.URN]plan.Position
 	// MigratedByProgram has the resources for which the program has state migrations of its own.
 	MigratedByProgram map[resource.URN]bool
 	// Warnings are about providers that stateshim is not in front of.
@@ -74,6 +78,8 @@ type Outcome struct {
 	// Unchanged means that the provider finds nothing to do. Otherwise its diff may name paths.
 	Unchanged            bool
 	Differing, Replacing []string
+	// OutputOnly has the properties among those that no program can give.
+	OutputOnly []resource.PropertyKey
 
 	// Planned is the state to store, if Stale.
 	Planned migrate.State

@@ -46,7 +46,7 @@ func apply(state *export.Export, entry *export.Resource, r *Resource) (err error
 	case r.Presence == Unused:
 		state.Resources = slices.DeleteFunc(state.Resources, func(other *export.Resource) bool { return other == entry })
 		return nil
-	case r.Presence == Added:
+	case r.GetsEntry():
 		if entry, err = export.NewResource(apitype.ResourceV3{URN: r.URN, Type: r.URN.Type(), Custom: true}); err != nil {
 			return err
 		}

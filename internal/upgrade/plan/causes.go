@@ -29,6 +29,8 @@ type Updates struct {
 	Diff Diff
 	// ByUpgrade has the differences that the program has no part in.
 	ByUpgrade []repair.Difference
+	// Authors says who causes the difference in each property. It leaves out what only follows from another.
+	Authors map[resource.PropertyKey]replacement.Author
 }
 
 // A Diff is the paths that a provider's Diff names, and what it has compared.
@@ -49,6 +51,44 @@ type Renamed struct {
 	To resource.URN
 	// Entries would make the move. It is empty if that of a parent does.
 	Entries moves.Set
+}
+
+// Split is a delete whose object lives on in new resources.
+type Split struct {
+	cause
+	Into []resource.URN
+	// Entries would forget it.
+	Entries moves.Set
+}
+
+// Exists is a create whose object a read has found.
+type Exists struct {
+	cause
+	ID string
+	// Entries would adopt it.
+	Entries moves.Set
+}
+
+// NotAdopted is an entry of the move file that cannot adopt its resource. One of the last five fields says why, or
+// else there is no object.
+type NotAdopted struct {
+	cause
+	Entry, ID string
+
+	// Unusable is an input of the ID that has no plain value. Failure may quote secrets.
+	Unusable, Failure string
+	Replacing         []resource.PropertyKey
+	// ManagedBy has the object already, and Needs is a parent or a provider that does not exist yet.
+	ManagedBy, Needs resource.URN
+}
+
+// NotKnownYet is a resource that only seems to be replaced or deleted, since it waits for a real change to another.
+type NotKnownYet struct {
+	cause
+	// Input is unknown. It is empty if the whole resource is made only once a value is known.
+	Input resource.PropertyKey
+	// WaitsFor is empty if that resource cannot be told.
+	WaitsFor []resource.URN
 }
 
 // StillDeclared is a resource to forget that the program has.
@@ -74,6 +114,9 @@ type Replaced struct {
 	Diff Diff
 	// Source is set if an input changes because of another resource.
 	Source *InputSource
+	// OutputOnly is set if all that replaces it are outputs. Behind has the inputs that differ too.
+	OutputOnly bool
+	Behind     []resource.PropertyKey
 }
 
 // A Trigger is what makes the engine replace a resource.
@@ -100,7 +143,7 @@ const (
 type InputSource struct {
 	Input resource.PropertyKey
 	Of    resource.URN
-	// Output is the one that migrating changes. It is empty if the input is unknown, since that resource has a real change.
+	// Output is the one that migrating changes.
 	Output resource.PropertyKey
 	// Label is the schema version that would keep its upgraders from running, if its state has none.
 	Label int
@@ -194,6 +237,8 @@ type Edit struct {
 	Option string
 	// Old and New are paths. New is empty for [OldID].
 	Old, New string
+	// Value is the stored one, for [NoLongerGiven].
+	Value resource.PropertyValue
 }
 
 // An EditKind says where an edit is.

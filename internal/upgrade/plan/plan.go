@@ -58,6 +58,8 @@ const (
 	Absent
 	// Added is a provider's new entry.
 	Added
+	// Adopted is a new resource whose object exists. Its changes make up its entry.
+	Adopted
 	// Unused is a default provider that nothing needs any more.
 	Unused
 	// Forgotten leaves state by a move file.
@@ -72,6 +74,7 @@ type Resource struct {
 	WaitsAt  resource.URN
 	Presence Presence
 	Verdict  Verdict
+	Position Position
 	// Cause is nil if it is settled, or allowed for no reason.
 	Cause Cause
 	// BlockedBy is the resource that all its trouble comes from, if there is one.
@@ -93,6 +96,15 @@ type Resource struct {
 	// Edits are what its program should change.
 	Edits []Edit
 }
+
+// A Position is a place in the program's source. The file is relative to the project, and empty if it is not known.
+type Position struct {
+	File         string
+	Line, Column int
+}
+
+// GetsEntry reports whether the plan adds the resource to state.
+func (r *Resource) GetsEntry() bool { return r.Presence == Added || r.Presence == Adopted }
 
 // EntryURN is the URN of the resource's entry, once the plan is stored.
 func (r *Resource) EntryURN() resource.URN { return cmp.Or(r.WaitsAt, r.URN) }
@@ -119,6 +131,10 @@ const (
 	Provider                Field = "provider"
 	Inputs                  Field = "inputs"
 	Outputs                 Field = "outputs"
+	Protect                 Field = "protect"
+	RetainOnDelete          Field = "retainOnDelete"
+	DeletedWith             Field = "deletedWith"
+	Dependencies            Field = "dependencies"
 	AdditionalSecretOutputs Field = "additionalSecretOutputs"
 	PropertyDependencies    Field = "propertyDependencies"
 )

@@ -21,6 +21,7 @@ type result struct {
 	repair.Result
 	rulesFallShort bool
 	schemaVersion  int
+	outputOnly     []resource.PropertyKey
 }
 
 // outcomes makes plain data of the results, once the preview has shown each resource's options.
@@ -50,6 +51,7 @@ func (found *result) outcome() *observed.Outcome {
 	}
 	o.Migrated, o.Checked, o.Unchanged = found.Migrated, found.News, found.Unchanged()
 	o.Differing, o.Replacing = found.Diff.Differing, found.Diff.Replacing
+	o.OutputOnly = found.outputOnly
 
 	p := found.Plan
 	o.Planned, o.Stale = p.State, p.Stale || p.State.ID != found.Stored.ID

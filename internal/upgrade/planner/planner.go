@@ -83,7 +83,7 @@ func (p *Planner) Preview(ctx context.Context) (observed.Preview, error) {
 		r.noteProvider(urn, func(provider *observed.Provider) { provider.Inputs = masked })
 	}
 	return observed.Preview{
-		Digest: digest, Outcomes: r.outcomes(digest.Steps), Providers: r.providers,
+		Digest: digest, Outcomes: r.outcomes(digest.Steps), Providers: r.providers, Objects: r.objects, Positions: r.positions,
 		Registrations: r.registrations, MigratedByProgram: r.migratedByProgram, Warnings: r.warnings,
 	}, nil
 }

@@ -3,7 +3,9 @@ package planner
 import (
 	"context"
 	"maps"
+	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
+	"github.com/stateshim/stateshim/internal/upgrade/plan"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -29,6 +32,11 @@ type view struct {
 
 // plannedID is the view of the first preview. The engine takes new outputs from an Update, but keeps an old ID.
 func (r *run) plannedID(urn resource.URN, storedID string) migrate.State {
+	var object *observed.Object
+	r.locked(func() { object = r.objects[urn] })
+	if object != nil {
+		return migrate.State{ID: object.State.ID}
+	}
 	if found := r.result(urn); found != nil && found.Err == nil && storedID == string(found.Stored.ID) {
 		return migrate.State{ID: found.Plan.State.ID}
 	}
@@ -55,6 +63,7 @@ func (v view) show(urn resource.URN, id *string, outputs **structpb.Struct, secr
 
 // started sees a program's config and environment. Pulumi hides secret config in all that it prints, and so must a report.
 func (r *run) started(req *pulumirpc.RunRequest, variables []string) {
+	r.locked(func() { r.root = req.GetInfo().GetRootDirectory() })
 	config := resource.PropertyMap{}
 	for _, key := range req.GetConfigSecretKeys() {
 		config[resource.PropertyKey(key)] = resource.MakeSecret(resource.NewProperty(req.GetConfig()[key]))
@@ -87,6 +96,7 @@ func (r *run) registered(req *pulumirpc.RegisterResourceRequest, resp *pulumirpc
 	r.locked(func() {
 		_, isNoted = r.registrations.Inputs[urn]
 		r.secretOutputs[urn] = req.GetAdditionalSecretOutputs()
+		r.positions[urn] = positionOf(req.GetSourcePosition(), r.root)
 		if rpc.Has(req, stateMigrationsField) || r.migratedByProgram[resource.URN(req.GetParent())] {
 			r.migratedByProgram[urn] = true
 		}
@@ -95,6 +105,19 @@ func (r *run) registered(req *pulumirpc.RegisterResourceRequest, resp *pulumirpc
 		r.noteInputs(urn, req.GetObject())
 	}
 	r.view.show(urn, &resp.Id, &resp.Object, req.GetAdditionalSecretOutputs())
+}
+
+// positionOf is the zero value where the language gives none.
+func positionOf(source *pulumirpc.SourcePosition, root string) plan.Position {
+	address, err := url.Parse(source.GetUri())
+	if err != nil || address.Path == "" {
+		return plan.Position{}
+	}
+	file := filepath.FromSlash(address.Path)
+	if relative, err := filepath.Rel(root, file); err == nil {
+		file = relative
+	}
+	return plan.Position{File: filepath.ToSlash(file), Line: int(source.GetLine()), Column: int(source.GetColumn())}
 }
 
 func (r *run) noteInputs(urn resource.URN, given *structpb.Struct) {

@@ -3,9 +3,11 @@ package planner
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/emptypb"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/upgrade/repair"
+	"github.com/stateshim/stateshim/internal/value"
 )
 
 // A provider is the planner in front of one provider process. It tries each resource's migration, and answers as if
@@ -99,8 +102,22 @@ func (p *provider) migrate(ctx context.Context, proposal migrator.Proposal) *res
 		p.Migrator.Accept(found.Plan)
 		found.rulesFallShort = p.run.SavesRules && !found.RulesSuffice()
 		found.schemaVersion, _ = found.Migration.SchemaVersion(ctx)
+		found.outputOnly = outputOnly(p.spec(), found.Type, value.Roots(found.Diff.Differing))
 	}
 	return found
+}
+
+// outputOnly picks the properties that a schema has only as outputs.
+func outputOnly(spec *schema.PackageSpec, token tokens.Type, keys []resource.PropertyKey) []resource.PropertyKey {
+	if spec == nil {
+		return nil
+	}
+	r := spec.Resources[string(token)]
+	return slices.DeleteFunc(keys, func(key resource.PropertyKey) bool {
+		_, isInput := r.InputProperties[string(key)]
+		_, isOutput := r.Properties[string(key)]
+		return isInput || !isOutput
+	})
 }
 
 func (p *provider) subjectOf(proposal migrator.Proposal) repair.Subject {
@@ -132,10 +149,17 @@ func (p *provider) Update(ctx context.Context, req *pulumirpc.UpdateRequest) (*p
 	return &pulumirpc.UpdateResponse{Properties: outputs}, err
 }
 
-// Create is only ever previewed.
+// Create is only ever previewed. For a resource that is to be adopted it hands the program the object.
 func (p *provider) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
 	if !req.GetPreview() {
 		return nil, errOnlyPreviews
+	}
+	if object := p.objectFor(ctx, req); object != nil {
+		p.run.locked(func() { p.run.objects[resource.URN(req.GetUrn())] = object })
+		if object.State.ID != "" && !object.Changes {
+			outputs, err := rpc.Encode(object.State.Outputs)
+			return &pulumirpc.CreateResponse{Id: string(object.State.ID), Properties: outputs}, err
+		}
 	}
 	resp, err := p.Layer.Create(ctx, req)
 	if err != nil && p.run.result(resource.URN(req.GetUrn())) != nil { // a replacement, whose inputs Check may have rejected

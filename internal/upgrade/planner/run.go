@@ -9,6 +9,7 @@ import (
 	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
+	"github.com/stateshim/stateshim/internal/upgrade/plan"
 )
 
 // A run is the planner's part in one Pulumi command.
@@ -28,12 +29,17 @@ type run struct {
 	secretOutputs map[resource.URN][]string
 	warnings      []string
 
+	objects map[resource.URN]*observed.Object
+	// root is the project's folder, to which the positions are relative.
+	root              string
+	positions         map[resource.URN]plan.Position
 	migratedByProgram map[resource.URN]bool
 }
 
 func (p *Planner) newRun() *run {
 	r := &run{
 		Planner: p, rules: p.Rules, moves: p.Moves, origins: newOrigins(p.Stored, p.Shared),
+		objects: map[resource.URN]*observed.Object{}, positions: map[resource.URN]plan.Position{},
 		migratedByProgram: map[resource.URN]bool{},
 		checks:            map[resource.URN]*layer.HeldCheck{}, results: map[resource.URN]*result{},
 		providers: map[resource.URN]*observed.Provider{}, secretOutputs: map[resource.URN][]string{},

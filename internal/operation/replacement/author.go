@@ -1,0 +1,70 @@
+package replacement
+
+import (
+	"crypto/sha1"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/internal/value"
+)
+
+// An Author is who causes a difference in a diff.
+type Author int
+
+// The authors.
+const (
+	// Program has changed the input.
+	Program Author = iota
+	// Provider means that neither the program nor the object has changed.
+	Provider
+	// Drift means that state had another value than the program gave, before this run.
+	Drift
+	// Unknown means that the input is not known in a preview.
+	Unknown
+)
+
+// AuthorOf says who causes the difference at a path.
+func (s Sides) AuthorOf(path resource.PropertyPath) Author {
+	gave, gives := value.Get(s.Inputs, path), value.Get(s.Program, path)
+	switch {
+	case gives.ContainsUnknowns() || value.IsUnknown(s.Program[rootOf(path)]):
+		return Unknown
+	case !value.Equal(gave, gives) && (!value.IsNull(gives) || !value.Equal(gave, value.Get(s.News, path))):
+		return Program
+	}
+	has := value.Get(s.Outputs, path)
+	if !value.IsNull(gave) && value.TypeOf(has) == value.TypeOf(plainOf(gave)) && differs(gave, has) && !isHashOf(has, gave) {
+		return Drift
+	}
+	return Provider
+}
+
+func rootOf(path resource.PropertyPath) resource.PropertyKey {
+	root, _ := path[0].(string)
+	return resource.PropertyKey(root)
+}
+
+func plainOf(v resource.PropertyValue) resource.PropertyValue {
+	v, _ = value.Unwrap(v)
+	return v
+}
+
+// differs leaves out what only an output has, since a provider fills in much of a block.
+func differs(input, output resource.PropertyValue) bool {
+	return len(value.VisiblyChangedKeys(resource.PropertyMap{"v": output}, resource.PropertyMap{"v": input})) > 0
+}
+
+// isHashOf matches what an SDKv2 provider stores in place of a long or secret text.
+func isHashOf(output, input resource.PropertyValue) bool {
+	hash, _ := plainOf(output).V.(string)
+	text, _ := plainOf(input).V.(string)
+	for _, form := range []string{text, strings.TrimSpace(text)} {
+		if hash == fmt.Sprintf("%x", sha1.Sum([]byte(form))) || hash == fmt.Sprintf("%x", sha256.Sum256([]byte(form))) {
+			return true
+		}
+	}
+	return false
+}

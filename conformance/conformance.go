@@ -16,9 +16,9 @@
 //	current-untouched     the rules leave alone what the new provider writes
 //	references            an input that holds a changed ID works with both its forms
 //
-// A failure gives the path and the smallest state that shows it. It gives a rule only if that also fixes a second
-// state. What the provider does without the shim too, and for a cause other than the upgrade, is a note: it is logged,
-// and fails nothing. [Provider.Accepting] makes a known failure a note.
+// A failure gives the path and the smallest state that shows it. It may suggest rules, which are tried on that
+// state only. What the provider does without the shim too, and for a cause other than the upgrade, is a note: it is
+// logged, and fails nothing. [Provider.Accepting] makes a known failure a note.
 package conformance
 
 import (
@@ -105,7 +105,7 @@ type Generator struct {
 }
 
 // Generated makes up states that fit the old version's Pulumi schema. A made-up value may be one that
-// the provider never accepted, so a fault that the bare provider shares counts only if the upgrade
+// the provider never accepted, so a fault that the bare provider shares is a note, unless the upgrade
 // explains it.
 func Generated(oldSchema []byte, g Generator) Source {
 	return Source{checks.Generated(oldSchema, checks.Generator(g))}

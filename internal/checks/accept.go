@@ -36,27 +36,25 @@ func (a Acceptance) validate() error {
 	return nil
 }
 
-const acceptedExcuse = "accepted: "
-
-func (f *Finding) isAccepted() bool { return strings.HasPrefix(f.Excuse, acceptedExcuse) }
-
-func (a Acceptance) covers(t *trial, f *Finding) bool {
+func (a Acceptance) covers(t target, f Finding) bool {
 	isOfType := a.Type == t.urn.Type() || a.Type == t.stored.URN.Type()
 	return isOfType && a.Check == f.Check && (a.Path == "" || a.Path == f.Path)
 }
 
-func (t *trial) isKnown(f *Finding) bool {
-	return slices.ContainsFunc(t.accepted, func(a Acceptance) bool { return a.covers(t, f) })
+func isKnown(t target, f Finding) bool {
+	return slices.ContainsFunc(t.kit.accepted, func(a Acceptance) bool { return a.covers(t, f) })
 }
 
-// accept excuses the failures that are known, and returns the acceptances that it used.
-func (t *trial) accept() (used []Acceptance) {
-	for _, f := range t.failures() {
-		for _, a := range t.accepted {
-			if a.covers(t, f) {
-				f.Excuse, used = acceptedExcuse+a.Reason, append(used, a)
+// accept makes notes of the failures that are known, and returns the acceptances that it used.
+func accept(t trial) (_ trial, used []Acceptance) {
+	t.findings = t.findings.editFailures(func(f Finding) Finding {
+		for _, a := range t.kit.accepted {
+			if a.covers(t.target, f) {
+				f.acceptedFor = a.Reason
+				used = append(used, a)
 			}
 		}
-	}
-	return used
+		return f
+	})
+	return t, used
 }

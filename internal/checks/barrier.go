@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 )
 
@@ -16,8 +17,10 @@ import (
 type barrier struct {
 	pulumirpc.ResourceProviderServer
 	acceptsSecrets bool
-	// acceptsAllInputs has Check return the inputs that the provider rejects.
+	// acceptsAllInputs has Check return the inputs that the provider rejects, so that a Diff can follow. overruled has
+	// the failures of the last Check.
 	acceptsAllInputs bool
+	overruled        []*pulumirpc.CheckFailure
 	// panicked is set once the provider has.
 	panicked error
 	// stopped lists the calls that would have reached the cloud.
@@ -41,10 +44,15 @@ func (b *barrier) Configure(context.Context, *pulumirpc.ConfigureRequest) (*pulu
 
 func (b *barrier) Check(ctx context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	resp, err := recovering(ctx, req, b.ResourceProviderServer.Check)
-	if b.acceptsAllInputs && len(resp.GetFailures()) > 0 {
-		return &pulumirpc.CheckResponse{Inputs: req.GetNews()}, nil
+	err = b.notePanic(err)
+	if !b.acceptsAllInputs {
+		return resp, err
 	}
-	return resp, b.notePanic(err)
+	b.overruled = failuresOf(resp, err)
+	if len(b.overruled) == 0 {
+		return resp, nil
+	}
+	return &pulumirpc.CheckResponse{Inputs: encode(filled(decode(req.GetNews()), decode(resp.GetInputs())))}, nil
 }
 
 func (b *barrier) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
@@ -78,12 +86,12 @@ func (b *barrier) notePanic(err error) error {
 }
 
 // recovering makes a provider's panic an error, and not the end of the test binary.
-func recovering[Req, Resp any](
+func recovering[Req, Resp proto.Message](
 	ctx context.Context, req Req, call func(context.Context, Req) (Resp, error),
 ) (resp Resp, err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w in %s: %v", errPanic, panicking(), cause)
+		if thrown := recover(); thrown != nil {
+			err = fmt.Errorf("%w in %s: %v", errPanic, panicking(), thrown)
 		}
 	}()
 	return call(ctx, req)
@@ -92,12 +100,14 @@ func recovering[Req, Resp any](
 // panicking names the function whose panic is being recovered. A deferred function may have passed it on.
 func panicking() (name string) {
 	callers := make([]uintptr, 256)
-	frames, isNext := runtime.CallersFrames(callers[:runtime.Callers(0, callers)]), false
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	isNext := false
 	for frame, more := frames.Next(); more; frame, more = frames.Next() {
 		if frame.Function == "runtime.gopanic" {
 			isNext = true
 		} else if isNext && !strings.HasPrefix(frame.Function, "runtime.") {
-			name, isNext = path.Base(frame.Function), false
+			name = path.Base(frame.Function)
+			isNext = false
 		}
 	}
 	return name

@@ -10,6 +10,34 @@ import (
 	"github.com/stateshim/stateshim/internal/value"
 )
 
+// blameClock tries the state with later dates. If that clears a symptom, it returns that trial, so that an expiry
+// hides no other failure.
+func blameClock(t trial) trial {
+	renewed, hasPastDates := t.stored.renewed(time.Now())
+	if !hasPastDates {
+		return t
+	}
+	// The old version ran no upgrader on this state, so one that fails on a past date is the upgrade's fault.
+	if _, err := migrated(t.target, t.kit.newProcess()); err != nil {
+		return t
+	}
+	later := compareWithBare(try(t.with(renewed)))
+	blamed := t.findings.blaming(byClock, func(f Finding) bool { return !later.findings.has(f) && later.clears(f) })
+	expired := blamed.where(func(f Finding) bool { return f.cause == byClock })
+	if len(expired) == 0 {
+		return t
+	}
+	// Check has seen the real dates, so what it says only to the later ones is no fault.
+	later.findings = later.findings.where(func(f Finding) bool { return f.Check != InputsAccepted || t.findings.has(f) })
+	for _, f := range t.findings {
+		if !f.isShared && !later.findings.has(f) { // the shim causes it, and only with the real dates
+			f.Smallest = t.stored.State
+			later = later.finding(f)
+		}
+	}
+	return later.finding(expired...)
+}
+
 var date = regexp.MustCompile(`^((?:19|2\d)\d\d)(-\d\d-\d\d([T ]\d\d:\d\d.*)?)$`)
 
 // renewed moves all dates by the same number of years, so that each is over a year away, and keeps their format. A

@@ -37,7 +37,7 @@ func (g Generator) validate(old *schema.PackageSpec, k *Kit) error {
 	for _, token := range slices.Sorted(maps.Keys(g.SchemaVersions)) {
 		_, isOld := old.Resources[string(token)]
 		if _, isNew := k.spec.Resources[string(token)]; !isOld && !isNew {
-			k.warn("SchemaVersions has %s, which neither schema has; use the Pulumi type token", token)
+			k.warn(fmt.Sprintf("SchemaVersions has %s, which neither schema has; use the Pulumi type token", token))
 		}
 	}
 	return nil
@@ -55,41 +55,46 @@ func Generated(oldSchema []byte, options Generator) Source {
 		}
 		stack := Stack{Name: "generated"}
 		for _, name := range slices.Sorted(maps.Keys(old.Resources)) {
-			token, res := tokens.Type(name), old.Resources[name]
-			if res.IsComponent || res.IsOverlay || k.typeNow(token) == "" {
-				continue
-			}
-			version, given := options.SchemaVersions[token]
-			if !given {
-				version = k.schemaVersion(k.typeNow(token))
-			}
-			g := newGenerator(old, options.Seed, name)
-			g.flags = textFlags(k.rules.Lookup(k.typeNow(token)).Rules)
-			for i := range cmp.Or(options.PerType, 3) {
-				g.sparse, g.minimal = i > 0, i == 1
-				state := g.state(res, version)
-				if k.settings.Upgrader == nil {
-					delete(state.Outputs, bridgestate.MetaKey)
-					delete(state.Outputs, bridgestate.IDKey)
-				}
-				before := value.Clone(state.Inputs) // Adjust may change them in place
-				if options.Adjust != nil {
-					options.Adjust(token, &state)
-				}
-				urn := resource.NewURN("test", "generated", "", token, fmt.Sprintf("%s-%d", token.Name(), i+1))
-				stack.Resources = append(stack.Resources, Stored{
-					URN: urn, State: state, madeFrom: &typeSchema{old, res}, isComplete: !g.sparse,
-					adjusted: value.ChangedKeys(before, state.Inputs), unadjusted: before,
-				})
+			token := tokens.Type(name)
+			res := old.Resources[name]
+			if !res.IsComponent && !res.IsOverlay && k.typeNow(token) != "" {
+				stack.Resources = append(stack.Resources, generateStates(k, options, token, typeSchema{old, res})...)
 			}
 		}
 		return []Stack{stack}, nil
 	}
 }
 
+// generateStates makes up those of one type.
+func generateStates(k *Kit, options Generator, token tokens.Type, old typeSchema) (all []Stored) {
+	version, given := options.SchemaVersions[token]
+	if !given {
+		version = k.schemaVersion(k.typeNow(token))
+	}
+	g := newGenerator(old.spec, options.Seed, string(token))
+	g.flags = textFlags(k.rules.Lookup(k.typeNow(token)).Rules)
+	for i := range cmp.Or(options.PerType, 3) {
+		g.sparse = i > 0
+		g.minimal = i == 1
+		state := g.state(old.ResourceSpec, version)
+		if k.settings.Upgrader == nil {
+			delete(state.Outputs, bridgestate.MetaKey)
+			delete(state.Outputs, bridgestate.IDKey)
+		}
+		made := &origin{schema: old, isComplete: i == 0, madeUp: value.Clone(state.Inputs)}
+		if options.Adjust != nil {
+			options.Adjust(token, &state)
+		}
+		urn := resource.NewURN("test", "generated", "", token, fmt.Sprintf("%s-%d", token.Name(), i+1))
+		all = append(all, Stored{URN: urn, State: state, origin: made})
+		made.allInputs = all[0].Inputs
+	}
+	return all
+}
+
 // textFlags lists the names under which the rules expect a string that says true or false.
-func textFlags(rules rule.Chain) (names []any) {
-	last := func(path rule.Path) any { return path[len(path)-1] }
+func textFlags(rules rule.Chain) (names []string) {
+	last := func(path rule.Path) string { return fmt.Sprint(path[len(path)-1]) }
 	for _, r := range slices.Backward(rules) {
 		if r.Kind == rule.Convert && r.Type == "bool" || r.Kind == rule.Rename && slices.Contains(names, last(r.To)) {
 			names = append(names, last(r.Path))
@@ -107,7 +112,7 @@ type generator struct {
 	// current leaves out deprecated properties, which is what kept names are.
 	current bool
 	// flags is the result of textFlags.
-	flags []any
+	flags []string
 }
 
 // newGenerator mixes a name into the seed, so that adding a type changes no other type's states.
@@ -150,7 +155,8 @@ func (g *generator) object(
 	const deepestOptional, deepest = 4, 12
 	m := resource.PropertyMap{}
 	for i, name := range slices.Sorted(maps.Keys(properties)) {
-		property, optional := properties[name], !slices.Contains(required, name)
+		property := properties[name]
+		optional := !slices.Contains(required, name)
 		// Providers seldom store an empty block, and many fail on one.
 		isLastChance := depth > 0 && len(m) == 0 && i == len(properties)-1
 		isSkipped := !isLastChance && (g.minimal || g.sparse && g.IntN(2) == 0)
@@ -194,7 +200,7 @@ func (g *generator) value(name string, t schema.TypeSpec, depth int) resource.Pr
 	case t.Type == "object":
 		element := cmp.Or(t.AdditionalProperties, &schema.TypeSpec{Type: "string"})
 		return resource.NewProperty(resource.PropertyMap{"someKey": g.value(name, *element, depth)})
-	case slices.Contains(g.flags, any(name)):
+	case slices.Contains(g.flags, name):
 		return resource.NewProperty(strconv.FormatBool(g.IntN(2) == 0))
 	case strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "Ids"):
 		return resource.NewProperty(g.uuid())

@@ -13,13 +13,10 @@ import (
 	pfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/stateshim/stateshim/internal/layer"
-	"github.com/stateshim/stateshim/internal/operation"
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/rule/ruleset"
@@ -79,8 +76,14 @@ type Kit struct {
 }
 
 // warn notes a part of the set-up that has no effect.
-func (k *Kit) warn(format string, args ...any) {
-	k.warnings = append(k.warnings, fmt.Sprintf(format, args...))
+func (k *Kit) warn(warning string) { k.warnings = append(k.warnings, warning) }
+
+// configureAdvice is empty if the provider is configured.
+func (k *Kit) configureAdvice() string {
+	if k.config != nil {
+		return ""
+	}
+	return "the provider is not configured; if it needs that, give it an offline config with Provider.Configured"
 }
 
 func newKit(ctx context.Context, subject Subject) (*Kit, error) {
@@ -148,7 +151,8 @@ func (k *Kit) configure() error {
 }
 
 func (k *Kit) useOptions(opts []shim.Option) (err error) {
-	k.opts, k.settings = opts, settings.Settings{}
+	k.opts = opts
+	k.settings = settings.Settings{}
 	for _, opt := range opts {
 		if opt == nil {
 			return errors.New("an option is nil")
@@ -189,39 +193,4 @@ func (k *Kit) typeNow(stored tokens.Type) tokens.Type {
 		return token
 	}
 	return k.aliased[stored]
-}
-
-// A process is one run of the shimmed provider. All its processes share one bare provider.
-type process struct {
-	pulumirpc.ResourceProviderServer
-	layer   *layer.Layer
-	barrier *barrier
-	events  []operation.Event
-}
-
-func (k *Kit) newProcess() *process {
-	p := &process{barrier: k.newBarrier()}
-	// newKit has made a shim from these settings, and the barrier's Configure cannot fail.
-	p.ResourceProviderServer, _ = shim.Wrap(p.barrier, func(s *settings.Settings) {
-		*s = k.settings
-		// The guard has no part in this: nothing is deleted.
-		s.InPlaceOfGuard = func(layer *layer.Layer) pulumirpc.ResourceProviderServer {
-			p.layer = layer
-			return layer
-		}
-		s.Observe = func(_ resource.URN, event operation.Event) { p.events = append(p.events, event) }
-		s.Log = func(diag.Severity, resource.URN, string) {}
-	})
-	_, _ = p.Configure(k.ctx, &pulumirpc.ConfigureRequest{AcceptSecrets: true})
-	return p
-}
-
-// firstEvent finds an event of one kind.
-func firstEvent[E operation.Event](p *process) (event E, found bool) {
-	for _, each := range p.events {
-		if event, found = each.(E); found {
-			break
-		}
-	}
-	return event, found
 }

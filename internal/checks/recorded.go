@@ -111,12 +111,15 @@ func parseCalls(name string, text []byte) ([]apitype.ResourceV3, error) {
 			continue
 		}
 		r := apitype.ResourceV3{URN: req.URN, Custom: true, Outputs: resp.Properties}
-		r.ID, r.Inputs = resp.ID, req.Properties
+		r.ID = resp.ID
+		r.Inputs = req.Properties
 		if req.News != nil {
-			r.ID, r.Inputs = req.ID, req.News
+			r.ID = req.ID
+			r.Inputs = req.News
 		}
 		if _, seen := index[r.URN]; !seen {
-			index[r.URN], resources = len(resources), append(resources, r)
+			index[r.URN] = len(resources)
+			resources = append(resources, r)
 		}
 		resources[index[r.URN]] = r
 	}
@@ -142,7 +145,7 @@ func (k *Kit) readStack(name, path string, parse func(string, []byte) ([]apitype
 		if err := errors.Join(inputsErr, outputsErr); err != nil {
 			return Stack{}, fmt.Errorf("%s: %s: %w", path, r.URN, err)
 		}
-		stack.Resources = append(stack.Resources, k.withStandIns(stored))
+		stack.Resources = append(stack.Resources, withStandIns(k, stored))
 	}
 	return stack, err
 }

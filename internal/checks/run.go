@@ -1,8 +1,8 @@
 // Package checks tests a provider upgrade against the shim's promises. Package conformance turns its
 // report into subtests.
 //
-// A trial plays the engine for one resource (trial.go). The bare provider then tells its failures from its
-// notes (baseline.go), and the failures get advice (advice.go).
+// To follow the main path, read [examine], then [judge] and [try]. A trial plays the engine for one resource. Judging
+// tells its failures from its notes, and the failures then get advice.
 package checks
 
 import (
@@ -11,8 +11,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 )
 
 // A Stack is resources that may refer to each other.
@@ -39,59 +37,50 @@ func Run(ctx context.Context, subject Subject, sources ...Source) (Report, error
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Unmatched: slices.Clone(subject.Accepted), Untested: kit.typesToTest(), Warnings: kit.warnings}
-	var unanswered []*trial
-	answered := map[tokens.Type]bool{}
+	var trials []trial
+	report := Report{Unmatched: slices.Clone(subject.Accepted), Warnings: kit.warnings}
 	for _, stack := range stacks {
-		moved := kit.movedIDs(stack)
+		moved := movedIDs(kit, stack)
 		for _, stored := range stack.Resources {
-			t, findings, used := kit.examine(stored, moved)
-			if f := t.finding(Migrates); f != nil && f.Excuse != "" && !f.isAccepted() {
-				unanswered = append(unanswered, t)
-			} else {
-				answered[t.urn.Type()] = true
-			}
+			t, used := examine(newTarget(kit, stored, moved))
+			trials = append(trials, t)
+			report.Resources = append(report.Resources, resultOf(stack, t))
 			report.Unmatched = slices.DeleteFunc(report.Unmatched, func(a Acceptance) bool {
 				return slices.Contains(used, a)
 			})
-			report.Resources = append(report.Resources, t.report(stack.Name, findings))
-			t.markTested(report.Untested)
 		}
 	}
-	if len(unanswered) == len(report.Resources) {
-		f := unanswered[0].finding(Migrates)
+	if !slices.ContainsFunc(trials, isAnswered) {
+		f := trials[0].findings.of(Migrates)[0]
 		return Report{}, fmt.Errorf("the provider fails on every state, so nothing was checked: %s\n%s",
-			f.Problem, strings.TrimSpace(f.Excuse+"\n"+kit.configureAdvice()))
+			f.Problem, strings.TrimSpace(f.whyNote()+"\n"+kit.configureAdvice()))
 	}
-	for _, t := range unanswered {
-		if token := t.urn.Type(); !answered[token] && !slices.Contains(report.Unanswered, token) {
-			report.Unanswered = append(report.Unanswered, token)
-		}
-	}
+	report.Untested = untestedTypes(kit, trials)
+	report.Unanswered = unansweredTypes(trials)
 	return report, nil
 }
 
-// examine does all the work on one resource. It returns the last trial, the findings of all, and the acceptances
-// that they needed.
-func (k *Kit) examine(stored Stored, moved []movedID) (t *trial, findings []*Finding, used []Acceptance) {
-	finish := func(t *trial) []*Finding {
-		t.redact()
-		used = append(used, t.accept()...)
-		t.advise()
-		for _, f := range t.failures() {
-			if f.Smallest.Outputs == nil && (f.Rule != "" || !slices.ContainsFunc(findings, f.is)) {
-				f.Smallest = t.smallest(f)
-			}
+// examine does all the work on one resource. It also returns the acceptances that it used.
+func examine(of target) (trial, []Acceptance) {
+	t := judge(of)
+	t = redact(t.finding(checkReferences(t)...))
+	t, used := accept(t)
+	t = suggestRules(advise(t))
+	return withSmallestStates(t), used
+}
+
+func resultOf(stack Stack, t trial) Result {
+	result := Result{Name: stack.Name + "/" + t.stored.URN.Name(), Skipped: t.skipped}
+	for _, f := range t.findings {
+		f.Resource = t.urn
+		switch {
+		case f.isFailure():
+			result.Failures = append(result.Failures, &f)
+		case f.cause != byMadeUpValue || hasUpgrade(t.target): // else there was nothing to learn about an upgrade
+			result.Notes = append(result.Notes, &f)
 		}
-		return t.findings
 	}
-	t = k.judge(stored, moved)
-	t.checkReferences()
-	findings = finish(t)
-	if settled := t.settled(); settled != nil {
-		t, findings = settled, merge(findings, finish(settled))
-	}
-	return t, findings, used
+	return result
 }
 
 func (k *Kit) load(sources []Source) (all []Stack, err error) {
@@ -104,7 +93,7 @@ func (k *Kit) load(sources []Source) (all []Stack, err error) {
 			return nil, err
 		}
 		if !hasResources(stacks) {
-			k.warn("source %d has no resource of package %s", i+1, k.spec.Name)
+			k.warn(fmt.Sprintf("source %d has no resource of package %s", i+1, k.spec.Name))
 		}
 		all = append(all, stacks...)
 	}
@@ -116,46 +105,4 @@ func (k *Kit) load(sources []Source) (all []Stack, err error) {
 
 func hasResources(stacks []Stack) bool {
 	return slices.ContainsFunc(stacks, func(s Stack) bool { return len(s.Resources) > 0 })
-}
-
-const hasUpgraders, hasRules = "upgraders", "rules"
-
-func (k *Kit) typesToTest() map[tokens.Type][]string {
-	all := map[tokens.Type][]string{}
-	for name := range k.spec.Resources {
-		token := tokens.Type(name)
-		if k.schemaVersion(token) > 0 {
-			all[token] = append(all[token], hasUpgraders)
-		}
-		if len(k.rules.Lookup(token).Rules) > 0 {
-			all[token] = append(all[token], hasRules)
-		}
-	}
-	return all
-}
-
-func (t *trial) markTested(untested map[tokens.Type][]string) {
-	if f := t.finding(Migrates); t.skipped[Migrates] != "" && (f == nil || f.Excuse != "") {
-		return
-	}
-	token := t.urn.Type()
-	untested[token] = slices.DeleteFunc(untested[token], func(what string) bool {
-		return what == hasRules || t.isBehind()
-	})
-	if len(untested[token]) == 0 {
-		delete(untested, token)
-	}
-}
-
-func (t *trial) report(stack string, findings []*Finding) Result {
-	result := Result{Name: stack + "/" + t.stored.URN.Name(), Skipped: t.skipped}
-	for _, f := range findings {
-		switch {
-		case f.Excuse == "":
-			result.Failures = append(result.Failures, f)
-		case f.Excuse != madeUpExcuse || t.hasUpgrade(): // else there was nothing to learn about an upgrade
-			result.Notes = append(result.Notes, f)
-		}
-	}
-	return result
 }

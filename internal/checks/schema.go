@@ -50,16 +50,6 @@ func (s typeSchema) outputMisfits(outputs resource.PropertyMap) []pschema.Misfit
 	return pschema.Misfits(s.spec, s.Properties, outputs, false)
 }
 
-// requiredBeside lists the required names of the input object that has the last step of a path.
-func (s typeSchema) requiredBeside(path rule.Path) []string {
-	if len(path) == 1 {
-		return s.RequiredInputs
-	}
-	parent, _ := s.property(path[:len(path)-1])
-	_, object, _ := pschema.Referenced(s.spec, parent.TypeSpec)
-	return object.Required
-}
-
 // describe gives the type and the default of the property at a path; it is empty if there is none.
 func (s typeSchema) describe(path rule.Path) string {
 	property, found := s.property(path)

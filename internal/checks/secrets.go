@@ -2,6 +2,7 @@ package checks
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -11,7 +12,8 @@ import (
 	"github.com/stateshim/stateshim/migrate"
 )
 
-func (t *trial) checkSecrets() {
+// checkSecrets looks for a stored secret in plain text: in the result, in a log line or in an error.
+func checkSecrets(t trial) (found findings) {
 	// What is also stored in plain text, or is very short, shows up by chance.
 	const shortest = 6
 	hidden := secrets.Of(t.stored.Inputs, t.stored.Outputs).Values()
@@ -33,34 +35,35 @@ func (t *trial) checkSecrets() {
 	}
 	exposed(t.stored.State, func(_, secret string) { delete(hidden, secret) })
 	exposed(t.result, func(path, _ string) {
-		t.find(Finding{
+		found = found.with(Finding{
 			Check: SecretsStay, Path: path, Problem: "a secret is stored here in plain text",
 			Advice: "look for a hook or callback that copies the value, and mark its target sensitive",
 		})
 	})
 	var messages []string
-	for _, event := range t.run.events {
+	for _, event := range t.events {
 		messages = append(messages, event.Message())
 	}
-	for _, f := range t.failures() {
+	for _, f := range t.findings.failures() {
 		messages = append(messages, f.Problem)
 	}
 	for _, message := range messages {
 		for secret := range hidden {
 			if strings.Contains(message, secret) {
-				t.find(Finding{
+				found = found.with(Finding{
 					Check: SecretsStay, Problem: "a secret is in this message: " + message,
 					Advice: "do not quote values in errors",
 				})
 			}
 		}
 	}
+	return found
 }
 
-// secrets has the values that are marked, or that the schema calls secret, here and in the resources that this one
+// secretsOf has the values that are marked, or that the schema calls secret, here and in the resources that this one
 // refers to.
-func (t *trial) secrets() secrets.Set {
-	hidden := secrets.Of(t.config)
+func secretsOf(t trial) secrets.Set {
+	hidden := secrets.Of(t.kit.config)
 	var fields []string
 	add := func(more secrets.Set) {
 		for secret, kind := range more {
@@ -71,8 +74,8 @@ func (t *trial) secrets() secrets.Set {
 		add(secrets.Of(t.schema.marked(m)))
 		fields = append(fields, t.schema.fieldNames(m)...)
 	}
-	for _, r := range t.references() {
-		add(secrets.Of(r.to.Inputs, r.to.Outputs))
+	for _, r := range referencesOf(t.target) {
+		add(secrets.Of(r.to.stored.Inputs, r.to.stored.Outputs))
 	}
 	// The keys of a secret map are secret, but not the names of a secret block's fields.
 	values := hidden.Values()
@@ -85,26 +88,30 @@ func (t *trial) secrets() secrets.Set {
 }
 
 // redact takes the secrets out of the findings. A path can hold one as the key of a map.
-func (t *trial) redact() {
+func redact(t trial) trial {
 	if len(t.findings) == 0 {
-		return
+		return t
 	}
-	hidden := t.secrets()
-	for _, f := range t.findings {
-		f.hidden, f.Problem = hidden, hidden.Redact(f.Problem)
+	hidden := secretsOf(t)
+	t.findings = slices.Clone(t.findings)
+	for i, f := range t.findings {
+		f.hidden = hidden
+		f.Problem = hidden.Redact(f.Problem)
 		if root := string(rootOf(f.Path)); strings.HasPrefix(f.Path, root) {
 			f.Path = root + hidden.Redact(f.Path[len(root):])
 		}
+		t.findings[i] = f
 	}
+	return t
 }
 
 // showsSecret reports whether a rule holds a secret of the state, or a value of the provider's config.
-func (t *trial) showsSecret(rules string) bool {
+func showsSecret(t trial, rules string) bool {
 	config := resource.PropertyMap{}
-	for key, v := range t.config {
+	for key, v := range t.kit.config {
 		config[key] = resource.MakeSecret(v)
 	}
-	hidden := t.secrets()
+	hidden := secretsOf(t)
 	maps.Copy(hidden, secrets.Of(config))
 	return hidden.Values().Redact(rules) != rules
 }

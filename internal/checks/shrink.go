@@ -12,8 +12,19 @@ import (
 	"github.com/stateshim/stateshim/migrate"
 )
 
+// withSmallestStates gives one to each failure that has none.
+func withSmallestStates(t trial) trial {
+	t.findings = t.findings.editFailures(func(f Finding) Finding {
+		if f.Smallest.Outputs == nil {
+			f.Smallest = smallest(t.target, f)
+		}
+		return f
+	})
+	return t
+}
+
 // smallest is the least of the stored state that shows a failure.
-func (t *trial) smallest(f *Finding) migrate.State {
+func smallest(t target, f Finding) migrate.State {
 	// Every change at a path has the same words, so there the value must stay, or the cause could be another.
 	root := rootOf(f.Path)
 	return shrink(t.stored, func(smaller Stored) bool {
@@ -22,15 +33,16 @@ func (t *trial) smallest(f *Finding) migrate.State {
 		if f.isChange() && !isKept {
 			return false
 		}
-		return slices.ContainsFunc(t.judge(smaller, t.moved).failures(), f.repeats)
+		return judge(t.with(smaller)).findings.failures().repeat(f)
 	}).State
 }
 
 // shrink removes from state, outermost first, whatever the fault shows without.
 func shrink(state Stored, shows func(Stored) bool) Stored {
 	attempts := 400 // each is a whole trial
-	try := func(smaller Stored) bool {
-		if attempts--; attempts < 0 || !shows(smaller) {
+	adopt := func(smaller Stored) bool {
+		attempts--
+		if attempts < 0 || !shows(smaller) {
 			return false
 		}
 		state = smaller
@@ -41,14 +53,14 @@ func shrink(state Stored, shows func(Stored) bool) Stored {
 		smaller.Inputs, smaller.Outputs = maps.Clone(state.Inputs), maps.Clone(state.Outputs)
 		delete(smaller.Inputs, key)
 		delete(smaller.Outputs, key)
-		try(smaller)
+		adopt(smaller)
 	}
 	var inside func(path rule.Path)
 	inside = func(path rule.Path) {
 		var kept []rule.Path
 		for _, step := range slices.Backward(stepsAt(state.State, path)) {
 			at := append(slices.Clip(path), step)
-			if !try(state.without(at)) {
+			if !adopt(state.without(at)) {
 				kept = append(kept, at)
 			}
 		}

@@ -16,12 +16,12 @@ const sealed = "REDACTED BY PROVIDERTEST"
 func isSealed(text string) bool { return text == sealed }
 
 // withStandIns replaces each sealed value, and keeps the real ones beside it. An output gets its input's value.
-func (k *Kit) withStandIns(s Stored) Stored {
-	t := k.newTrial(s, nil)
+func withStandIns(k *Kit, s Stored) Stored {
+	t := newTarget(k, s, nil)
 	_, hadDelta := s.Outputs[bridgestate.DeltaKey]
 	deltaHolds := len(value.Strings(resource.PropertyMap{"delta": s.Outputs[bridgestate.DeltaKey]}, isSealed)) == 0
-	s.Inputs, s.sealedInputs = t.unseal(s.Inputs, nil)
-	s.Outputs, s.sealedOutputs = t.unseal(s.Outputs, s.Inputs)
+	s.Inputs, s.sealedInputs = unseal(t, s.Inputs, nil)
+	s.Outputs, s.sealedOutputs = unseal(t, s.Outputs, s.Inputs)
 	for _, path := range s.sealedOutputs {
 		// A delta describes the items of a list or an object.
 		standIn, _ := value.Unwrap(value.Get(s.Outputs, path))
@@ -34,7 +34,7 @@ func (k *Kit) withStandIns(s Stored) Stored {
 }
 
 // unseal takes each stand-in from the same path in like, or else makes one up. It returns their paths, last first.
-func (t *trial) unseal(m, like resource.PropertyMap) (_ resource.PropertyMap, paths []rule.Path) {
+func unseal(t target, m, like resource.PropertyMap) (_ resource.PropertyMap, paths []rule.Path) {
 	for _, leaf := range slices.Backward(value.Strings(m, isSealed)) {
 		paths = append(paths, leaf.Path)
 	}
@@ -49,7 +49,7 @@ func (t *trial) unseal(m, like resource.PropertyMap) (_ resource.PropertyMap, pa
 				property, _ = t.schema.property(t.declaredRules().Move(path))
 			}
 			name, _ := path[len(path)-1].(string)
-			standIn = newGenerator(t.spec, 0, value.PathString(path)).value(name, property.TypeSpec, 0)
+			standIn = newGenerator(t.kit.spec, 0, value.PathString(path)).value(name, property.TypeSpec, 0)
 		}
 		if value.Get(m, path).IsSecret() {
 			return standIn
@@ -68,39 +68,35 @@ func withoutBookkeeping(v resource.PropertyValue) resource.PropertyValue {
 
 func (s Stored) standIns() []rule.Path { return slices.Concat(s.sealedInputs, s.sealedOutputs) }
 
-// excuseStandIns keeps the symptoms that do not come from one.
-func (t *trial) excuseStandIns() {
-	for _, f := range t.sharedSymptoms() {
-		if t.blamesStandIn(f) {
-			f.Excuse = standInExcuse
-		}
-	}
+func blameStandIns(t trial) trial {
+	t.findings = t.findings.blaming(byStandIn, func(f Finding) bool { return comesFromStandIn(t, f) })
+	return t
 }
 
-func (t *trial) blamesStandIn(f *Finding) bool {
+// comesFromStandIn holds for a symptom that is at one, goes away without them, or is an error that changes with them.
+func comesFromStandIn(t trial, f Finding) bool {
 	paths := t.stored.standIns()
 	if f.Check == InputsAccepted {
 		paths = t.stored.sealedInputs
 	}
-	if len(paths) == 0 || f.isChange() && t.losesOutput(rootOf(f.Path)) {
+	if len(paths) == 0 || f.isChange() && losesOutput(t, rootOf(f.Path)) {
 		return false
 	}
 	at := f.place()
 	if len(at) > 0 && slices.ContainsFunc(paths, func(path rule.Path) bool { return rule.Overlap(path, at) }) {
 		return true
 	}
-	without := t.try(t.stored.without(paths...), t.moved)
+	without := try(t.with(t.stored.without(paths...)))
 	if without.clears(f) || f.Check != Migrates {
 		return without.clears(f)
 	}
 	// A parser fails without the value too, but in other words. So does any code that needs the value to be there,
 	// and a blank one tells the two apart.
-	isReworded := func(control *trial) bool { return !slices.ContainsFunc(control.findings, f.repeats) }
-	return isReworded(without) && isReworded(t.try(t.stored.blanked(paths), t.moved))
+	return !without.findings.repeat(f) && !try(t.with(t.stored.blanked(paths))).findings.repeat(f)
 }
 
 // losesOutput reports whether an input has no output after the upgrade, though it had one. No value causes that.
-func (t *trial) losesOutput(key resource.PropertyKey) bool {
+func losesOutput(t trial, key resource.PropertyKey) bool {
 	for old := range t.stored.Inputs {
 		if rule.Root(t.declaredRules().Move(rule.Path{string(old)})) == key && !value.IsBlank(t.stored.Outputs[old]) {
 			return !value.IsBlank(t.program[key]) && value.IsBlank(t.result.Outputs[key])

@@ -20,18 +20,13 @@ type Stored struct {
 	dependencies map[resource.PropertyKey][]resource.URN
 	// sealedInputs and sealedOutputs are where a real state has stand-ins for secrets.
 	sealedInputs, sealedOutputs []rule.Path
-	// madeFrom is set for a generated state. The first of each type isComplete: it has every property.
-	madeFrom   *typeSchema
-	isComplete bool
-	// adjusted lists the properties of a generated state whose values the test has chosen, and unadjusted has the
-	// inputs from before that.
-	adjusted   []resource.PropertyKey
-	unadjusted resource.PropertyMap
+	// origin is nil for a real state.
+	origin *origin
 }
 
 // with gives an input another value, and the output too if that was the same.
-func (s Stored) with(path rule.Path, plain any) Stored {
-	v := resource.NewPropertyValue(plain)
+func (s Stored) with(path rule.Path, text string) Stored {
+	v := resource.NewProperty(text)
 	if value.Get(s.Inputs, path).IsSecret() {
 		v = resource.MakeSecret(v)
 	}
@@ -56,7 +51,8 @@ func (s Stored) without(paths ...rule.Path) Stored {
 
 // emptied keeps only the ID and the bridge's own keys.
 func (s Stored) emptied() Stored {
-	s.Inputs, s.Outputs = resource.PropertyMap{}, s.Outputs.Copy()
+	s.Inputs = resource.PropertyMap{}
+	s.Outputs = s.Outputs.Copy()
 	maps.DeleteFunc(s.Outputs, func(key resource.PropertyKey, _ resource.PropertyValue) bool {
 		return key != bridgestate.IDKey && !bridgestate.IsReserved(key)
 	})

@@ -38,38 +38,30 @@ func TestAdviceIsTheRepairThatUpgradeWouldMake(t *testing.T) {
 	require.Empty(t, failures(run(t, fixed, certificate("a.test"), certificate("b.test"))))
 }
 
-func TestARewriteThatFitsOnlyTheTestsOwnIDIsNotGiven(t *testing.T) {
-	for name, newID := range map[string]func(object) string{
-		"the ID gains a value from state": func(state object) string {
-			return fmt.Sprint("/groups/", state["tenant"], "/", state["id"])
-		},
-		"the ID loses the old one": func(state object) string { return fmt.Sprint("/groups/", state["tenant"]) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			next := directory{"Group": group(newID), "Secret": {Schema: attributes{"holder": matching("/groups/.*")}}}
-			secret := stored("Secret", "s1", `{'holder': '`+adminsID+`'}`, `{}`)
-			failure := failureOf(t, run(t, next.subject(t), exported(t, admins(), secret)), checks.References)
-			require.Empty(t, failure.Rule)
-			require.Contains(t, failure.Advice, "`rewrite`")
-		})
-	}
+func TestNoRewriteIsSuggestedForAnIDThatLosesTheOldOne(t *testing.T) {
+	byTenant := func(state object) string { return fmt.Sprint("/groups/", state["tenant"]) }
+	next := directory{"Group": group(byTenant), "Secret": {Schema: attributes{"holder": matching("/groups/.*")}}}
+	secret := stored("Secret", "s1", `{'holder': '`+adminsID+`'}`, `{}`)
+	failure := failureOf(t, run(t, next.subject(t), exported(t, admins(), secret)), checks.References)
+	require.Empty(t, failure.Rule)
+	require.Contains(t, failure.Advice, "`rewrite`")
 }
 
-func TestADefaultThatFitsOnlyOneStateIsNotGiven(t *testing.T) {
-	ruleFor := func(blocks func(size float64) float64) string {
-		next := directory{"Disk": {Schema: attributes{
-			"size": {Type: schema.TypeInt, Required: true}, "blocks": {Type: schema.TypeInt, Optional: true},
-		}}}.info()
-		next.Resources["dir_disk"].Fields = map[string]*info.Schema{"blocks": {Default: &info.Default{
-			ComputeDefault: func(_ context.Context, opts info.ComputeDefaultOptions) (any, error) {
-				return int(blocks(opts.Properties["size"].NumberValue())), nil
-			},
-		}}}
-		disk := exported(t, stored("Disk", "d1", `{'size': 4}`, `{}`))
-		return failureOf(t, run(t, checks.Bridged(next, schemaOf(t, next), nil), disk), checks.NoCloudCall).Rule
-	}
-	require.Equal(t, "{default: {path: blocks, value: 8}}", ruleFor(func(float64) float64 { return 8 }))
-	require.Empty(t, ruleFor(func(size float64) float64 { return 2 * size }), "8 is right for this disk only")
+// The default is right for this disk only, and the kit cannot tell.
+func TestASuggestionSaysThatItWasTriedOnOneState(t *testing.T) {
+	next := directory{"Disk": {Schema: attributes{
+		"size": {Type: schema.TypeInt, Required: true}, "blocks": {Type: schema.TypeInt, Optional: true},
+	}}}.info()
+	next.Resources["dir_disk"].Fields = map[string]*info.Schema{"blocks": {Default: &info.Default{
+		ComputeDefault: func(_ context.Context, opts info.ComputeDefaultOptions) (any, error) {
+			return int(2 * opts.Properties["size"].NumberValue()), nil
+		},
+	}}}
+	disk := exported(t, stored("Disk", "d1", `{'size': 4}`, `{}`))
+	failure := failureOf(t, run(t, checks.Bridged(next, schemaOf(t, next), nil), disk), checks.NoCloudCall)
+	require.Equal(t, "{default: {path: blocks, value: 8}}", failure.Rule)
+	require.Contains(t, failure.String(), "suggested rules for dir:index:Disk, tried on this state only")
+	require.Contains(t, failure.Advice, "make sure that existing resources have that value")
 }
 
 func TestAnUpdateBehindAReplacementHoldsNoRuleBack(t *testing.T) {

@@ -122,20 +122,21 @@ func TestAHookThatParsesAMadeUpValueFailsNothing(t *testing.T) {
 	require.Empty(t, failures(run(t, checks.Bridged(p, schemaOf(t, p), nil), picky().generated(t))))
 }
 
-// Each type refuses made-up values in Check and in Diff, where they would hide a new default.
-func TestARefusedValueIsReplacedOrLeftOut(t *testing.T) {
+// Each type refuses a made-up value in Diff, which hides a new default.
+func TestARefusedValueIsANoteUntilAdjustCorrectsIt(t *testing.T) {
 	validated := func(typ schema.ValueType, validate func(any, string) ([]string, []error)) attributes {
 		return attributes{"value": {Type: typ, Required: true, ValidateFunc: validate}}
 	}
-	flags := attributes{"mail": {Type: schema.TypeBool, Optional: true}, "theme": text()}
-	for name, attrs := range map[string]attributes{
-		"one of some words": validated(schema.TypeString, validation.StringInSlice([]string{"on", "off"}, false)),
-		"a UUID":            validated(schema.TypeString, validation.IsUUID),
-		"a large number":    validated(schema.TypeInt, validation.IntAtLeast(500)),
-		"inputs that exclude each other": {
-			"left": {Type: schema.TypeString, Optional: true, ConflictsWith: []string{"right"}}, "right": text(),
+	for name, test := range map[string]struct {
+		attrs attributes
+		valid string
+	}{
+		"one of some words": {
+			validated(schema.TypeString, validation.StringInSlice([]string{"on", "off"}, false)), `{'value': 'on'}`,
 		},
-		"a combination that only Diff refuses": flags,
+		"a UUID":                          {validated(schema.TypeString, validation.IsUUID), `{'value': '` + adminsID + `'}`},
+		"a large number":                  {validated(schema.TypeInt, validation.IntAtLeast(500)), `{'value': 500}`},
+		"an input that only Diff refuses": {attributes{"theme": text()}, `{'theme': ''}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			strict := func(attrs attributes) directory {
@@ -152,15 +153,58 @@ func TestARefusedValueIsReplacedOrLeftOut(t *testing.T) {
 					},
 				}}
 			}
-			more := maps.Clone(attrs)
+			more := maps.Clone(test.attrs)
 			more["tier"] = &schema.Schema{Type: schema.TypeInt, Optional: true, ForceNew: true, Default: 7}
-			states := checks.Generated(schemaOf(t, strict(attrs).info()), checks.Generator{PerType: 1})
-			report := run(t, strict(more).subject(t), states)
+			old := schemaOf(t, strict(test.attrs).info())
+
+			report := run(t, strict(more).subject(t), checks.Generated(old, checks.Generator{PerType: 1}))
+			require.Empty(t, failures(report))
+			require.Contains(t, fmt.Sprint(notes(report)), "Generator.Adjust")
+			require.Equal(t, []tokens.Type{dirType("Team")}, report.Unanswered)
+
+			correct := func(token tokens.Type, state *migrate.State) {
+				if token == dirType("Team") {
+					maps.Copy(state.Inputs, props(test.valid))
+					maps.Copy(state.Outputs, props(test.valid))
+				}
+			}
+			report = run(t, strict(more).subject(t), checks.Generated(old, checks.Generator{PerType: 1, Adjust: correct}))
 			require.Equal(t, []string{"Team no-replacement tier"}, places(failures(report)))
 			require.Equal(t, "{default: {path: tier, value: 7}}", failures(report)[0].Rule)
 			require.Empty(t, notes(report))
 		})
 	}
+}
+
+func TestMadeUpInputsThatExcludeEachOtherHideNoNewDefault(t *testing.T) {
+	old := directory{"Team": picky()["Exclusive"]}
+	next := directory{"Team": picky()["Exclusive"]}
+	next["Team"].Schema["tier"] = &schema.Schema{Type: schema.TypeInt, Optional: true, ForceNew: true, Default: 7}
+	report := run(t, next.subject(t), checks.Generated(schemaOf(t, old.info()), checks.Generator{PerType: 1}))
+	require.Equal(t, []string{"Team no-replacement tier"}, places(failures(report)))
+	require.Equal(t, "{default: {path: tier, value: 7}}", failures(report)[0].Rule)
+	require.Equal(t, []string{"Team check-accepts-inputs left", "Team check-accepts-inputs right"}, places(notes(report)))
+}
+
+// wantsList fails on an output zones that is a string.
+type wantsList struct{ storesDefaults }
+
+func (w wantsList) Diff(ctx context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+	if _, isText := req.GetOlds().AsMap()["zones"].(string); isText {
+		return nil, errors.New("zones is no list")
+	}
+	return w.storesDefaults.Diff(ctx, req)
+}
+
+func TestAnErrorThatAnOutputsOldTypeCausesFails(t *testing.T) {
+	schemaWith := func(zones string) string {
+		return `{"name": "dir", "resources": {"dir:index:Disk": {"properties": {"zones": ` + zones + `}}}}`
+	}
+	server := wantsList{storesDefaults{
+		schema: schemaWith(`{"type": "array", "items": {"type": "string"}}`), defaults: object{},
+	}}
+	states := checks.Generated([]byte(schemaWith(`{"type": "string"}`)), checks.Generator{})
+	require.Equal(t, []string{"Disk migrates zones"}, places(failures(run(t, checks.Native(server, nil), states))))
 }
 
 func TestAValueThatAdjustSetsIsNotMadeUp(t *testing.T) {

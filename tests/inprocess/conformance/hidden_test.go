@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -168,29 +167,6 @@ func TestAnAcceptedMisfitHidesNoRejection(t *testing.T) {
 		{Type: oldNote(t).Type, Check: checks.InputsAccepted, Path: "tag", Reason: "it is gone"},
 	}
 	require.Contains(t, fmt.Sprint(failures(run(t, subject, exported(t, oldNote(t))))), "the quota is gone")
-}
-
-func TestAdviceHoldsNoValueOfTheTestsResource(t *testing.T) {
-	for name, compute := range map[string]func(info.ComputeDefaultOptions) any{
-		"its name":  func(opts info.ComputeDefaultOptions) any { return strings.ToLower(opts.URN.Name()) },
-		"its stack": func(opts info.ComputeDefaultOptions) any { return "in-" + string(opts.URN.Stack()) },
-		"its seed":  func(opts info.ComputeDefaultOptions) any { return fmt.Sprintf("%x", opts.Seed[:4]) },
-		"an input that has few valid values": func(opts info.ComputeDefaultOptions) any {
-			return opts.Properties["kind"].StringValue() + "-disk"
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			next := directory{"Disk": {Schema: attributes{"kind": matching("(ssd|hdd)"), "label": text()}}}.info()
-			next.Resources["dir_disk"].Fields = map[string]*info.Schema{"label": {Default: &info.Default{
-				ComputeDefault: func(_ context.Context, opts info.ComputeDefaultOptions) (any, error) {
-					return compute(opts), nil
-				},
-			}}}
-			disk := exported(t, stored("Disk", "d1", `{'kind': 'ssd'}`, `{}`))
-			report := run(t, checks.Bridged(next, schemaOf(t, next), nil), disk)
-			require.Empty(t, failureOf(t, report, checks.NoCloudCall).Rule)
-		})
-	}
 }
 
 func TestAnUpgraderThatAssertsTheWrongTypeFailsOnGeneratedState(t *testing.T) {

@@ -1,3 +1,4 @@
+// Package derive is the command that prints the rule file which two Pulumi schemas imply.
 package derive
 
 import (
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateshim/stateshim/internal/cli/command"
+	"github.com/stateshim/stateshim/internal/schema/finding"
 	"github.com/stateshim/stateshim/internal/stack/export"
 	"github.com/stateshim/stateshim/internal/textfile"
 )
@@ -75,48 +77,79 @@ func (o *options) validate(args []string) error {
 }
 
 func (o *options) run(cmd *cobra.Command, args []string) error {
-	comparison, err := compareSchemas(cmd, args[0], args[1])
+	found, output, err := o.compare(cmd, args[0], args[1])
 	if err != nil {
 		return err
-	}
-	since := cmp.Or(o.since, comparison.Since)
-	comparison.Since = ""
-	if version, err := semver.ParseTolerant(since); err == nil {
-		comparison.Since = version.String()
 	}
 	exports := slices.Concat(o.exports, args[2:])
-	if err := countIn(cmd, comparison, exports); err != nil {
+	if err := countIn(cmd, found, exports); err != nil {
 		return err
 	}
-	leaveOut := func(f Finding) bool { return len(exports) > 0 && f.isUnused() }
-	all := len(slices.DeleteFunc(slices.Clone(comparison.Findings), leaveOut))
-	if o.rules != "" {
-		set, err := command.ReadRules(cmd, o.rules)
-		if err != nil {
-			return err
-		}
-		notes, err := comparison.Subtract(set)
-		if err != nil {
-			return err
-		}
-		for _, note := range notes {
-			cmd.PrintErrln(note)
-		}
+	all := len(found.Findings)
+	if len(exports) > 0 {
+		all = found.Counted()
 	}
-	comparison.Findings = slices.DeleteFunc(comparison.Findings, leaveOut)
-	comparison.rank()
+
+	// Rules are subtracted from every finding, so that an acceptance is not called unused for want of a stack.
+	if o.rules != "" {
+		since, err := subtractRules(cmd, found, o.rules)
+		if err != nil {
+			return err
+		}
+		output.Since = cmp.Or(output.Since, since)
+	}
+	if len(exports) > 0 {
+		found.KeepCounted()
+	}
+	found.Rank()
+
+	output.Findings = inWords(found.Findings)
+	if err := o.print(cmd.OutOrStdout(), output); err != nil {
+		return err
+	}
+	return o.conclude(cmd, output.Findings, all)
+}
+
+// compare returns the findings between two schemas, and the output with only its heading filled in.
+func (o *options) compare(cmd *cobra.Command, oldSource, newSource string) (*finding.Set, *Comparison, error) {
+	defer command.ShowProgress(cmd.ErrOrStderr(), func() string { return "Comparing the schemas" })()
+	old, now, err := readSchemas(cmd, oldSource, newSource)
+	if err != nil {
+		return nil, nil, err
+	}
+	output := &Comparison{Provider: now.Name}
+	if version, err := semver.ParseTolerant(cmp.Or(o.since, now.Version)); err == nil {
+		output.Since = version.String()
+	}
+	return finding.Between(old, now), output, nil
+}
+
+// subtractRules removes the findings that a rule file handles, and returns the file's provider version.
+func subtractRules(cmd *cobra.Command, found *finding.Set, path string) (since string, err error) {
+	set, err := command.ReadRules(cmd, path)
+	if err != nil {
+		return "", err
+	}
+	unused, err := found.Subtract(set)
+	if err != nil {
+		return "", err
+	}
+	for _, acceptance := range unused {
+		cmd.PrintErrln(unusedAcceptance(acceptance))
+	}
+	return set.Since, nil
+}
+
+func (o *options) print(w io.Writer, output *Comparison) (err error) {
 	switch {
 	case o.json:
-		err = command.WriteJSON(cmd.OutOrStdout(), comparison)
+		err = command.WriteJSON(w, output)
 	case o.markdown:
-		_, err = io.WriteString(cmd.OutOrStdout(), comparison.Markdown())
+		_, err = io.WriteString(w, output.markdown())
 	default:
-		_, err = io.WriteString(cmd.OutOrStdout(), comparison.RuleFile())
+		_, err = io.WriteString(w, output.ruleFile())
 	}
-	if err != nil {
-		return err
-	}
-	return o.conclude(cmd, comparison.Findings, all)
+	return err
 }
 
 func (o *options) conclude(cmd *cobra.Command, left []Finding, all int) error {
@@ -124,7 +157,7 @@ func (o *options) conclude(cmd *cobra.Command, left []Finding, all int) error {
 	newOutputs := 0
 	for _, f := range left {
 		count[f.Verdict]++
-		if f.Impact == NewOutput {
+		if f.Impact == finding.NewOutput {
 			newOutputs++
 		}
 	}
@@ -142,20 +175,20 @@ func (o *options) conclude(cmd *cobra.Command, left []Finding, all int) error {
 		summary = fmt.Sprintf("The rules cover or accept every breaking change (%d).", all)
 	case o.check:
 		return fmt.Errorf("unhandled %s.\nAdd rules for them, or accept each in the rule file:\naccept:\n  - %s",
-			summary, left[0].Acceptance())
+			summary, left[0].acceptance())
 	}
 	cmd.PrintErrln(summary)
 	return nil
 }
 
 // countIn counts the resources of some exports that each finding concerns.
-func countIn(cmd *cobra.Command, comparison *Comparison, paths []string) error {
+func countIn(cmd *cobra.Command, found *finding.Set, paths []string) error {
 	for _, path := range paths {
 		stack, err := export.Read(path, cmd.InOrStdin())
 		if err != nil {
 			return err
 		}
-		if err := comparison.count(stack); err != nil {
+		if err := found.Count(stack); err != nil {
 			return fmt.Errorf("%s: %w", textfile.Name(path), err)
 		}
 	}

@@ -13,29 +13,27 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/spf13/cobra"
 
-	"github.com/stateshim/stateshim/internal/cli/command"
 	"github.com/stateshim/stateshim/internal/schema/pschema"
 	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/textfile"
 	"github.com/stateshim/stateshim/internal/textfile/limit"
 )
 
-func compareSchemas(cmd *cobra.Command, oldSource, newSource string) (*Comparison, error) {
-	defer command.ShowProgress(cmd.ErrOrStderr(), func() string { return "Comparing the schemas" })()
-	var old *schema.PackageSpec
+// readSchemas reads two versions of one package's schema, both at once.
+func readSchemas(cmd *cobra.Command, oldSource, newSource string) (old, now *schema.PackageSpec, err error) {
 	var oldErr error
 	var reading sync.WaitGroup
 	reading.Go(func() { old, oldErr = readSchema(cmd, oldSource) })
-	now, err := readSchema(cmd, newSource)
+	now, err = readSchema(cmd, newSource)
 	reading.Wait()
 	if err := cmp.Or(oldErr, err); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if old.Name != now.Name {
-		return nil, fmt.Errorf("these are schemas of two packages, %q and %q; give two versions of one",
+		return nil, nil, fmt.Errorf("these are schemas of two packages, %q and %q; give two versions of one",
 			old.Name, now.Name)
 	}
-	return Compare(old, now), nil
+	return old, now, nil
 }
 
 // readSchema reads a file, or asks Pulumi for NAME@VERSION.

@@ -58,15 +58,12 @@ func Has(spec *schema.PackageSpec, token tokens.Type, path rule.Path) bool {
 
 // lookup finds a path among the outputs or the inputs of a type.
 func lookup(spec *schema.PackageSpec, token tokens.Type, path rule.Path) (schema.PropertySpec, error) {
-	props := properties{}
 	if token == ConfigType {
-		maps.Copy(props, spec.Config.Variables)
-		maps.Copy(props, Provider(spec).InputProperties)
-	} else {
-		props[bridgestate.IDKey] = schema.PropertySpec{TypeSpec: schema.TypeSpec{Type: "string"}}
-		maps.Copy(props, spec.Resources[string(token)].InputProperties)
-		maps.Copy(props, spec.Resources[string(token)].Properties)
+		return resolve(spec, Config(spec), path)
 	}
+	props := properties{bridgestate.IDKey: {TypeSpec: schema.TypeSpec{Type: "string"}}}
+	maps.Copy(props, spec.Resources[string(token)].InputProperties)
+	maps.Copy(props, spec.Resources[string(token)].Properties)
 	return resolve(spec, props, path)
 }
 

@@ -1,6 +1,10 @@
 package pschema
 
-import "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+import (
+	"maps"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+)
 
 // Provider returns a schema's provider resource, or an empty one. The field is a value in older SDKs, and in
 // newer ones a pointer that may be nil.
@@ -14,4 +18,12 @@ func Provider(spec *schema.PackageSpec) *schema.ResourceSpec {
 		}
 	}
 	return &schema.ResourceSpec{}
+}
+
+// Config returns the properties of the provider's config, which a schema declares in two places.
+func Config(spec *schema.PackageSpec) map[string]schema.PropertySpec {
+	config := properties{}
+	maps.Copy(config, spec.Config.Variables)
+	maps.Copy(config, Provider(spec).InputProperties)
+	return config
 }

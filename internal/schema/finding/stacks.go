@@ -1,4 +1,4 @@
-package derive
+package finding
 
 import (
 	"fmt"
@@ -8,19 +8,20 @@ import (
 
 	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/rule"
+	"github.com/stateshim/stateshim/internal/schema/compare"
 	"github.com/stateshim/stateshim/internal/stack/export"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
-// count adds the resources of a stack to the findings that concern them.
-func (c *Comparison) count(stack *export.Export) error {
+// Count adds the resources of a stack to the findings that concern them.
+func (s *Set) Count(stack *export.Export) error {
 	byType := map[string][]*Finding{}
-	for i, f := range c.Findings {
+	for i, f := range s.Findings {
 		for _, token := range f.storedAs {
 			if token == Config {
-				token = "pulumi:providers:" + c.Provider
+				token = "pulumi:providers:" + s.new.Name
 			}
-			byType[token] = append(byType[token], &c.Findings[i])
+			byType[token] = append(byType[token], &s.Findings[i])
 		}
 	}
 	for _, r := range stack.Resources {
@@ -41,20 +42,34 @@ func (c *Comparison) count(stack *export.Export) error {
 	return nil
 }
 
-func (f Finding) isUnused() bool { return f.Resources == 0 }
+// Counted is how many findings concern a resource in the stacks that were counted.
+func (s *Set) Counted() int {
+	counted := 0
+	for _, f := range s.Findings {
+		if f.Resources > 0 {
+			counted++
+		}
+	}
+	return counted
+}
+
+// KeepCounted removes the findings that concern no resource in the stacks that were counted.
+func (s *Set) KeepCounted() {
+	s.Findings = slices.DeleteFunc(s.Findings, func(f Finding) bool { return f.Resources == 0 })
+}
 
 // concerns reports whether a stored resource has the value that changed, or lacks the one that is now asked for.
 func (f Finding) concerns(fields resource.PropertyMap) bool {
 	wanted := func(v resource.PropertyValue) bool { return !value.IsNull(v) }
-	if slices.Contains([]kind{required, defaulted, newReplacing, madeRequired}, f.change.kind) {
+	if isOneOf(f.Change, compare.AddedRequired, compare.AddedReplacing, compare.MadeRequired) {
 		wanted = value.IsNull
 	}
-	return f.Path == "" || slices.ContainsFunc(f.sides, func(side rule.Side) bool {
+	return f.Subject != Property || slices.ContainsFunc(f.Sides, func(side rule.Side) bool {
 		stored := fields[resource.PropertyKey(side)]
 		if stored.IsNull() {
 			stored = resource.NewProperty(resource.PropertyMap{})
 		}
-		return mayHave(stored, f.change.was, wanted)
+		return mayHave(stored, f.Change.Was, wanted)
 	})
 }
 

@@ -165,7 +165,8 @@ func evidenceOfRemoval(c compare.Change) string {
 }
 
 func unusedAcceptance(a finding.Acceptance) string {
-	return fmt.Sprintf("`accept` has %s, which is no change between these schemas", strings.TrimSpace(a.Type+" "+a.Path))
+	entry := strings.TrimSpace(a.Type + " " + a.Path)
+	return fmt.Sprintf("`accept` has %s, which is no change between these schemas", entry)
 }
 
 func describeSides(sides []rule.Side) string {

@@ -23,7 +23,11 @@ func (s *Set) addProperties(oldToken, token string, changes compare.Sides) {
 		otherAfter := propertiesOf(s.new, token, other)
 		for _, change := range changes {
 			f := Finding{
-				Type: token, Verdict: verdictOn(change), Change: change, Sides: []rule.Side{side}, Rules: rulesFor(change),
+				Type:    token,
+				Verdict: verdictOn(change),
+				Change:  change,
+				Sides:   []rule.Side{side},
+				Rules:   rulesFor(change),
 			}
 			root := rootOf(change)
 			_, otherHad := otherBefore[root]
@@ -87,9 +91,9 @@ func signaturesByRoot(changes []compare.Change) map[string]string {
 	return byRoot
 }
 
-// signature is the same for two changes that have the same effect on state, whatever the evidence for each.
+// signature is the same for two changes of one kind that have the same effect on state.
 func signature(c compare.Change) string {
-	text := fmt.Sprintln(c.Was, c.Kind, verdictOn(c), c.To, c.Members)
+	text := fmt.Sprintln(c.Was, c.Kind, verdictOn(c), c.To, c.Sign == compare.SameName, c.Members)
 	if c.Caveat.Blocks() {
 		text += fmt.Sprintln(c.Caveat)
 	}

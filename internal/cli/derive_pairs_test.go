@@ -26,8 +26,20 @@ func unpackedSchema(t *testing.T, name string) string {
 	return schemaFile(t, strings.TrimSpace(string(text)))
 }
 
+// assertOutcomes takes each finding as its verdict and first rule, by the end of its token and its path.
+func assertOutcomes(t *testing.T, old, now string, want map[string]string) {
+	t.Helper()
+	_, findings := derived(t, old, now)
+	got := map[string]string{}
+	for _, f := range findings {
+		if key := f.Type[strings.LastIndex(f.Type, "/")+1:] + " " + f.Path; want[key] != "" && got[key] == "" {
+			got[key] = strings.Join(append([]string{string(f.Verdict)}, f.Rules[:min(1, len(f.Rules))]...), " ")
+		}
+	}
+	assert.Equal(t, want, got)
+}
+
 func TestDeriveRealUpgrades(t *testing.T) {
-	// Each finding is given as its verdict and first rule, by the end of its token and its path.
 	for pair, want := range map[[2]string]map[string]string{
 		{"github-5.26.0", "github-6.0.0"}: {
 			"branchProtection:BranchProtection pushRestrictions": "decision",
@@ -56,14 +68,67 @@ func TestDeriveRealUpgrades(t *testing.T) {
 		{"cloudflare-5.49.1.rebuilt", "cloudflare-6.17.0.rebuilt"}: {"record:Record ": "decision"},
 	} {
 		t.Run(pair[1], func(t *testing.T) {
-			_, findings := derived(t, unpackedSchema(t, pair[0]), unpackedSchema(t, pair[1]))
-			got := map[string]string{}
-			for _, f := range findings {
-				if key := f.Type[strings.LastIndex(f.Type, "/")+1:] + " " + f.Path; want[key] != "" && got[key] == "" {
-					got[key] = strings.Join(append([]string{string(f.Verdict)}, f.Rules[:min(1, len(f.Rules))]...), " ")
-				}
-			}
-			assert.Equal(t, want, got)
+			assertOutcomes(t, unpackedSchema(t, pair[0]), unpackedSchema(t, pair[1]), want)
 		})
+	}
+}
+
+// TestDeriveUpgradesLikeRealOnes has the kinds of change in [TestDeriveRealUpgrades], and runs in any clone.
+func TestDeriveUpgradesLikeRealOnes(t *testing.T) {
+	const entry = `"acme:index:Entry":{"properties":{"text":{"type":"string"}}}`
+	const successor = `"acme:index:ZoneEntry":{"properties":{"content":{"type":"string"}}`
+	for _, c := range []struct {
+		why, old, new string
+		want          map[string]string
+	}{
+		{
+			"properties are folded into a new list of blocks",
+			"both pushers:[]string blocksPushes:boolean",
+			"both limits:[]Limit; Limit allowances:[]string blocksPushes:boolean",
+			map[string]string{thing + " pushers": "decision", thing + " blocksPushes": "decision"},
+		},
+		{
+			"a name loses a word",
+			"both teamId:string!", "both team:string!",
+			map[string]string{thing + " teamId": "guess rename: {from: teamId, to: team}"},
+		},
+		{
+			"an input is replaced by what was an output",
+			"in customKeyId:string; out customKeyId:string keyId:string", "in keyId:string; out keyId:string",
+			map[string]string{thing + " customKeyId": "guess rename: {from: customKeyId, to: keyId}"},
+		},
+		{
+			"a required output is removed",
+			"out token:string$!", "out",
+			map[string]string{thing + " token": "decision"},
+		},
+		{
+			"a flag's words change order, and a string becomes a list",
+			"both enableBackups:boolean allowedRange:string", "both backupsEnabled:boolean allowedRanges:[]string",
+			map[string]string{
+				thing + " enableBackups": "guess rename: {from: enableBackups, to: backupsEnabled}",
+				thing + " allowedRange":  "guess rename: {from: allowedRange, to: allowedRanges}",
+			},
+		},
+		{
+			"a provider is generated anew",
+			"both rows:[]string grants:[]Grant setup:Setup; Setup origin:Origin; Origin dialTimeout:string; " +
+				"Grant emails:[]string groups:[]string logins:[]Login; Login id:string",
+			"both grants:[]Grant setup:Setup; Setup origin:Origin; Origin dialTimeout:integer; " +
+				"Grant email:Login group:Login login:Login; Login id:string",
+			map[string]string{
+				thing + " rows":                     "guess drop: rows",
+				thing + " grants[*].logins":         "decision",
+				thing + " setup.origin.dialTimeout": "decision",
+			},
+		},
+		{
+			"a type gives way to one that differed from it",
+			resourcesText(entry + "," + successor + "}"),
+			resourcesText(successor + `,"aliases":[{"type":"acme:index:Entry"}]}`),
+			map[string]string{"acme:index:Entry ": "decision"},
+		},
+	} {
+		t.Run(c.why, func(t *testing.T) { assertOutcomes(t, schemaFile(t, c.old), schemaFile(t, c.new), c.want) })
 	}
 }

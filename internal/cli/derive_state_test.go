@@ -128,3 +128,44 @@ func TestDeriveAzuread(t *testing.T) {
 	assert.Contains(t, removed, "azuread:index/application:Application applicationId")
 	assert.Contains(t, removed, "azuread:index/applicationPassword:ApplicationPassword applicationObjectId")
 }
+
+// TestDeriveABlockThatBecomesAList has the kinds of change in [TestDeriveAuth0], and runs in any clone.
+func TestDeriveABlockThatBecomesAList(t *testing.T) {
+	old := schemaFile(t, "in proofKind:string sink:Sink; out proofKind:string proof:Proof sink:Sink; "+
+		"Proof methods:[]string; Sink headers:[]string")
+	now := schemaFile(t, "in sink:Sink; out proofs:[]Proof origin:string! sink:Sink; "+
+		"Proof methods:[]string; Sink headers:[]map/string")
+	file, findings := derived(t, old, now)
+
+	state := testprops.Parse(`{"proof": {"methods": ["txt"]}, "proofKind": "txt"}`)
+	assert.JSONEq(t, `{"proofs": [{"methods": ["txt"]}], "proofKind": "txt"}`, migratedBy(t, file, thing, state))
+	verdicts := map[string]derive.Verdict{}
+	for _, f := range findings {
+		verdicts[f.Path] = f.Verdict
+	}
+	assert.Equal(t, map[string]derive.Verdict{
+		"proof": derive.Certain, "proofKind": derive.Guess,
+		"origin": derive.Undecided, "sink.headers[*]": derive.Undecided,
+	}, verdicts)
+}
+
+// TestDeriveRemovalsFromSeveralTypes has the kinds of change in [TestDeriveAzuread], and runs in any clone.
+func TestDeriveRemovalsFromSeveralTypes(t *testing.T) {
+	const appID = `"appId":{"type":"string"}`
+	const clientID = `"clientId":{"type":"string"}`
+	const objectID = `"appObjectId":{"type":"string","deprecationMessage":"Use the app_id property instead."}`
+	schema := func(app, key string) string {
+		return schemaFile(t, resourcesText(fmt.Sprintf(`"acme:index:App":{"properties":{%s}},`+
+			`"acme:index:Key":{"inputProperties":{%s},"properties":{%[2]s}},`+
+			`"acme:index:User":{"properties":{%s}}`, app, key, appID)))
+	}
+	_, findings := derived(t, schema(appID+","+clientID, objectID+","+appID), schema(clientID, appID))
+
+	var removed []string
+	for _, f := range findings {
+		if strings.HasPrefix(f.Change, "was removed") {
+			removed = append(removed, f.Type+" "+f.Path)
+		}
+	}
+	assert.ElementsMatch(t, []string{"acme:index:App appId", "acme:index:Key appObjectId"}, removed)
+}

@@ -5,42 +5,33 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"unicode/utf8"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/stateshim/stateshim/internal/textfile/limit"
 )
 
-// CheckJSON returns an error, with name and the line, unless text is one JSON value in UTF-8 within
-// the nesting limit.
+// CheckJSON returns an error, with name and the line, unless text is one JSON value within the nesting limit.
 func CheckJSON(name string, text []byte) error {
-	fail := func(offset int, format string, args ...any) error {
-		line := 1 + bytes.Count(text[:offset], []byte("\n"))
-		return fmt.Errorf("%s:%d: %s", name, line, fmt.Sprintf(format, args...))
-	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		return fmt.Errorf("%s is empty", name)
 	}
-	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		at := bytes.IndexFunc(text, func(r rune) bool { return r == 0 || r == utf8.RuneError })
-		return fail(at, "this is not UTF-8 text; save the file as UTF-8, uncompressed")
-	}
 	if at := tooDeep(text); at >= 0 {
-		return fail(at, "values are nested deeper than the limit of %d", limit.Nesting)
+		return fmt.Errorf("%s:%d: values are nested deeper than the limit of %d",
+			name, lineAfter(text[:at]), limit.Nesting)
 	}
-	if gjson.ValidBytes(text) {
+	if json.Valid(text) {
 		return nil
 	}
-	// The standard decoder is slower, but says where and why.
+	// Only Unmarshal says where and why.
+	err := json.Unmarshal(text, new(json.RawMessage))
 	var syntax *json.SyntaxError
-	if errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
-		return fail(max(int(syntax.Offset)-1, 0), "not valid JSON: %v", syntax)
+	if errors.As(err, &syntax) {
+		name = fmt.Sprintf("%s:%d", name, lineAfter(text[:max(syntax.Offset-1, 0)]))
 	}
-	return fmt.Errorf("%s is not valid JSON", name)
+	return fmt.Errorf("%s: not valid JSON: %w; the file must be plain JSON, saved as UTF-8", name, err)
 }
 
-// tooDeep is the offset of the first bracket past the nesting limit, or -1.
+// tooDeep is the offset of the first bracket past the nesting limit, or -1. The limit in encoding/json is ten times
+// ours, and cannot be set.
 func tooDeep(text []byte) int {
 	depth := 0
 	for i := 0; i < len(text); i++ {
@@ -52,7 +43,8 @@ func tooDeep(text []byte) int {
 				}
 			}
 		case '{', '[':
-			if depth++; depth > limit.Nesting {
+			depth++
+			if depth > limit.Nesting {
 				return i
 			}
 		case '}', ']':

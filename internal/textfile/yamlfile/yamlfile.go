@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
 
 	"github.com/stateshim/stateshim/internal/textfile"
@@ -44,20 +42,25 @@ func Open(name string, data []byte) (*File, Node, error) {
 	if len(data) > limit.RuleFile {
 		return nil, Node{}, fmt.Errorf("%s is larger than the limit of %d MiB", name, limit.RuleFile>>20)
 	}
-	decoder := yaml.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+	text, err := textfile.Decode(name, data)
+	if err != nil {
+		return nil, Node{}, err
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var document, next yaml.Node
-	err := decoder.Decode(&document)
+	err = decoder.Decode(&document)
 	if errors.Is(err, io.EOF) {
 		return nil, Node{}, fmt.Errorf("%s is empty; it must start with `version: 1`", name)
 	}
 	for err == nil {
-		if err = decoder.Decode(&next); err == nil && next.Content[0].Tag != "!!null" {
+		err = decoder.Decode(&next)
+		if err == nil && next.Content[0].Tag != "!!null" {
 			return nil, Node{}, fmt.Errorf("%s:%d: a second YAML document starts here; merge the two, or use two files",
 				name, next.Line)
 		}
 	}
 	if !errors.Is(err, io.EOF) {
-		return nil, Node{}, syntaxError(name, data, err)
+		return nil, Node{}, syntaxError(name, err)
 	}
 	if err := checkAliases(name, &document); err != nil {
 		return nil, Node{}, err
@@ -66,27 +69,24 @@ func Open(name string, data []byte) (*File, Node, error) {
 	return f, Node{file: f}.child(document.Content[0]), nil
 }
 
-func syntaxError(name string, data []byte, err error) error {
-	message, where := err.Error(), name
+// syntaxHint lists the usual causes, since the library's messages name few of them.
+const syntaxHint = "look for tabs, no-break spaces and ``` lines, put paths with [ and patterns in single quotes, " +
+	"and save the file as UTF-8"
+
+// syntaxError rewrites an error of the library in the form FILE:LINE: MESSAGE.
+func syntaxError(name string, err error) error {
+	where := name
+	message := err.Error()
 	if m := libraryError.FindStringSubmatch(message); m != nil {
 		message = message[len(m[0]):]
 		if m[1] != "" {
 			where += ":" + m[1]
 		}
 	}
-	switch {
-	case strings.Contains(message, "max depth"):
+	if strings.Contains(message, "max depth") { // the library's limit is above ours
 		return fmt.Errorf("%s: values nest deeper than the limit of %d", where, limit.Nesting)
-	case bytes.Contains(data, []byte("\u00a0")):
-		return fmt.Errorf("%s: not valid YAML: %s; the file has no-break spaces, so replace them with ordinary ones",
-			where, message)
-	case bytes.Contains(data, []byte("```")):
-		return fmt.Errorf("%s: not valid YAML: %s; remove the ``` lines around it", where, message)
-	case strings.Contains(message, "UTF-"), strings.Contains(message, "control characters"):
-		return fmt.Errorf("%s: %s; save the file as UTF-8", where, message)
 	}
-	return fmt.Errorf("%s: not valid YAML: %s; indent with spaces, and put paths with [ and patterns in single quotes",
-		where, message)
+	return fmt.Errorf("%s: not valid YAML: %s; %s", where, message, syntaxHint)
 }
 
 func (n Node) child(node *yaml.Node) Node {

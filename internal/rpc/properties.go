@@ -26,7 +26,8 @@ func Encode(m resource.PropertyMap) (*structpb.Struct, error) {
 // Decode unmarshals properties, losing nothing. Nil stays nil.
 //
 // Plain values are decoded here because Pulumi's decoder copies every object once for each level
-// above it, which is most of what the shim would cost on current state.
+// above it, which is most of what the shim would cost on current state (see BenchmarkDecode).
+// It also has no limit on nesting, and fails on a kind of value that it does not know.
 func Decode(s *structpb.Struct) (resource.PropertyMap, error) {
 	if s == nil {
 		return nil, nil

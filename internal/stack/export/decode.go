@@ -8,7 +8,8 @@ import (
 )
 
 // decode gives what [value.FromJSON] does, faster: the text is known to be valid, and strings share
-// its memory. Numbers, escapes and special objects are left to FromJSON.
+// its memory. Numbers, escapes and special objects are left to FromJSON. Decoding is a large part of
+// `migrate`; BenchmarkDecode compares the two.
 func decode(v gjson.Result) (decoded resource.PropertyValue, err error) {
 	switch {
 	case v.Type == gjson.Null:

@@ -32,8 +32,8 @@ func notUpstream(outputs resource.PropertyMap) func(resource.PropertyKey) bool {
 }
 
 // deltaFits is true if the bridge is sure to rebuild upstream's JSON from v and its raw state delta. The bridge
-// panics if it cannot. Trying costs too much for every current resource, so the caller tries only when this is
-// false.
+// panics if it cannot. Trying costs too much for every current resource (see BenchmarkDeltaFits), so the caller
+// tries only when this is false.
 func deltaFits(delta, v resource.PropertyValue) bool {
 	entries, isObject := delta.V.(resource.PropertyMap)
 	if !isObject && !delta.IsNull() || len(entries) > 1 {

@@ -73,7 +73,8 @@ func inWords(findings []finding.Finding) []Finding {
 // byType yields the findings of one type at a time, without the new computed outputs.
 func (c *Comparison) byType() iter.Seq2[string, []Finding] {
 	return func(yield func(string, []Finding) bool) {
-		rest := slices.DeleteFunc(slices.Clone(c.Findings), func(f Finding) bool { return f.Impact == finding.NewOutput })
+		isNewOutput := func(f Finding) bool { return f.Impact == finding.NewOutput }
+		rest := slices.DeleteFunc(slices.Clone(c.Findings), isNewOutput)
 		for len(rest) > 0 {
 			end := slices.IndexFunc(rest, func(f Finding) bool { return f.Type != rest[0].Type })
 			if end < 0 {

@@ -42,7 +42,7 @@ func beforeCreate() {
 
 func serve() (err error) {
 	plain := &native.Provider{
-		Name: "acme", Version: os.Getenv("NATIVE_VERSION"), Cloud: cloud.Cloud{Dir: os.Getenv("ACME_CLOUD")},
+		Name: "acme", Version: os.Getenv("NATIVE_VERSION"), Cloud: cloud.Cloud{Dir: os.Getenv(cloud.DirVariable)},
 		Components: os.Getenv("NATIVE_COMPONENTS") != "", BeforeCreate: beforeCreate,
 	}
 	var server pulumirpc.ResourceProviderServer = plain

@@ -73,7 +73,7 @@ func TestResourceIsLiveOnlyInItsOwnStack(t *testing.T) {
 	deployed.write(network("prod")).up("--stack", "prod")
 
 	const script = `"$0" "$@" &
-		until grep -q '"read"' "$ACME_CLOUD/calls.log"; do kill -0 $! || exit; sleep 0.05; done
+		until grep -q '"read"' "$FAKE_CLOUD/calls.log"; do kill -0 $! || exit; sleep 0.05; done
 		"$0" destroy --stack prod --skip-preview --yes; destroyed=$?
 		wait $! && exit $destroyed`
 	deployed.write(network("dev")).withRules("network", "{identity: {paths: [region]}}").

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/tests/internal/direct"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 	"github.com/stateshim/stateshim/tests/internal/provider/synthetic"
 )
 
@@ -15,7 +16,7 @@ func TestLegacyTokenOfARenamedResourceMigrates(t *testing.T) {
 		stale := f.stale(`{'path': 'docs'}`)
 		provider := f.bridge(f.current)
 		provider.RenameResourceWithAlias(synthetic.TypeName, synthetic.Token, "synthetic:core/thing:Thing", "index", "core", nil)
-		synthetic.RecordDispatch(&provider)
+		adapter.RecordDispatch(&provider)
 
 		result, step := direct.Shimmed(f, provider, nil).Up(stale, props(`{'path': 'v1/docs'}`))
 		require.Equal(f, direct.StateOnly, step)

@@ -15,6 +15,9 @@ import (
 	"time"
 )
 
+// DirVariable tells a plugin the directory of its cloud.
+const DirVariable = "FAKE_CLOUD"
+
 // An Object is what the cloud stores: JSON values by attribute name.
 type Object = map[string]any
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 )
 
 // A Log is an append-only file of JSON lines. A missing file is an empty log.
@@ -49,4 +50,30 @@ func (l Log[T]) Since(mark Mark) ([]T, error) {
 		entries = append(entries, entry)
 	}
 	return entries, nil
+}
+
+// MarkLogs returns the end of each *.log file in the cloud's directory, by name.
+func (c Cloud) MarkLogs() (map[string]Mark, error) {
+	marks := map[string]Mark{}
+	return marks, c.eachLog(func(name string, log Log[json.RawMessage]) (err error) {
+		marks[name], err = log.Mark()
+		return err
+	})
+}
+
+// LogsSince returns the entries after the marks, by name. A log that has no mark is new.
+func (c Cloud) LogsSince(marks map[string]Mark) (map[string][]json.RawMessage, error) {
+	entries := map[string][]json.RawMessage{}
+	return entries, c.eachLog(func(name string, log Log[json.RawMessage]) (err error) {
+		entries[name], err = log.Since(marks[name])
+		return err
+	})
+}
+
+func (c Cloud) eachLog(visit func(name string, log Log[json.RawMessage]) error) error {
+	names, err := fs.Glob(os.DirFS(c.Dir), "*.log")
+	for _, name := range names {
+		err = errors.Join(err, visit(name, Log[json.RawMessage]{Path: filepath.Join(c.Dir, name)}))
+	}
+	return err
 }

@@ -13,7 +13,7 @@ import (
 // adopters are the types for the delete guard, alike in both releases. All but ticket have a Create
 // that takes over an existing object.
 func adopters() []history {
-	fixed := attribute{required: true, forceNew: true}
+	fixed := attribute{Required: true, ForceNew: true}
 	joined := func(first, second string) func(cloud.Object) string {
 		return func(object cloud.Object) string { return fmt.Sprintf("%s:%s", object[first], object[second]) }
 	}
@@ -24,7 +24,7 @@ func adopters() []history {
 		}),
 		// A variable and a secret with one name have equal IDs.
 		steady("variable", spec{adopts: true, attributes: named(attributes{"value": {}})}),
-		steady("secret", spec{adopts: true, attributes: named(attributes{"value": {sensitive: true}})}),
+		steady("secret", spec{adopts: true, attributes: named(attributes{"value": {Sensitive: true}})}),
 		// Every Create makes a new ID for the same pair.
 		steady("attachment", spec{
 			adopts: true, noUpdate: true, attributes: attributes{"role": fixed, "policy": fixed}, key: joined("role", "policy"),
@@ -40,7 +40,7 @@ func adopters() []history {
 		steady("protection", spec{adopts: true, noUpdate: true, attributes: named(attributes{"level": fixed})}),
 		// Every Create makes a new object, and all have the bridge's placeholder ID.
 		steady("ticket", spec{
-			noUpdate: true, attributes: named(attributes{"serial": {computed: true}}),
+			noUpdate: true, attributes: named(attributes{"serial": {Computed: true}}),
 			key: func(object cloud.Object) string {
 				if object["serial"] == nil {
 					object["serial"] = rand.Text()

@@ -16,9 +16,12 @@ type Upgrade struct {
 	From     int
 }
 
+// UpgradeLog is the name of the file of [Upgrades].
+const UpgradeLog = "upgrades.log"
+
 // Upgrades is the log of upgrader runs. It lies beside the cloud's calls, but is no part of them.
 func Upgrades(c cloud.Cloud) cloud.Log[Upgrade] {
-	return cloud.Log[Upgrade]{Path: filepath.Join(c.Dir, "upgrades.log")}
+	return cloud.Log[Upgrade]{Path: filepath.Join(c.Dir, UpgradeLog)}
 }
 
 // A Plan is one question about a change of an existing resource, by the names before and after.
@@ -104,6 +107,9 @@ func (b backend) finish(object cloud.Object) error {
 }
 
 func (b backend) review(before, after cloud.Object) error {
+	if idOf(before) == "" {
+		return nil
+	}
 	if err := Plans(b.cloud).Append(Plan{fmt.Sprint(before["name"]), fmt.Sprint(after["name"])}); err != nil {
 		return err
 	}

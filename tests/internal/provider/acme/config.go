@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // config is a release's provider config. The old one kept upstream's spelling of assume_role, and
@@ -22,7 +23,7 @@ func config(release Release) (attributes, map[string]*info.Schema) {
 	}
 	return attributes{
 		token:         {},
-		"assume_role": {kind: blocks, maxItems: 1, block: attributes{"role_arn": {}}},
+		"assume_role": {Kind: adapter.Blocks, MaxItems: 1, Block: attributes{"role_arn": {}}},
 	}, map[string]*info.Schema{"assume_role": role}
 }
 
@@ -39,9 +40,11 @@ func SignIns(c cloud.Cloud) cloud.Log[cloud.Object] {
 	return cloud.Log[cloud.Object]{Path: filepath.Join(c.Dir, "sign-ins.log")}
 }
 
-func signIn(c cloud.Cloud, settings cloud.Object) error {
-	if len(settings) == 0 {
-		return nil
+func configure(c cloud.Cloud, signsIn bool) func(cloud.Object) (any, error) {
+	return func(settings cloud.Object) (any, error) {
+		if !signsIn || len(settings) == 0 {
+			return client{}, nil
+		}
+		return client{}, SignIns(c).Append(settings)
 	}
-	return SignIns(c).Append(settings)
 }

@@ -35,7 +35,7 @@ func principalID(prefix string) func(string) error {
 func servicePrincipal() history {
 	old := spec{
 		timeouts:   true,
-		attributes: named(attributes{"description": {}, "object_id": {computed: true}}),
+		attributes: named(attributes{"description": {}, "object_id": {Computed: true}}),
 		key:        func(principal cloud.Object) string { return UUID(principal["name"]) },
 		compute:    func(principal cloud.Object, key string) { principal["object_id"] = key },
 	}
@@ -57,8 +57,8 @@ func servicePrincipalPassword() history {
 		return &spec{
 			noUpdate: true,
 			attributes: named(attributes{
-				"service_principal_id": {required: true, forceNew: true, validate: principalID(prefix)},
-				"value":                {computed: true, sensitive: true},
+				"service_principal_id": {Required: true, ForceNew: true, Validate: principalID(prefix)},
+				"value":                {Computed: true, Sensitive: true},
 			}),
 			key:     func(password cloud.Object) string { return UUID(password["name"], password["service_principal_id"]) },
 			compute: func(password cloud.Object, key string) { password["value"] = SecretPrefix + UUID(key) },
@@ -75,7 +75,7 @@ func servicePrincipalPassword() history {
 func roleAssignment() history {
 	same := &spec{
 		noUpdate:   true,
-		attributes: named(attributes{"principal": {required: true, forceNew: true}}),
+		attributes: named(attributes{"principal": {Required: true, ForceNew: true}}),
 		key:        func(assignment cloud.Object) string { return UUID(assignment["name"], assignment["principal"]) },
 	}
 	return history{name: "role_assignment", old: same, new: same}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+
+	"github.com/stateshim/stateshim/tests/internal/cloud"
 )
 
 // The environment of the plugin binary.
@@ -13,7 +15,7 @@ const (
 	// SchemaVariable names the file with the release's Pulumi schema.
 	SchemaVariable = "ACME_SCHEMA"
 	// CloudVariable names the cloud's directory.
-	CloudVariable = "ACME_CLOUD"
+	CloudVariable = cloud.DirVariable
 	// CrashVariable, if set, makes the process exit at its first Delete, before the cloud hears of it.
 	CrashVariable = "ACME_CRASH_AT_DELETE"
 )

@@ -2,17 +2,18 @@ package acme
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	pfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 	sdkv2 "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/sdk-v2"
-	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/x/muxer"
-	"github.com/pulumi/pulumi-terraform-bridge/v3/unstable/metadata"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/util/contract"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // Shout is the provider's one function. It returns its argument text in capitals, as result. The
@@ -58,18 +59,14 @@ func (plugin Plugin) Provider(c cloud.Cloud) info.Provider {
 	kind, release, types := plugin.Kind, plugin.Release, histories()
 	settings, settingsInfo := config(release)
 	if plugin.Unruly {
-		types, settings = append(types, unruly()...), settings.with(attributes{"endpoint": {}})
+		types, settings = append(types, unruly()...), settings.With(attributes{"endpoint": {}})
 	}
 	if plugin.Unaided {
 		types = append(types, unaided()...)
 	}
-	sdk := &schema.Provider{
-		Schema:               sdkSchema(settings),
-		ConfigureContextFunc: sdkConfigure(settings, c),
-		ResourcesMap:         map[string]*schema.Resource{},
-		DataSourcesMap:       map[string]*schema.Resource{Name + "_shout": sdkShout()},
-	}
-	framework := &frameworkProvider{settings: settings, cloud: c, signsIn: kind == Framework}
+	sdk := adapter.Provider{Name: Name, Settings: settings, Configure: configure(c, true)}
+	// In a mux, only one member signs in.
+	framework := adapter.Provider{Name: Name, Settings: settings, Configure: configure(c, kind == Framework)}
 	p := info.Provider{
 		Name:        Name,
 		Version:     string(release),
@@ -89,9 +86,9 @@ func (plugin Plugin) Provider(c cloud.Cloud) info.Provider {
 		}
 		name, b := Name+"_"+h.nameAt(release), backend{s, h.name, c}
 		if s.ported || kind.OnFramework(release, h.name) {
-			framework.add(name, b)
+			framework.Resources = append(framework.Resources, b.describe(name, Framework))
 		} else {
-			sdk.ResourcesMap[name] = sdkResource(b)
+			sdk.Resources = append(sdk.Resources, b.describe(name, SDKv2))
 		}
 		p.Resources[name] = &info.Resource{Tok: Token(h.nameAt(release))}
 		if s.bridge != nil {
@@ -100,22 +97,25 @@ func (plugin Plugin) Provider(c cloud.Cloud) info.Provider {
 	}
 	switch kind {
 	case SDKv2:
-		p.P = sdkv2.NewProvider(sdk)
+		p.P = sdkv2.NewProvider(withShout(sdk.SDKv2()))
 	case Framework:
-		p.P, p.DataSources, p.MetadataInfo = pfbridge.ShimProvider(framework), nil, info.NewProviderMetadata(nil)
+		p.P, p.DataSources, p.MetadataInfo = pfbridge.ShimProvider(framework.Framework()), nil, info.NewProviderMetadata(nil)
 	case Muxed:
-		p.P = pfbridge.MuxShimWithDisjointgPF(context.Background(), sdkv2.NewProvider(sdk), framework)
+		p.P = pfbridge.MuxShimWithDisjointgPF(context.Background(), sdkv2.NewProvider(withShout(sdk.SDKv2())), framework.Framework())
 		p.MetadataInfo = info.NewProviderMetadata(nil)
-		recordDispatch(&p)
+		adapter.RecordDispatch(&p)
 	}
 	return p
 }
 
-// recordDispatch stores which member serves each type, as tfgen does when a real provider is built.
-func recordDispatch(p *info.Provider) {
-	table, err := p.P.(interface {
-		ResolveDispatch(*info.Provider) (muxer.DispatchTable, error)
-	}).ResolveDispatch(p)
-	contract.AssertNoErrorf(err, "every type has a member")
-	contract.AssertNoErrorf(metadata.Set(p.GetMetadata(), "mux", table), "the table is JSON")
+// withShout adds a data source that returns its text in capitals, without the cloud.
+func withShout(p *schema.Provider) *schema.Provider {
+	p.DataSourcesMap = map[string]*schema.Resource{Name + "_shout": {
+		Schema: attributes{"text": {Required: true}, "result": {Computed: true}}.SDKv2(),
+		ReadContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			d.SetId("shout")
+			return diag.FromErr(d.Set("result", strings.ToUpper(fmt.Sprint(d.Get("text")))))
+		},
+	}}
+	return p
 }

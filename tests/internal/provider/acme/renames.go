@@ -15,7 +15,7 @@ import (
 func instance() history {
 	release := func(upstream, name string) *spec {
 		return &spec{
-			attributes: attributes{upstream: {required: true, forceNew: true}},
+			attributes: attributes{upstream: {Required: true, ForceNew: true}},
 			noUpdate:   true,
 			key:        func(object cloud.Object) string { return fmt.Sprint(object[upstream]) },
 			load:       func(object cloud.Object) { move(object, "name", upstream) },
@@ -31,7 +31,7 @@ func instance() history {
 func application() history {
 	release := func(output string) *spec {
 		return &spec{
-			attributes: named(attributes{output: {computed: true}}),
+			attributes: named(attributes{output: {Computed: true}}),
 			noUpdate:   true,
 			load:       func(object cloud.Object) { object[output] = "c1" },
 		}
@@ -43,7 +43,7 @@ func application() history {
 func volume() history {
 	release := func(place, remark string) *spec {
 		return &spec{
-			attributes: named(attributes{place: {forceNew: true}, remark: {}}),
+			attributes: named(attributes{place: {ForceNew: true}, remark: {}}),
 			load: func(object cloud.Object) {
 				move(object, "zone", place)
 				move(object, "note", remark)
@@ -57,7 +57,7 @@ func volume() history {
 func addressRecord() history {
 	release := func(input string) *spec {
 		return &spec{
-			attributes: named(attributes{input: {required: true, forceNew: true}}),
+			attributes: named(attributes{input: {Required: true, ForceNew: true}}),
 			noUpdate:   true,
 			load:       func(object cloud.Object) { move(object, "value", input) },
 		}

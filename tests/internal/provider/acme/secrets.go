@@ -12,7 +12,7 @@ const SecretPrefix = "hush-"
 func apiKey() history {
 	release := func(output string) *spec {
 		return &spec{
-			attributes: named(attributes{"description": {}, output: {computed: true}}),
+			attributes: named(attributes{"description": {}, output: {Computed: true}}),
 			compute:    func(object cloud.Object, key string) { object[output] = SecretPrefix + "token-" + key },
 			load:       func(object cloud.Object) { move(object, "token", output) },
 		}
@@ -30,7 +30,7 @@ func apiKey() history {
 func database() history {
 	release := func(input, output string) *spec {
 		return &spec{
-			attributes: named(attributes{input: {}, output: {computed: true}}),
+			attributes: named(attributes{input: {}, output: {Computed: true}}),
 			compute:    func(object cloud.Object, key string) { object[output] = SecretPrefix + "dsn-" + key },
 			load: func(object cloud.Object) {
 				move(object, "password", input)

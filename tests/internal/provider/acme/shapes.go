@@ -4,6 +4,7 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // These types keep their upstream state. Only the bridge's name and shape for it change.
@@ -14,9 +15,9 @@ func customDomain() history {
 		return &spec{
 			attributes: named(attributes{
 				"description": {},
-				"verification": {kind: blocks, computed: true, block: attributes{
-					"methods": {kind: blocks, computed: true, block: attributes{
-						"name": {computed: true}, "record": {computed: true},
+				"verification": {Kind: adapter.Blocks, Computed: true, Block: attributes{
+					"methods": {Kind: adapter.Blocks, Computed: true, Block: attributes{
+						"name": {Computed: true}, "record": {Computed: true},
 					}},
 				}},
 			}),
@@ -36,8 +37,8 @@ func gateway() history {
 	release := func(maxItems int) *spec {
 		return &spec{attributes: named(attributes{
 			"upstream": {},
-			"throttle": {kind: blocks, maxItems: maxItems, forceNew: true, block: attributes{
-				"burst": {kind: integer, forceNew: true},
+			"throttle": {Kind: adapter.Blocks, MaxItems: maxItems, ForceNew: true, Block: attributes{
+				"burst": {Kind: adapter.Integer, ForceNew: true},
 			}},
 		})}
 	}
@@ -48,8 +49,8 @@ func gateway() history {
 func certificate() history {
 	release := func(maxItems int) *spec {
 		return &spec{noUpdate: true, attributes: named(attributes{
-			"subject": {kind: blocks, maxItems: maxItems, forceNew: true, block: attributes{
-				"common_name": {forceNew: true},
+			"subject": {Kind: adapter.Blocks, MaxItems: maxItems, ForceNew: true, Block: attributes{
+				"common_name": {ForceNew: true},
 			}},
 		})}
 	}

@@ -4,7 +4,6 @@
 package acme
 
 import (
-	"maps"
 	"path"
 	"strings"
 
@@ -14,13 +13,18 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
+	"github.com/stateshim/stateshim/tests/internal/provider/release"
 )
 
 // Name is the provider's package.
 const Name = "acme"
 
+// ProviderType is the type of an explicit provider.
+const ProviderType tokens.Type = "pulumi:providers:" + Name
+
 // A Release is a version of the provider.
-type Release string
+type Release = release.Version
 
 // The releases.
 const (
@@ -97,7 +101,7 @@ type spec struct {
 	ported bool
 	// sdk and framework add what only that SDK can express.
 	sdk       func(*schema.Resource)
-	framework func(*frameworkResource) resource.Resource
+	framework func(*adapter.FrameworkResource) resource.Resource
 	habits
 }
 
@@ -126,51 +130,14 @@ type upgrader struct {
 	needsClient bool
 }
 
-type attributes map[string]attribute
-
-// with returns a copy that has more, or other, attributes.
-func (a attributes) with(more attributes) attributes {
-	all := maps.Clone(a)
-	maps.Copy(all, more)
-	return all
-}
-
-type kind int
-
-const (
-	text kind = iota
-	integer
-	decimal
-	boolean
-	textList
-	textSet
-	textMap
-	blocks
-	blockSet
-	// Only the Plugin Framework has these.
-	objectList
-	objectMap
+type (
+	attributes = adapter.Attributes
+	attribute  = adapter.Attribute
 )
-
-// An attribute is by default an optional string.
-type attribute struct {
-	kind                                    kind
-	required, computed, forceNew, sensitive bool
-	// overridable lets the program set a computed attribute.
-	overridable bool
-	// block and maxItems describe the kinds that hold objects.
-	block    attributes
-	maxItems int
-	validate func(string) error
-	// fallback is upstream's default.
-	fallback any
-}
-
-func (a attribute) optional() bool { return !a.required && (!a.computed || a.overridable) }
 
 // named returns the attributes with the name that most resources have.
 func named(more attributes) attributes {
-	return attributes{"name": {required: true, forceNew: true}}.with(more)
+	return attributes{"name": {Required: true, ForceNew: true}}.With(more)
 }
 
 // move renames an attribute of an object or of raw state.

@@ -11,6 +11,7 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // unaided lists the types that [Plugin.Unaided] adds. This file has those that change shape with no upgrader.
@@ -44,12 +45,12 @@ func leafCertificate() history {
 	release := func(maxItems int, isCA any) *spec {
 		return &spec{
 			attributes: named(attributes{
-				"subject": {kind: blocks, maxItems: maxItems, forceNew: true, block: attributes{
-					"common_name": {forceNew: true}, "country": {forceNew: true},
+				"subject": {Kind: adapter.Blocks, MaxItems: maxItems, ForceNew: true, Block: attributes{
+					"common_name": {ForceNew: true}, "country": {ForceNew: true},
 				}},
-				"dns_names":         {kind: textList, forceNew: true},
-				"is_ca_certificate": {kind: boolean, forceNew: true, fallback: isCA},
-				"cert_pem":          {computed: true},
+				"dns_names":         {Kind: adapter.List, ForceNew: true},
+				"is_ca_certificate": {Kind: adapter.Boolean, ForceNew: true, Default: isCA},
+				"cert_pem":          {Computed: true},
 			}),
 			noUpdate: true,
 			compute:  func(object cloud.Object, key string) { object["cert_pem"] = "pem-of-" + key },
@@ -86,7 +87,7 @@ func mount() history {
 		attributes: named(nil),
 		noUpdate:   true,
 	}, spec{
-		attributes: named(attributes{"type": {required: true, forceNew: true}}),
+		attributes: named(attributes{"type": {Required: true, ForceNew: true}}),
 		noUpdate:   true,
 		load: func(object cloud.Object) {
 			if object["type"] == nil {
@@ -102,7 +103,7 @@ const HomeRegion = "north"
 // regional returns a type that gains a region, which its plan fills in. The cloud refuses an update of nothing.
 func regional(name string) history {
 	h := gaining(name, spec{attributes: named(attributes{"description": {}})},
-		attributes{"region": {computed: true, overridable: true}})
+		attributes{"region": {Computed: true, Overridable: true}})
 	h.new.load = func(object cloud.Object) { object["region"] = HomeRegion }
 	h.new.sdk = func(r *schema.Resource) {
 		r.CustomizeDiff = func(_ context.Context, d *schema.ResourceDiff, _ any) error {
@@ -139,10 +140,10 @@ func secretStore() history {
 // accessApp moves to the Plugin Framework, and its policies go from strings to objects.
 func accessApp() history {
 	return history{name: "access_app", old: &spec{
-		attributes: named(attributes{"policies": {kind: textList}}),
+		attributes: named(attributes{"policies": {Kind: adapter.List}}),
 	}, new: &spec{
-		attributes: named(attributes{"policies": {kind: objectList, block: attributes{
-			"id": {}, "precedence": {kind: integer},
+		attributes: named(attributes{"policies": {Kind: adapter.ObjectList, Block: attributes{
+			"id": {}, "precedence": {Kind: adapter.Integer},
 		}}}),
 		ported: true,
 		load: func(object cloud.Object) {
@@ -159,9 +160,9 @@ func accessApp() history {
 // headerRule moves to the Plugin Framework, and its list of headers becomes a map by name.
 func headerRule() history {
 	return history{name: "header_rule", old: &spec{
-		attributes: named(attributes{"headers": {kind: blocks, block: attributes{"name": {}, "value": {}}}}),
+		attributes: named(attributes{"headers": {Kind: adapter.Blocks, Block: attributes{"name": {}, "value": {}}}}),
 	}, new: &spec{
-		attributes: named(attributes{"headers": {kind: objectMap, block: attributes{"value": {}}}}),
+		attributes: named(attributes{"headers": {Kind: adapter.ObjectMap, Block: attributes{"value": {}}}}),
 		ported:     true,
 		load: func(object cloud.Object) {
 			if _, isList := object["headers"].([]any); !isList {

@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // tempting lists types that invite a wrong guess. The SDK's Read echoes each attribute that an object lacks.
@@ -22,7 +23,7 @@ func tempting() []history {
 func member() history {
 	release := func(configKey string) *spec {
 		return &spec{
-			attributes: named(attributes{"team": {}, "verify_tls": {kind: boolean, fallback: true}}),
+			attributes: named(attributes{"team": {}, "verify_tls": {Kind: adapter.Boolean, Default: true}}),
 			bridge: func(r *info.Resource) {
 				r.Fields = map[string]*info.Schema{"team": {Default: &info.Default{Config: configKey}}}
 			},
@@ -33,7 +34,7 @@ func member() history {
 
 // tenant gains a replacing account, whose default is the provider's token.
 func tenant(name string, validate func(string) error) history {
-	h := gaining(name, spec{attributes: named(nil)}, attributes{"account": {forceNew: true, validate: validate}})
+	h := gaining(name, spec{attributes: named(nil)}, attributes{"account": {ForceNew: true, Validate: validate}})
 	h.new.bridge = func(r *info.Resource) {
 		r.Fields = map[string]*info.Schema{"account": {Default: &info.Default{Config: "apiToken"}}}
 	}
@@ -42,7 +43,7 @@ func tenant(name string, validate func(string) error) history {
 
 // listener gains minTls, whose default no old object has.
 func listener() history {
-	h := gaining("listener", spec{attributes: named(nil)}, attributes{"min_tls": {fallback: "1.2"}})
+	h := gaining("listener", spec{attributes: named(nil)}, attributes{"min_tls": {Default: "1.2"}})
 	h.new.load = func(object cloud.Object) {
 		if object["min_tls"] == nil {
 			object["min_tls"] = ""
@@ -55,16 +56,16 @@ func listener() history {
 func blobStore(name string, replaces bool) history {
 	return history{
 		name: name,
-		old:  &spec{attributes: named(attributes{"allow_blob_public": {kind: boolean, fallback: false}})},
+		old:  &spec{attributes: named(attributes{"allow_blob_public": {Kind: adapter.Boolean, Default: false}})},
 		new: &spec{attributes: named(attributes{
-			"nested_items_open": {kind: boolean, fallback: true, forceNew: replaces}, "note": {},
+			"nested_items_open": {Kind: adapter.Boolean, Default: true, ForceNew: replaces}, "note": {},
 		})},
 	}
 }
 
 // backedDisk renames encryption to storageEncryption, and gains backupEncryption.
 func backedDisk() history {
-	flag := attribute{kind: boolean}
+	flag := attribute{Kind: adapter.Boolean}
 	return history{name: "backed_disk", old: &spec{attributes: named(attributes{"encryption": flag})}, new: &spec{
 		attributes: named(attributes{"storage_encryption": flag, "backup_encryption": flag}),
 		load: func(object cloud.Object) {
@@ -77,9 +78,9 @@ func backedDisk() history {
 // signingKey has two outputs that only Create gives. One is renamed and the other leaves the schema, while a third
 // changes its shape, so that there is something to store.
 func signingKey() history {
-	secret := attribute{computed: true, sensitive: true}
+	secret := attribute{Computed: true, Sensitive: true}
 	label := func(maxItems int) attribute {
-		return attribute{kind: blocks, maxItems: maxItems, block: attributes{"text": {}}}
+		return attribute{Kind: adapter.Blocks, MaxItems: maxItems, Block: attributes{"text": {}}}
 	}
 	return history{name: "signing_key", old: &spec{
 		attributes: named(attributes{"private_key": secret, "recovery_code": secret, "label": label(1)}),
@@ -101,7 +102,7 @@ func hook() history {
 
 // function's upgrader erases the arn, which only a read gives again, and which Update needs.
 func function() history {
-	all := named(attributes{"arn": {computed: true}, "memory": {}})
+	all := named(attributes{"arn": {Computed: true}, "memory": {}})
 	old := spec{attributes: all, version: 1, compute: func(object cloud.Object, key string) { object["arn"] = "arn:" + key }}
 	next := old
 	next.version = 2
@@ -132,9 +133,9 @@ func credential() history {
 
 // trail's upgrader needs a value that left the schema, and a flag that has become text.
 func trail() history {
-	old := named(attributes{"group": {forceNew: true}, "strict": {kind: boolean}})
+	old := named(attributes{"group": {ForceNew: true}, "strict": {Kind: adapter.Boolean}})
 	return history{name: "trail", old: &spec{attributes: old}, new: &spec{
-		attributes: named(attributes{"destination": {forceNew: true}, "strict": {}}), version: 1,
+		attributes: named(attributes{"destination": {ForceNew: true}, "strict": {}}), version: 1,
 		load: func(object cloud.Object) { delete(object, "strict") },
 		upgraders: []upgrader{{from: 0, prior: old, upgrade: func(state cloud.Object) error {
 			strict, isFlag := state["strict"].(bool)

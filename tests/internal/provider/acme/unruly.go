@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // unruly lists the types that [Plugin.Unruly] adds. This file has those that are alike in both releases.
@@ -27,7 +28,7 @@ func idFromName(object cloud.Object) string { return fmt.Sprint(object["name"]) 
 // repository is renamed in place. Its ID and its url follow the name, though no plan says so.
 func repository() history {
 	return unchanging("repository", spec{
-		attributes: attributes{"name": {required: true}, "url": {computed: true}},
+		attributes: attributes{"name": {Required: true}, "url": {Computed: true}},
 		compute:    func(object cloud.Object, _ string) { object["url"] = fmt.Sprint("git.test/", object["name"]) },
 		habits:     habits{renames: true, recomputes: true},
 	})
@@ -36,7 +37,7 @@ func repository() history {
 // keyPair has its name for an ID in every region. The region is east unless the program gives one.
 func keyPair() history {
 	return unchanging("key_pair", spec{
-		attributes: named(attributes{"region": {computed: true, overridable: true, forceNew: true}}),
+		attributes: named(attributes{"region": {Computed: true, Overridable: true, ForceNew: true}}),
 		noUpdate:   true,
 		id:         idFromName,
 		key: func(object cloud.Object) string {
@@ -53,7 +54,7 @@ func keyPair() history {
 func pool() history {
 	return unchanging("pool", spec{
 		attributes: named(attributes{
-			"zone": {required: true, forceNew: true}, "size": {kind: integer}, "delete_after": {},
+			"zone": {Required: true, ForceNew: true}, "size": {Kind: adapter.Integer}, "delete_after": {},
 		}),
 		id:  idFromName,
 		key: func(object cloud.Object) string { return fmt.Sprintf("%s:%s", object["zone"], object["name"]) },
@@ -88,7 +89,7 @@ func awaitCall(c cloud.Cloud, kind, key string) error {
 // randomPassword has the ID none, and every Create makes another.
 func randomPassword() history {
 	return unchanging("random_password", spec{
-		attributes: attributes{"length": {kind: integer, forceNew: true}, "serial": {computed: true}},
+		attributes: attributes{"length": {Kind: adapter.Integer, ForceNew: true}, "serial": {Computed: true}},
 		noUpdate:   true,
 		id:         func(cloud.Object) string { return "none" },
 		key: func(object cloud.Object) string {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // The new release of these unruly types mends old state in a hook.
@@ -15,9 +17,9 @@ import (
 func signingRequest() history {
 	release := func(maxItems int) *spec {
 		return &spec{noUpdate: true, attributes: named(attributes{
-			"subject": {kind: blocks, maxItems: maxItems, forceNew: true, block: attributes{
-				"common_name": {forceNew: true}, "country": {forceNew: true},
-				"street_address": {kind: textList, forceNew: true},
+			"subject": {Kind: adapter.Blocks, MaxItems: maxItems, ForceNew: true, Block: attributes{
+				"common_name": {ForceNew: true}, "country": {ForceNew: true},
+				"street_address": {Kind: adapter.List, ForceNew: true},
 			}},
 		})}
 	}

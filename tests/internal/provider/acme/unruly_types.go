@@ -11,7 +11,7 @@ import (
 // emailProvider was the type email. A tenant has one, whose ID is always mail.
 func emailProvider() history {
 	s := &spec{
-		adopts: true, attributes: attributes{"sender": {required: true}},
+		adopts: true, attributes: attributes{"sender": {Required: true}},
 		key: func(cloud.Object) string { return "mail" },
 	}
 	return history{name: "email_provider", formerly: "email", old: s, new: s}
@@ -21,7 +21,7 @@ func emailProvider() history {
 func setting() history {
 	release := func(more attributes) *spec {
 		return &spec{
-			adopts: true, attributes: more.with(attributes{"zone": {required: true, forceNew: true}}),
+			adopts: true, attributes: more.With(attributes{"zone": {Required: true, ForceNew: true}}),
 			key: func(object cloud.Object) string { return fmt.Sprint(object["zone"]) },
 		}
 	}

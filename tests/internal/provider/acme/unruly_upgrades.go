@@ -9,13 +9,14 @@ import (
 
 	"github.com/stateshim/stateshim/migrate"
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // These unruly types differ between the releases.
 
 // vpc has a computed set, and an upgrader that changes nothing.
 func vpc() history {
-	all := named(attributes{"subnets": {kind: textSet, computed: true}})
+	all := named(attributes{"subnets": {Kind: adapter.Set, Computed: true}})
 	return reshaped("vpc", spec{
 		attributes: all,
 		compute:    func(object cloud.Object, _ string) { object["subnets"] = []any{"a", "b", "c"} },
@@ -28,7 +29,7 @@ const ServerIP = "192.0.2.1"
 // server is a widget with a computed address, and a password that Read does not give back.
 func server() history {
 	return staged("server", spec{
-		attributes: named(attributes{"ip": {computed: true}, "password": {computed: true}}),
+		attributes: named(attributes{"ip": {Computed: true}, "password": {Computed: true}}),
 		compute: func(object cloud.Object, key string) {
 			object["ip"], object["password"] = ServerIP, "password-of-"+key
 		},
@@ -38,8 +39,8 @@ func server() history {
 
 // endpoint gains an output that only the cloud knows.
 func endpoint() history {
-	h := gaining("endpoint", spec{attributes: named(attributes{"zone": {forceNew: true}}), noUpdate: true},
-		attributes{"origin": {computed: true}})
+	h := gaining("endpoint", spec{attributes: named(attributes{"zone": {ForceNew: true}}), noUpdate: true},
+		attributes{"origin": {Computed: true}})
 	h.new.load = func(object cloud.Object) { object["origin"] = "origin.test" }
 	return h
 }
@@ -62,7 +63,7 @@ func relic() history {
 func webhook() history {
 	release := func(output string) *spec {
 		return &spec{
-			attributes: named(attributes{"description": {}, output: {computed: true}}),
+			attributes: named(attributes{"description": {}, output: {Computed: true}}),
 			compute:    func(object cloud.Object, key string) { object[output] = SecretPrefix + "hook-" + key },
 			habits:     habits{recomputes: true},
 		}
@@ -75,21 +76,21 @@ func role() history {
 	release := func(policies attribute) *spec { return &spec{attributes: named(attributes{"policies": policies})} }
 	return history{
 		name: "role",
-		old:  release(attribute{kind: textList}),
-		new:  release(attribute{kind: blocks, block: attributes{"id": {}}}),
+		old:  release(attribute{Kind: adapter.List}),
+		new:  release(attribute{Kind: adapter.Blocks, Block: attributes{"id": {}}}),
 	}
 }
 
 // keyring's flag replication.automatic becomes the block replication.auto, which may be empty.
 func keyring() history {
 	release := func(fields attributes) *spec {
-		replication := attribute{kind: blocks, maxItems: 1, forceNew: true, block: fields}
+		replication := attribute{Kind: adapter.Blocks, MaxItems: 1, ForceNew: true, Block: fields}
 		return &spec{noUpdate: true, attributes: named(attributes{"replication": replication})}
 	}
-	auto := attribute{kind: blocks, maxItems: 1, forceNew: true, block: attributes{"key": {forceNew: true}}}
+	auto := attribute{Kind: adapter.Blocks, MaxItems: 1, ForceNew: true, Block: attributes{"key": {ForceNew: true}}}
 	return history{
 		name: "keyring",
-		old:  release(attributes{"automatic": {kind: boolean, forceNew: true}}),
+		old:  release(attributes{"automatic": {Kind: adapter.Boolean, ForceNew: true}}),
 		new:  release(attributes{"auto": auto}),
 	}
 }
@@ -97,7 +98,7 @@ func keyring() history {
 // meter is a widget with a unit, which upstream's upgrader leaves in lower case.
 func meter() history {
 	return staged("meter", spec{
-		attributes: named(attributes{"unit": {computed: true}}),
+		attributes: named(attributes{"unit": {Computed: true}}),
 		compute:    func(object cloud.Object, _ string) { object["unit"] = "kb" },
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // These types have upgraders that ask more of whoever runs them. None starts at version 0, which
@@ -11,7 +12,7 @@ import (
 
 // ledger goes through three upgraders, each of which adds its version to the trail.
 func ledger() history {
-	all := named(attributes{"description": {}, "trail": {computed: true}})
+	all := named(attributes{"description": {}, "trail": {Computed: true}})
 	release := func(version int, trail string) *spec {
 		return &spec{attributes: all, version: version, load: func(object cloud.Object) { object["trail"] = trail }}
 	}
@@ -40,7 +41,7 @@ func reshaped(name string, old spec, next attributes, reshape func(cloud.Object)
 // mailbox's upgrader renames the replacing input owner to contact, and the output address to email.
 func mailbox() history {
 	release := func(input, output string) attributes {
-		return named(attributes{input: {forceNew: true}, output: {computed: true}})
+		return named(attributes{input: {ForceNew: true}, output: {Computed: true}})
 	}
 	return reshaped("mailbox", spec{
 		attributes: release("owner", "address"),
@@ -54,11 +55,11 @@ func mailbox() history {
 // policy's upgrader renames the map tags to labels, inside a set of blocks that hold sets.
 func policy() history {
 	release := func(labels string) attributes {
-		return named(attributes{"statement": {kind: blockSet, block: attributes{
-			"actions": {kind: textSet},
-			labels:    {kind: textMap},
-			"condition": {kind: blockSet, block: attributes{
-				"max_age": {kind: integer}, "match_values": {kind: textMap},
+		return named(attributes{"statement": {Kind: adapter.BlockSet, Block: attributes{
+			"actions": {Kind: adapter.Set},
+			labels:    {Kind: adapter.Map},
+			"condition": {Kind: adapter.BlockSet, Block: attributes{
+				"max_age": {Kind: adapter.Integer}, "match_values": {Kind: adapter.Map},
 			}},
 		}}})
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // These types give a value another type, and have no upgrader.
@@ -14,8 +15,8 @@ import (
 func limiter() history {
 	release := func(maxItems int) *spec {
 		return &spec{
-			attributes: named(attributes{"throttle": {kind: blocks, maxItems: maxItems, forceNew: true, block: attributes{
-				"burst": {kind: integer, forceNew: true},
+			attributes: named(attributes{"throttle": {Kind: adapter.Blocks, MaxItems: maxItems, ForceNew: true, Block: attributes{
+				"burst": {Kind: adapter.Integer, ForceNew: true},
 			}}}),
 			bridge: func(r *info.Resource) { r.Fields = map[string]*info.Schema{"throttle": {Name: "throttle"}} },
 		}
@@ -27,13 +28,13 @@ func limiter() history {
 func zone() history {
 	one := true
 	return history{name: "zone", old: &spec{
-		attributes: named(attributes{"account_id": {forceNew: true}, "plan": {computed: true}}),
+		attributes: named(attributes{"account_id": {ForceNew: true}, "plan": {Computed: true}}),
 		noUpdate:   true,
 		compute:    func(object cloud.Object, _ string) { object["plan"] = "free" },
 	}, new: &spec{
 		attributes: named(attributes{
-			"account": {kind: blocks, maxItems: 1, forceNew: true, block: attributes{"id": {forceNew: true}}},
-			"plan":    {kind: blocks, computed: true, block: attributes{"legacy_id": {computed: true}}},
+			"account": {Kind: adapter.Blocks, MaxItems: 1, ForceNew: true, Block: attributes{"id": {ForceNew: true}}},
+			"plan":    {Kind: adapter.Blocks, Computed: true, Block: attributes{"legacy_id": {Computed: true}}},
 		}),
 		noUpdate: true,
 		load: func(object cloud.Object) {
@@ -48,12 +49,12 @@ func zone() history {
 
 // archive's retention period goes from a number to a string.
 func archive() history {
-	release := func(period kind) *spec {
+	release := func(period adapter.Kind) *spec {
 		return &spec{attributes: named(attributes{
-			"retention": {kind: blocks, maxItems: 1, block: attributes{"period": {kind: period}}},
+			"retention": {Kind: adapter.Blocks, MaxItems: 1, Block: attributes{"period": {Kind: period}}},
 		})}
 	}
-	after := release(text)
+	after := release(adapter.Text)
 	after.load = func(object cloud.Object) {
 		retentions, _ := object["retention"].([]any)
 		for _, item := range retentions {
@@ -62,14 +63,14 @@ func archive() history {
 			}
 		}
 	}
-	return history{name: "archive", old: release(integer), new: after}
+	return history{name: "archive", old: release(adapter.Integer), new: after}
 }
 
 // portal's list corsHeaders becomes an object under the same name.
 func portal() history {
 	release := func(maxItems int) *spec {
 		return &spec{attributes: named(attributes{
-			"cors_headers": {kind: blocks, maxItems: maxItems, block: attributes{"origin": {}}},
+			"cors_headers": {Kind: adapter.Blocks, MaxItems: maxItems, Block: attributes{"origin": {}}},
 		})}
 	}
 	return history{name: "portal", old: release(0), new: release(1)}
@@ -80,12 +81,12 @@ const ZoneID = "1234567890123456789"
 
 // managedZone's zoneId goes from a number that lost digits to a string, which only the cloud knows.
 func managedZone() history {
-	release := func(k kind, id any) *spec {
+	release := func(k adapter.Kind, id any) *spec {
 		return &spec{
-			attributes: named(attributes{"zone_id": {kind: k, computed: true}}),
+			attributes: named(attributes{"zone_id": {Kind: k, Computed: true}}),
 			noUpdate:   true,
 			load:       func(object cloud.Object) { object["zone_id"] = id },
 		}
 	}
-	return history{name: "managed_zone", old: release(decimal, float64(1234567890123456789)), new: release(text, ZoneID)}
+	return history{name: "managed_zone", old: release(adapter.Decimal, float64(1234567890123456789)), new: release(adapter.Text, ZoneID)}
 }

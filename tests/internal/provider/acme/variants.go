@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // A Variant is a type that makes one change of schema with no upgrader, in one setting. [Plugin.Unaided] adds all.
@@ -62,7 +63,7 @@ func (v Variant) Place(inputs cloud.Object) cloud.Object {
 func (v Variant) history() history {
 	release := func(all attributes, edit func(cloud.Object)) *spec {
 		if v.Nested {
-			all = attributes{"detail": {kind: blocks, maxItems: 1, block: all.with(attributes{"remark": {}})}}
+			all = attributes{"detail": {Kind: adapter.Blocks, MaxItems: 1, Block: all.With(attributes{"remark": {}})}}
 		}
 		return &spec{attributes: named(replacing(all, v.Replacing)), load: func(object cloud.Object) {
 			if !v.Nested {
@@ -91,7 +92,7 @@ func (v Variant) history() history {
 func replacing(all attributes, forceNew bool) attributes {
 	marked := attributes{}
 	for name, a := range all {
-		a.forceNew, a.block = forceNew, replacing(a.block, forceNew)
+		a.ForceNew, a.Block = forceNew, replacing(a.Block, forceNew)
 		marked[name] = a
 	}
 	return marked
@@ -106,7 +107,7 @@ func changes() []Change {
 		return func(a, _ string) object { return object{outer: object{inner: a}} }
 	}
 	block := func(maxItems int, field string) attribute {
-		return attribute{kind: blocks, maxItems: maxItems, block: attributes{field: {}}}
+		return attribute{Kind: adapter.Blocks, MaxItems: maxItems, Block: attributes{field: {}}}
 	}
 	// convert replaces an attribute that the object has, and same leaves an object as it is.
 	convert := func(from, to string, f func(any) any) func(object) {
@@ -148,7 +149,7 @@ func changes() []Change {
 		old: attributes{"rule": block(1, "port")}, new: attributes{"rule": block(0, "port")}, load: same,
 	}, {
 		Name: "text_to_list", Old: flat("range"), New: func(a, _ string) object { return object{"ranges": []any{a}} },
-		old: attributes{"range": {}}, new: attributes{"ranges": {kind: textList}},
+		old: attributes{"range": {}}, new: attributes{"ranges": {Kind: adapter.List}},
 		load: convert("range", "ranges", func(text any) any { return []any{text} }),
 	}, {
 		Name: "number_to_text", New: flat("period"),
@@ -156,13 +157,13 @@ func changes() []Change {
 			number, _ := strconv.Atoi(a)
 			return object{"period": number}
 		},
-		old: attributes{"period": {kind: integer}}, new: attributes{"period": {}},
+		old: attributes{"period": {Kind: adapter.Integer}}, new: attributes{"period": {}},
 		load: convert("period", "period", func(number any) any { return fmt.Sprint(number) }),
 	}, {
 		Name: "texts_to_objects",
 		Old:  func(a, b string) object { return object{"members": []any{a, b}} },
 		New:  func(a, b string) object { return object{"members": []any{object{"id": a}, object{"id": b}}} },
-		old:  attributes{"members": {kind: textList}}, new: attributes{"members": block(0, "id")},
+		old:  attributes{"members": {Kind: adapter.List}}, new: attributes{"members": block(0, "id")},
 		load: func(o object) {
 			members, _ := o["members"].([]any)
 			for i, member := range members {
@@ -175,8 +176,8 @@ func changes() []Change {
 		Name: "list_to_map", frameworkOnly: true,
 		Old:  func(a, b string) object { return object{"headers": []any{object{"name": a, "value": b}}} },
 		New:  func(a, b string) object { return object{"headers": object{a: object{"value": b}}} },
-		old:  attributes{"headers": {kind: blocks, block: attributes{"name": {}, "value": {}}}},
-		new:  attributes{"headers": {kind: objectMap, block: attributes{"value": {}}}},
+		old:  attributes{"headers": {Kind: adapter.Blocks, Block: attributes{"name": {}, "value": {}}}},
+		new:  attributes{"headers": {Kind: adapter.ObjectMap, Block: attributes{"value": {}}}},
 		load: headerRule().new.load,
 	}, {
 		Name: "new_input", Implied: "100000", New: flat("tier"),

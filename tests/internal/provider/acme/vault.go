@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // A Source is where a vault's upgrader finds the value that it works on. It is the input `source`.
@@ -55,8 +56,8 @@ func vault() history {
 		return &spec{
 			version: version,
 			attributes: named(attributes{
-				"source": {}, "action": {}, "note": {}, "text": {}, "entries": {kind: textMap}, phrase: {},
-				credential: {computed: true}, "derived": {computed: true}, "index": {kind: textMap, computed: true},
+				"source": {}, "action": {}, "note": {}, "text": {}, "entries": {Kind: adapter.Map}, phrase: {},
+				credential: {Computed: true}, "derived": {Computed: true}, "index": {Kind: adapter.Map, Computed: true},
 			}),
 			id: idFromName, key: idFromName,
 			compute: func(object cloud.Object, key string) {
@@ -70,7 +71,7 @@ func vault() history {
 		move(object, "phrase", "passphrase")
 		deriveOutputs(object)
 	}
-	next.upgraders = []upgrader{{from: 1, prior: old.attributes.with(next.attributes), upgrade: upgradeVault}}
+	next.upgraders = []upgrader{{from: 1, prior: old.attributes.With(next.attributes), upgrade: upgradeVault}}
 	return history{name: "vault", old: old, new: next}
 }
 

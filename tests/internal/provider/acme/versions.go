@@ -6,6 +6,7 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
 // These types move their upstream schema version.
@@ -13,7 +14,7 @@ import (
 // staged returns two releases whose computed stage is "old" at version 1 and "new" at version 2.
 // The upgrader fails if it runs twice.
 func staged(name string, base spec) history {
-	base.attributes = base.attributes.with(attributes{"stage": {computed: true}})
+	base.attributes = base.attributes.With(attributes{"stage": {Computed: true}})
 	release := func(version int, stage string, upgraders ...upgrader) *spec {
 		s := base
 		s.version, s.upgraders = version, upgraders
@@ -40,7 +41,7 @@ func widget() history {
 // script is a widget with an asset for an input.
 func script() history {
 	return staged("script", spec{
-		attributes: named(attributes{"source": {required: true}}),
+		attributes: named(attributes{"source": {Required: true}}),
 		bridge: func(r *info.Resource) {
 			r.Fields = map[string]*info.Schema{"source": {Asset: &info.AssetTranslation{Kind: info.FileAsset}}}
 		},
@@ -67,7 +68,7 @@ func tunnel() history {
 	same := named(attributes{"origin": {}})
 	return history{name: "tunnel", old: &spec{attributes: same, timeouts: true}, new: &spec{
 		attributes: same, timeouts: true, version: 1,
-		upgraders: []upgrader{{from: 0, prior: named(attributes{"origin": {kind: textList}}), upgrade: func(state cloud.Object) error {
+		upgraders: []upgrader{{from: 0, prior: named(attributes{"origin": {Kind: adapter.List}}), upgrade: func(state cloud.Object) error {
 			origins, ok := state["origin"].([]any)
 			if !ok || len(origins) == 0 {
 				return fmt.Errorf("origin is a %T, and version 0 had a list", state["origin"])

@@ -3,42 +3,32 @@ package habits
 import (
 	"fmt"
 	"strings"
+
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
 
-type shape int
-
-const (
-	text shape = iota
-	number
-	textSet
-)
-
-// An attribute has the same name upstream and in Pulumi.
-type attribute struct {
-	shape                                 shape
-	input, computed, replacing, sensitive bool
-	validate                              func(string) error
-}
-
-func (b backend) attributes() map[string]attribute {
-	all := map[string]attribute{
-		"name":     {input: true, replacing: b.ID != MutableID},
-		"region":   {input: true, computed: true, replacing: true},
-		"anchor":   {input: true, replacing: true},
-		"owner":    {input: true, replacing: true, validate: b.validateOwner},
-		"note":     {input: true},
-		"password": {input: true, sensitive: true},
-		"size":     {input: true, shape: number},
-		"members":  {input: true, shape: textSet},
-		"subnets":  {computed: true, shape: textSet},
-		"ip":       {computed: true},
+// attributes have the same names upstream and in Pulumi.
+func (b backend) attributes() adapter.Attributes {
+	all := adapter.Attributes{
+		"name":     {ForceNew: b.ID != MutableID},
+		"region":   {Computed: true, Overridable: true, ForceNew: true, Stable: true},
+		"anchor":   {ForceNew: true},
+		"owner":    {ForceNew: true, Validate: b.validateOwner, BlamesResource: true},
+		"note":     {},
+		"password": {Sensitive: true},
+		"size":     {Kind: adapter.Decimal},
+		"members":  {Kind: adapter.Set},
+		"subnets":  {Kind: adapter.Set, Computed: true},
+		"ip":       {Computed: true},
 	}
-	all[b.Endpoint(b.release)] = attribute{computed: true}
+	all[b.Endpoint(b.release)] = adapter.Attribute{Computed: true}
 	if b.has(AddsURL) {
-		all["url"] = attribute{computed: true}
+		all["url"] = adapter.Attribute{Computed: true}
 	}
 	return all
 }
+
+func isInput(a adapter.Attribute) bool { return !a.Computed || a.Overridable }
 
 // Sets lists the attributes whose order means nothing to the provider.
 func Sets() []string { return []string{"members", "subnets"} }

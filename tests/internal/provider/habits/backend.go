@@ -126,9 +126,9 @@ func (b backend) idOf(object cloud.Object) string {
 // withInputs sets an object's inputs. One that is left out is removed, unless it is computed.
 func (b backend) withInputs(object, inputs cloud.Object) cloud.Object {
 	for name, a := range b.attributes() {
-		if value, given := inputs[name]; a.input && given {
+		if value, given := inputs[name]; isInput(a) && given {
 			object[name] = canonical(name, value)
-		} else if !a.computed {
+		} else if !a.Computed {
 			delete(object, name)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
+	"github.com/stateshim/stateshim/tests/internal/provider/release"
 )
 
 // Name is the provider's package.
@@ -30,7 +31,7 @@ const (
 )
 
 // A Release is a version of the provider.
-type Release string
+type Release = release.Version
 
 // The releases.
 const (

@@ -56,10 +56,10 @@ func (s *nativeServer) Check(_ context.Context, req *pulumirpc.CheckRequest) (*p
 	resp, inputs := &pulumirpc.CheckResponse{Inputs: req.GetNews()}, req.GetNews().AsMap()
 	for name, a := range s.backendOf(req.GetUrn()).attributes() {
 		value := field(inputs, name)
-		if a.validate == nil || value == "" || value == plugin.UnknownStringValue {
+		if a.Validate == nil || value == "" || value == plugin.UnknownStringValue {
 			continue
 		}
-		if err := a.validate(value); err != nil {
+		if err := a.Validate(value); err != nil {
 			resp.Failures = append(resp.Failures, &pulumirpc.CheckFailure{Property: name, Reason: err.Error()})
 		}
 	}
@@ -72,11 +72,11 @@ func (s *nativeServer) Diff(_ context.Context, req *pulumirpc.DiffRequest) (*pul
 	attributes := b.attributes()
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		a, wanted := attributes[name], canonical(name, inputs[name])
-		if a.computed && wanted == nil || reflect.DeepEqual(canonical(name, state[name]), wanted) {
+		if a.Computed && wanted == nil || reflect.DeepEqual(canonical(name, state[name]), wanted) {
 			continue
 		}
 		resp.Changes, resp.Diffs = pulumirpc.DiffResponse_DIFF_SOME, append(resp.Diffs, name)
-		if a.replacing {
+		if a.ForceNew {
 			resp.Replaces = append(resp.Replaces, name)
 		}
 	}

@@ -4,7 +4,6 @@ package synthetic
 
 import (
 	"context"
-	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -12,9 +11,11 @@ import (
 	pfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 	sdkv2 "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/sdk-v2"
-	"github.com/pulumi/pulumi-terraform-bridge/v3/unstable/metadata"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/util/contract"
+
+	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
 )
+
+const packageName = "synthetic"
 
 // The resource's names, and the ID that Create gives it.
 const (
@@ -50,7 +51,7 @@ func (k Kind) String() string {
 // AnyType stands for the Plugin Framework's dynamic type, which SDKv2 lacks.
 const AnyType = schema.ValueType(-1)
 
-// Attributes are a schema in the terms of SDKv2. All are optional.
+// Attributes are a schema in the terms of SDKv2. All are optional, and only their types, Sensitive and MaxItems count.
 type Attributes = map[string]*schema.Schema
 
 // A Version is one schema version of the resource.
@@ -93,14 +94,15 @@ func (r *Resource) Bridge(kind Kind) info.Provider {
 		}
 	}
 	p := info.Provider{
-		Name: "synthetic", Version: "1.0.0", MetadataInfo: info.NewProviderMetadata(nil),
+		Name: packageName, Version: "1.0.0", MetadataInfo: info.NewProviderMetadata(nil),
 		Resources: map[string]*info.Resource{TypeName: {Tok: Token, Fields: fields}},
 	}
-	sdk, framework := &schema.Provider{}, frameworkProvider{}
+	empty := adapter.Provider{Name: packageName}
+	sdk, framework := empty.SDKv2(), empty.Framework()
 	if kind.Framework {
-		framework.resource = r
+		framework = r.upstream(true).Framework()
 	} else {
-		sdk = r.sdkProvider()
+		sdk = r.upstream(false).SDKv2()
 	}
 	switch {
 	case kind.Muxed:
@@ -112,15 +114,6 @@ func (r *Resource) Bridge(kind Kind) info.Provider {
 	default:
 		p.P = sdkv2.NewProvider(sdk)
 	}
-	RecordDispatch(&p)
+	adapter.RecordDispatch(&p)
 	return p
-}
-
-// RecordDispatch gives a muxed provider its dispatch table, as tfgen would. Others need none.
-func RecordDispatch(p *info.Provider) {
-	// The types of the mux and of its table are internal to the bridge.
-	if resolve := reflect.ValueOf(p.P).MethodByName("ResolveDispatch"); resolve.IsValid() {
-		table := resolve.Call([]reflect.Value{reflect.ValueOf(p)})[0]
-		contract.AssertNoErrorf(metadata.Set(p.GetMetadata(), "mux", table.Interface()), "recording the dispatch table")
-	}
 }

@@ -1,9 +1,10 @@
-package acme
+package adapter
 
 import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	configschema "github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
@@ -15,26 +16,29 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/setplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
-func frameworkSchema(all attributes, version int) schema.Schema {
-	object := frameworkObject(all.with(attributes{"id": {computed: true}}))
-	return schema.Schema{Version: int64(version), Attributes: object.Attributes, Blocks: object.Blocks}
+// FrameworkSchema is the current schema in the Plugin Framework's terms.
+func (r Resource) FrameworkSchema() schema.Schema {
+	object := frameworkObject(r.Attributes.With(Attributes{"id": {Computed: true}}))
+	if r.Framework.MutableID {
+		object.Attributes["id"] = schema.StringAttribute{Computed: true}
+	}
+	return schema.Schema{Version: int64(r.Version), Attributes: object.Attributes, Blocks: object.Blocks}
 }
 
-func frameworkObject(all attributes) schema.NestedBlockObject {
+func frameworkObject(all Attributes) schema.NestedBlockObject {
 	object := schema.NestedBlockObject{Attributes: map[string]schema.Attribute{}, Blocks: map[string]schema.Block{}}
 	for name, a := range all {
 		switch {
-		case a.kind == blockSet:
+		case a.Kind == BlockSet:
 			object.Blocks[name] = schema.SetNestedBlock{
-				NestedObject:  frameworkObject(a.block),
+				NestedObject:  frameworkObject(a.Block),
 				PlanModifiers: modifiers(a, setplanmodifier.RequiresReplace, setplanmodifier.UseStateForUnknown),
 			}
-		case a.kind == blocks && !a.computed:
+		case a.Kind == Blocks && !a.Computed:
 			object.Blocks[name] = schema.ListNestedBlock{
-				NestedObject: frameworkObject(a.block), Validators: sizeValidators(a),
+				NestedObject: frameworkObject(a.Block), Validators: sizeValidators(a),
 				PlanModifiers: modifiers(a, listplanmodifier.RequiresReplace, listplanmodifier.UseStateForUnknown),
 			}
 		default:
@@ -44,83 +48,91 @@ func frameworkObject(all attributes) schema.NestedBlockObject {
 	return object
 }
 
-func frameworkAttribute(a attribute) schema.Attribute {
+func frameworkAttribute(a Attribute) schema.Attribute {
 	optional := a.optional()
-	switch a.kind {
-	case integer:
+	nested := schema.NestedAttributeObject{Attributes: frameworkObject(a.Block).Attributes}
+	switch a.Kind {
+	case Integer:
 		return schema.Int64Attribute{
-			Required: a.required, Optional: optional, Computed: a.computed, Sensitive: a.sensitive,
+			Required: a.Required, Optional: optional, Computed: a.Computed, Sensitive: a.Sensitive,
 			PlanModifiers: modifiers(a, int64planmodifier.RequiresReplace, int64planmodifier.UseStateForUnknown),
 		}
-	case decimal:
+	case Decimal:
 		return schema.Float64Attribute{
-			Required: a.required, Optional: optional, Computed: a.computed, Sensitive: a.sensitive,
+			Required: a.Required, Optional: optional, Computed: a.Computed, Sensitive: a.Sensitive,
 			PlanModifiers: modifiers(a, float64planmodifier.RequiresReplace, float64planmodifier.UseStateForUnknown),
 		}
-	case boolean:
+	case Boolean:
 		s := schema.BoolAttribute{
-			Required: a.required, Optional: optional, Computed: a.computed, Sensitive: a.sensitive,
+			Required: a.Required, Optional: optional, Computed: a.Computed, Sensitive: a.Sensitive,
 			PlanModifiers: modifiers(a, boolplanmodifier.RequiresReplace, boolplanmodifier.UseStateForUnknown),
 		}
-		if fallback, has := a.fallback.(bool); has {
+		if fallback, has := a.Default.(bool); has {
 			s.Computed, s.Default = true, booldefault.StaticBool(fallback)
 		}
 		return s
-	case textList:
+	case List:
 		return schema.ListAttribute{
-			ElementType: types.StringType, Required: a.required, Optional: optional, Computed: a.computed, Sensitive: a.sensitive,
+			ElementType: elementType(a), Required: a.Required, Optional: optional, Computed: a.Computed, Sensitive: a.Sensitive,
 			PlanModifiers: modifiers(a, listplanmodifier.RequiresReplace, listplanmodifier.UseStateForUnknown),
 		}
-	case textSet:
+	case Set:
 		return schema.SetAttribute{
-			ElementType: types.StringType, Required: a.required, Optional: optional, Computed: a.computed, Sensitive: a.sensitive,
+			ElementType: elementType(a), Required: a.Required, Optional: optional, Computed: a.Computed, Sensitive: a.Sensitive,
 			PlanModifiers: modifiers(a, setplanmodifier.RequiresReplace, setplanmodifier.UseStateForUnknown),
 		}
-	case textMap:
+	case Map:
 		return schema.MapAttribute{
-			ElementType: types.StringType, Required: a.required, Optional: optional, Computed: a.computed, Sensitive: a.sensitive,
+			ElementType: elementType(a), Required: a.Required, Optional: optional, Computed: a.Computed, Sensitive: a.Sensitive,
 			PlanModifiers: modifiers(a, mapplanmodifier.RequiresReplace, mapplanmodifier.UseStateForUnknown),
 		}
-	case objectList:
+	case ObjectList:
 		return schema.ListNestedAttribute{
-			NestedObject: schema.NestedAttributeObject{Attributes: frameworkObject(a.block).Attributes},
-			Required:     a.required, Optional: optional, Computed: a.computed,
+			NestedObject: nested, Required: a.Required, Optional: optional, Computed: a.Computed,
 			PlanModifiers: modifiers(a, listplanmodifier.RequiresReplace, listplanmodifier.UseStateForUnknown),
 		}
-	case objectMap:
+	case ObjectSet:
+		return schema.SetNestedAttribute{
+			NestedObject: nested, Required: a.Required, Optional: optional, Computed: a.Computed,
+			PlanModifiers: modifiers(a, setplanmodifier.RequiresReplace, setplanmodifier.UseStateForUnknown),
+		}
+	case Dynamic:
+		return schema.DynamicAttribute{Required: a.Required, Optional: optional, Computed: a.Computed, Sensitive: a.Sensitive}
+	case ObjectMap:
 		return schema.MapNestedAttribute{
-			NestedObject: schema.NestedAttributeObject{Attributes: frameworkObject(a.block).Attributes},
-			Required:     a.required, Optional: optional, Computed: a.computed,
+			NestedObject: nested, Required: a.Required, Optional: optional, Computed: a.Computed,
 			PlanModifiers: modifiers(a, mapplanmodifier.RequiresReplace, mapplanmodifier.UseStateForUnknown),
 		}
-	case blocks:
+	case Blocks:
 		// The framework has no computed blocks. This is also optional, because under MaxItemsOne the
 		// bridge configures an absent value as an empty list.
 		return schema.ListNestedAttribute{
-			NestedObject: schema.NestedAttributeObject{Attributes: frameworkObject(a.block).Attributes}, Optional: true, Computed: true,
+			NestedObject: nested, Optional: true, Computed: true,
 			PlanModifiers: modifiers(a, listplanmodifier.RequiresReplace, listplanmodifier.UseStateForUnknown),
 		}
 	}
 	s := schema.StringAttribute{
-		Required: a.required, Optional: optional, Computed: a.computed, Sensitive: a.sensitive,
+		Required: a.Required, Optional: optional, Computed: a.Computed, Sensitive: a.Sensitive,
 		PlanModifiers: modifiers(a, stringplanmodifier.RequiresReplace, stringplanmodifier.UseStateForUnknown),
 	}
-	if a.validate != nil {
-		s.Validators = []validator.String{textValidator(a.validate)}
+	if a.Validate != nil {
+		s.Validators = []validator.String{textValidator{a}}
 	}
 	return s
 }
 
+func elementType(a Attribute) attr.Type { return frameworkAttribute(a.element()).GetType() }
+
 // frameworkConfigSchema knows only strings and blocks of them.
-func frameworkConfigSchema(all attributes) configschema.Schema {
+func frameworkConfigSchema(all Attributes) configschema.Schema {
 	s := configschema.Schema{Attributes: map[string]configschema.Attribute{}, Blocks: map[string]configschema.Block{}}
 	for name, a := range all {
-		if a.kind != blocks {
+		if a.Kind != Blocks {
 			s.Attributes[name] = configschema.StringAttribute{Optional: true}
 			continue
 		}
 		s.Blocks[name] = configschema.ListNestedBlock{
-			NestedObject: configschema.NestedBlockObject{Attributes: frameworkConfigSchema(a.block).Attributes},
+			NestedObject: configschema.NestedBlockObject{Attributes: frameworkConfigSchema(a.Block).Attributes},
 			Validators:   sizeValidators(a),
 		}
 	}
@@ -128,21 +140,21 @@ func frameworkConfigSchema(all attributes) configschema.Schema {
 }
 
 // modifiers makes an attribute plan as it does on the SDK.
-func modifiers[M any](a attribute, replace, keep func() M) []M {
-	switch {
-	case a.forceNew:
-		return []M{replace()}
-	case a.computed:
-		return []M{keep()}
+func modifiers[M any](a Attribute, replace, keep func() M) (all []M) {
+	if a.Computed && (a.Stable || !a.ForceNew) {
+		all = append(all, keep())
 	}
-	return nil
+	if a.ForceNew {
+		all = append(all, replace())
+	}
+	return all
 }
 
-func sizeValidators(a attribute) []validator.List {
-	if a.maxItems == 0 {
+func sizeValidators(a Attribute) []validator.List {
+	if a.MaxItems == 0 {
 		return nil
 	}
-	return []validator.List{sizeValidator(a.maxItems)}
+	return []validator.List{sizeValidator(a.MaxItems)}
 }
 
 type sizeValidator int
@@ -160,7 +172,7 @@ func (v sizeValidator) ValidateList(ctx context.Context, req validator.ListReque
 	}
 }
 
-type textValidator func(string) error
+type textValidator struct{ Attribute }
 
 func (textValidator) Description(context.Context) string         { return "" }
 func (textValidator) MarkdownDescription(context.Context) string { return "" }
@@ -169,7 +181,10 @@ func (v textValidator) ValidateString(_ context.Context, req validator.StringReq
 	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
 		return
 	}
-	if err := v(req.ConfigValue.ValueString()); err != nil {
+	err := v.Validate(req.ConfigValue.ValueString())
+	if v.BlamesResource {
+		report(&resp.Diagnostics, err)
+	} else if err != nil {
 		resp.Diagnostics.AddAttributeError(req.Path, "Invalid value", err.Error())
 	}
 }

@@ -1,20 +1,21 @@
-package acme
+package adapter
 
 import (
+	"context"
 	"encoding/json"
 	"math/big"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
-	"github.com/stateshim/stateshim/tests/internal/cloud"
 )
 
-// frameworkGet converts an object or a map, leaving out what is null or unknown.
-func frameworkGet(v tftypes.Value) cloud.Object {
+// ObjectOf converts an object or a map, leaving out what is null or unknown.
+func ObjectOf(v tftypes.Value) Object {
 	var fields map[string]tftypes.Value
 	_ = v.As(&fields) // anything else has no fields
-	object := cloud.Object{}
+	object := Object{}
 	for name, field := range fields {
 		if field.IsKnown() && !field.IsNull() {
 			object[name] = plain(field)
@@ -47,16 +48,18 @@ func plain(v tftypes.Value) any {
 		}
 		return list
 	}
-	return frameworkGet(v)
+	return ObjectOf(v)
 }
 
-// frameworkValue is the reverse of frameworkGet. It drops what the type lacks.
-func frameworkValue(object cloud.Object, t tftypes.Type) (tftypes.Value, error) {
+// Store makes an object the state. It drops what the schema lacks.
+func Store(ctx context.Context, into *tfsdk.State, object Object, diagnostics *diag.Diagnostics) {
 	data, err := json.Marshal(object)
-	if err != nil {
-		return tftypes.Value{}, err
+	if report(diagnostics, err) {
+		return
 	}
-	return tfprotov6.RawState{JSON: data}.UnmarshalWithOpts(t, tfprotov6.UnmarshalOpts{
-		ValueFromJSONOpts: tftypes.ValueFromJSONOpts{IgnoreUndefinedAttributes: true},
-	})
+	lenient := tfprotov6.UnmarshalOpts{ValueFromJSONOpts: tftypes.ValueFromJSONOpts{IgnoreUndefinedAttributes: true}}
+	value, err := tfprotov6.RawState{JSON: data}.UnmarshalWithOpts(into.Schema.Type().TerraformType(ctx), lenient)
+	if !report(diagnostics, err) {
+		into.Raw = value
+	}
 }

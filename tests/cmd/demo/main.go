@@ -11,6 +11,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 // A scene is a copy of the broken stack, and the commands to run on it.
@@ -50,7 +51,7 @@ func main() {
 }
 
 func run() error {
-	toolchain, stateshim, err := engine.PrepareCommand()
+	toolchain, stateshim, err := acmetest.PrepareCommand()
 	if err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func run() error {
 }
 
 // brokenStack has the old release's state and the new release's program.
-func brokenStack(toolchain *engine.Toolchain) (*engine.Stack, error) {
+func brokenStack(toolchain *acmetest.Toolchain) (*engine.Stack, error) {
 	program := programs.Join(programs.Domain, programs.Principal)
 	stack, err := toolchain.NewStack()
 	if err != nil {
@@ -93,7 +94,7 @@ func (s scene) play(broken *engine.Stack, stateshim string) error {
 	if err != nil {
 		return err
 	}
-	if err := stack.Install(acme.Plugin{Release: acme.New, Shim: s.linked}); err != nil {
+	if err := stack.Install(acmetest.Plugin{Release: acme.New, Shim: s.linked}); err != nil {
 		return err
 	}
 	for _, line := range s.commands {

@@ -3,22 +3,16 @@
 package harm
 
 import (
-	"log"
 	"testing"
 
-	"github.com/stateshim/stateshim/tests/internal/engine"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 var (
-	toolchain *engine.Toolchain
+	toolchain *acmetest.Toolchain
 	stateshim string
 )
 
 func TestMain(m *testing.M) {
-	var err error
-	if toolchain, stateshim, err = engine.PrepareCommand(); err != nil {
-		log.Fatal(err)
-	}
-	defer toolchain.Close()
-	m.Run()
+	acmetest.Main(m, func(t *acmetest.Toolchain) { toolchain, stateshim = t, t.Stateshim })
 }

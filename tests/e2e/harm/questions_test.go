@@ -8,6 +8,7 @@ import (
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 	"github.com/stateshim/stateshim/tests/internal/provider/native"
 )
 
@@ -78,7 +79,7 @@ func TestUpgraderRunsOnlyOnRealState(t *testing.T) {
 	program := single(acme.Old, "relic", engine.Map{"name": "urn"})
 	deploy(t, program).write(upgraded(program)).in(everyMode, func(t *testing.T, s stack) {
 		preview := s.run("preview")
-		require.NotEmpty(t, preview.Upgrades)
-		assert.Subset(t, []acme.Upgrade{{Kind: "relic", ID: "urn", From: 1}}, preview.Upgrades)
+		require.NotEmpty(t, acmetest.Upgrades(preview))
+		assert.Subset(t, []acme.Upgrade{{Kind: "relic", ID: "urn", From: 1}}, acmetest.Upgrades(preview))
 	})
 }

@@ -1,9 +1,6 @@
 package harm
 
 import (
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 
@@ -11,6 +8,7 @@ import (
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 	"github.com/stateshim/stateshim/tests/internal/provider/native"
 )
 
@@ -33,10 +31,7 @@ const (
 	deletedFirst = "delete-replaced,replace,create-replacement"
 )
 
-var (
-	emptyStack   = sync.OnceValues(func() (*engine.Stack, error) { return toolchain.NewStack() })
-	nativeBinary = sync.OnceValues(func() (string, error) { return toolchain.Build("./cmd/pulumi-resource-native") })
-)
+var emptyStack = sync.OnceValues(func() (*engine.Stack, error) { return toolchain.NewStack() })
 
 // A stack fails its test on any error.
 type stack struct {
@@ -87,17 +82,13 @@ func (s stack) withRules(kind, body string) stack {
 // in runs a parallel subtest on a copy of the stack for each mode.
 func (s stack) in(modes []mode, test func(*testing.T, stack)) {
 	for _, m := range modes {
-		s.t.Run(string(m), func(t *testing.T) {
-			t.Parallel()
-			test(t, s.clone(t, m))
-		})
+		engine.Parallel(s.t, string(m), func(t *testing.T) { test(t, s.clone(t, m)) })
 	}
 }
 
 // subtest runs a parallel subtest, which must change only copies of the stack.
 func (s stack) subtest(name string, test func(stack)) {
-	s.t.Run(name, func(t *testing.T) {
-		t.Parallel()
+	engine.Parallel(s.t, name, func(t *testing.T) {
 		shared := s
 		shared.t = t
 		test(shared)
@@ -106,21 +97,18 @@ func (s stack) subtest(name string, test func(stack)) {
 
 func (s stack) clone(t *testing.T, m mode) stack {
 	t.Helper()
-	var err error
 	s.t, s.mode = t, m
-	s.Stack, err = s.Clone()
-	require.NoError(t, err)
+	s.Stack = s.MustClone(t)
 	if s.habit == "" {
 		s.install(acme.Plugin{Release: acme.New})
 	} else {
 		s.installNative()
 	}
 	if m == underRun {
-		s.Wrapper = []string{stateshim, "run"}
+		s.Stack = s.Through()
 		if s.rules != "" {
-			s.Wrapper = append(s.Wrapper, "--rules", s.file([]byte(s.rules)))
+			s.Stack = s.Through("--rules", s.file([]byte(s.rules)))
 		}
-		s.Wrapper = append(s.Wrapper, "--")
 	}
 	return s
 }
@@ -132,13 +120,13 @@ func (s stack) install(plugin acme.Plugin) {
 	if s.mode == linked && plugin.Release == acme.New {
 		plugin.Shim, plugin.RuleFile = true, s.rules
 	}
-	require.NoError(s.t, s.Install(plugin))
+	require.NoError(s.t, s.Install(acmetest.Plugin(plugin)))
 }
 
 // installNative installs both releases. One that links the shim has [native.Rules] built in.
 func (s stack) installNative() {
 	s.t.Helper()
-	binary, err := nativeBinary()
+	binary, err := toolchain.Build("./cmd/pulumi-resource-native")
 	require.NoError(s.t, err)
 	for _, version := range []string{native.Old, native.New} {
 		variables := []string{"NATIVE_VERSION=" + version, "NATIVE_HABIT=" + string(s.habit)}
@@ -149,66 +137,28 @@ func (s stack) installNative() {
 	}
 }
 
-func (s stack) file(content []byte) string {
-	s.t.Helper()
-	path := filepath.Join(s.t.TempDir(), "file")
-	require.NoError(s.t, os.WriteFile(path, content, 0o600))
-	return path
-}
+func (s stack) file(content []byte) string { return engine.TempFile(s.t, "file", string(content)) }
 
 func (s stack) write(p engine.Program) stack {
-	s.t.Helper()
-	require.NoError(s.t, s.Write(p))
+	s.MustWrite(s.t, p)
 	return s
 }
 
-// try runs a command that may fail. Its output is in the log of a failed test.
-func (s stack) try(args ...string) engine.Result {
-	s.t.Helper()
-	result, err := s.Run(args...)
-	require.NoError(s.t, err)
-	s.t.Logf("$ pulumi %s\n%s", strings.Join(args, " "), result.Output)
-	return result
-}
+func (s stack) try(args ...string) engine.Result { return s.Try(s.t, args...) }
 
-// run runs a command that must succeed.
-func (s stack) run(args ...string) engine.Result {
-	s.t.Helper()
-	result := s.try(args...)
-	require.False(s.t, result.Failed, "pulumi %s failed", args[0])
-	return result
-}
+func (s stack) run(args ...string) engine.Result { return s.Succeeds(s.t, args...) }
 
-func (s stack) up(args ...string) engine.Result {
-	s.t.Helper()
-	return s.run(append([]string{"up", "--skip-preview"}, args...)...)
-}
+func (s stack) up(args ...string) engine.Result { return s.Up(s.t, args...) }
 
-// unwrapped returns the same stack for commands that start no provider, and so need no `stateshim run`.
-func (s stack) unwrapped() *engine.Stack {
-	direct := *s.Stack
-	direct.Wrapper = nil
-	return &direct
-}
-
-func (s stack) export() engine.State {
-	s.t.Helper()
-	state, err := s.unwrapped().Export()
-	require.NoError(s.t, err)
-	return state
-}
+// export and restore start no provider, and so need no `stateshim run`.
+func (s stack) export() engine.State { return s.Wrapped().MustExport(s.t) }
 
 func (s stack) restore(state engine.State) {
 	s.t.Helper()
-	require.NoError(s.t, s.unwrapped().Import(state))
+	require.NoError(s.t, s.Wrapped().Import(state))
 }
 
-func (s stack) objects() []string {
-	s.t.Helper()
-	objects, err := s.Cloud.Objects()
-	require.NoError(s.t, err)
-	return objects
-}
+func (s stack) objects() []string { return s.Objects(s.t) }
 
 // drift changes an object behind Pulumi's back.
 func (s stack) drift(kind, key, attribute, value string) {
@@ -219,10 +169,4 @@ func (s stack) drift(kind, key, attribute, value string) {
 	require.NoError(s.t, s.Cloud.Put(kind, key, object))
 }
 
-// filesWith lists the backend's files that hold a text unencrypted.
-func (s stack) filesWith(text string) []string {
-	s.t.Helper()
-	files, err := s.StateFilesWith(text)
-	require.NoError(s.t, err)
-	return files
-}
+func (s stack) filesWith(text string) []string { return s.Leaks(s.t, text) }

@@ -16,6 +16,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 const (
@@ -85,7 +86,7 @@ func TestTheArchive(t *testing.T) {
 	stateshim := func(args ...string) string { return run(t, dir, nil, append([]string{binary}, args...)...) }
 	require.Contains(t, stateshim("--version"), "v1.2.3")
 
-	toolchain, err := engine.Prepare()
+	toolchain, err := acmetest.Prepare()
 	require.NoError(t, err)
 	defer toolchain.Close()
 	s, err := toolchain.NewStack()

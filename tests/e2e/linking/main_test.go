@@ -2,26 +2,21 @@
 package linking
 
 import (
-	"log"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 var (
-	toolchain *engine.Toolchain
+	toolchain *acmetest.Toolchain
 	stateshim string
 )
 
 func TestMain(m *testing.M) {
-	var err error
-	if toolchain, stateshim, err = engine.PrepareCommand(); err != nil {
-		log.Fatal(err)
-	}
-	defer toolchain.Close()
-	m.Run()
+	acmetest.Main(m, func(t *acmetest.Toolchain) { toolchain, stateshim = t, t.Stateshim })
 }
 
 func newStack(t *testing.T) *engine.Stack {
@@ -31,24 +26,10 @@ func newStack(t *testing.T) *engine.Stack {
 	return s
 }
 
-// run runs a command that may fail.
-func run(t *testing.T, s *engine.Stack, args ...string) engine.Result {
-	t.Helper()
-	result, err := s.Run(args...)
-	require.NoError(t, err)
-	return result
-}
+func run(t *testing.T, s *engine.Stack, args ...string) engine.Result { return s.Try(t, args...) }
 
 func succeeds(t *testing.T, s *engine.Stack, args ...string) engine.Result {
-	t.Helper()
-	result := run(t, s, args...)
-	require.False(t, result.Failed, result.Output)
-	return result
+	return s.Succeeds(t, args...)
 }
 
-func export(t *testing.T, s *engine.Stack) engine.State {
-	t.Helper()
-	state, err := s.Export()
-	require.NoError(t, err)
-	return state
-}
+func export(t *testing.T, s *engine.Stack) engine.State { return s.MustExport(t) }

@@ -17,6 +17,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/cloud"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 type newServer func(context.Context, tfbridge.ProviderInfo, []byte) (pulumirpc.ResourceProviderServer, error)
@@ -61,7 +62,7 @@ func TestProvidertestRunsWhatTheProviderShips(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newStack(t)
-			require.NoError(t, s.Install(acme.Plugin{Kind: c.kind, Release: acme.Old}))
+			require.NoError(t, s.Install(acmetest.Plugin{Kind: c.kind, Release: acme.Old}))
 			require.NoError(t, s.Write(programs.Widget(acme.Old)))
 			succeeds(t, s, "up", "--skip-preview")
 			before := export(t, s).Resource("widget").Outputs["stage"]

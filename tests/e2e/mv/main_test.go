@@ -2,9 +2,7 @@
 package mv
 
 import (
-	"log"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,10 +11,11 @@ import (
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 var (
-	toolchain *engine.Toolchain
+	toolchain *acmetest.Toolchain
 	stateshim string
 )
 
@@ -25,12 +24,7 @@ func TestMain(m *testing.M) {
 		serveCharts()
 		return
 	}
-	var err error
-	if toolchain, stateshim, err = engine.PrepareCommand(); err != nil {
-		log.Fatal(err)
-	}
-	defer toolchain.Close()
-	m.Run()
+	acmetest.Main(m, func(t *acmetest.Toolchain) { toolchain, stateshim = t, t.Stateshim })
 }
 
 type stack struct {
@@ -46,11 +40,7 @@ func newStack(t *testing.T) stack {
 
 func (s stack) run(command string, p engine.Program) engine.Result {
 	s.t.Helper()
-	require.NoError(s.t, s.Write(p))
-	result, err := s.Run(command)
-	require.NoError(s.t, err)
-	require.False(s.t, result.Failed, result.Output)
-	return result
+	return s.write(p).Succeeds(s.t, command)
 }
 
 // exec runs any program where, and as, the stack's Pulumi commands run.
@@ -74,82 +64,49 @@ func (s stack) mvIn(name string, args ...string) string {
 	return stdout
 }
 
-func (s stack) state() engine.State {
-	s.t.Helper()
-	state, err := s.Export()
-	require.NoError(s.t, err)
-	return state
-}
+func (s stack) state() engine.State { return s.MustExport(s.t) }
 
 // onBothCLIs runs a test for each CLI, on an empty stack that has the unruly types too.
 func onBothCLIs(t *testing.T, test func(*testing.T, stack)) {
 	t.Parallel()
 	for name, cli := range map[string]engine.CLI{"current": engine.Current, "oldest": engine.Oldest} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, newUnrulyStack(t, cli))
-		})
+		engine.Parallel(t, name, func(t *testing.T) { test(t, newUnrulyStack(t, cli)) })
 	}
 }
 
 func newUnrulyStack(t *testing.T, cli engine.CLI) stack {
 	s := newStack(t)
 	s.CLI = cli
-	for _, release := range acme.Releases() {
-		require.NoError(t, s.Install(acme.Plugin{Release: release, Unruly: true}))
-	}
+	require.NoError(t, acmetest.InstallReleases(s.Stack, acme.Plugin{Unruly: true}))
 	return s
 }
 
 // each runs a parallel subtest on a copy of the stack.
 func (s stack) each(name string, test func(*testing.T, stack)) {
-	s.t.Run(name, func(t *testing.T) {
-		t.Parallel()
-		clone, err := s.Clone()
-		require.NoError(t, err)
-		test(t, stack{clone, t})
-	})
+	engine.Parallel(s.t, name, func(t *testing.T) { test(t, stack{s.MustClone(t), t}) })
 }
 
 func (s stack) write(p engine.Program) stack {
-	s.t.Helper()
-	require.NoError(s.t, s.Write(p))
+	s.MustWrite(s.t, p)
 	return s
 }
 
-// pulumi runs a command that may fail.
-func (s stack) pulumi(args ...string) engine.Result {
-	s.t.Helper()
-	result, err := s.Run(args...)
-	require.NoError(s.t, err)
-	return result
-}
+func (s stack) pulumi(args ...string) engine.Result { return s.Try(s.t, args...) }
 
-func (s stack) succeeds(args ...string) engine.Result {
-	s.t.Helper()
-	result := s.pulumi(args...)
-	require.False(s.t, result.Failed, result.Output)
-	return result
-}
+func (s stack) succeeds(args ...string) engine.Result { return s.Succeeds(s.t, args...) }
 
 func (s stack) up(p engine.Program) stack {
 	s.t.Helper()
-	s.write(p).succeeds("up", "--skip-preview")
+	s.write(p).Up(s.t)
 	return s
 }
 
-// through returns the same stack, with its commands going through `stateshim run`.
-func (s stack) through(flags ...string) stack {
-	wrapped := *s.Stack
-	wrapped.Wrapper = append(append([]string{stateshim, "run"}, flags...), "--")
-	return stack{&wrapped, s.t}
-}
+func (s stack) through(flags ...string) stack { return stack{s.Through(flags...), s.t} }
 
 // upgrade runs `stateshim upgrade --yes`, which must never write to the cloud.
 func (s stack) upgrade(flags ...string) engine.Result {
 	s.t.Helper()
-	result, err := s.Observe(s.Tool(stateshim, append([]string{"upgrade", "--yes"}, flags...)...))
-	require.NoError(s.t, err)
+	result := s.Stateshim(s.t, append([]string{"upgrade", "--yes"}, flags...)...)
 	s.t.Log("\n" + result.Output)
 	assert.Empty(s.t, result.Writes())
 	return result
@@ -167,16 +124,6 @@ func (s stack) assertSettled() {
 	s.succeeds("preview", "--expect-no-changes")
 }
 
-func (s stack) objects() []string {
-	s.t.Helper()
-	objects, err := s.Cloud.Objects()
-	require.NoError(s.t, err)
-	return objects
-}
+func (s stack) objects() []string { return s.Objects(s.t) }
 
-func (s stack) file(text string) string {
-	s.t.Helper()
-	path := filepath.Join(s.t.TempDir(), "moves.yaml")
-	require.NoError(s.t, os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
+func (s stack) file(text string) string { return engine.TempFile(s.t, "moves.yaml", text) }

@@ -176,7 +176,7 @@ func TestAComponentAndAnExplicitProviderAreForgotten(t *testing.T) {
 	old.write(engine.Program{Release: acme.Old})
 	objects := old.objects()
 	text := "version: 1\nmoves:\n"
-	for _, token := range []any{chartV3, engine.ProviderType, acme.Token("bucket"), acme.Token("network")} {
+	for _, token := range []any{chartV3, acme.ProviderType, acme.Token("bucket"), acme.Token("network")} {
 		text += fmt.Sprintf("- {from: '.*', regex: true, forget: true, when: {type: '%s'}}\n", token)
 	}
 	moves := old.file(text)

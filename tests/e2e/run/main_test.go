@@ -2,20 +2,19 @@
 package run
 
 import (
-	"log"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 var (
-	toolchain *engine.Toolchain
+	toolchain *acmetest.Toolchain
 	stateshim string
 )
 
@@ -24,12 +23,7 @@ func TestMain(m *testing.M) {
 		serveSite()
 		return
 	}
-	var err error
-	if toolchain, stateshim, err = engine.PrepareCommand(); err != nil {
-		log.Fatal(err)
-	}
-	defer toolchain.Close()
-	m.Run()
+	acmetest.Main(m, func(t *acmetest.Toolchain) { toolchain, stateshim = t, t.Stateshim })
 }
 
 type stack struct {
@@ -50,81 +44,38 @@ func deployOn(t *testing.T, cli engine.CLI, kind acme.Kind, p engine.Program) st
 	created, err := toolchain.NewStack()
 	require.NoError(t, err)
 	created.CLI = cli
-	for _, release := range acme.Releases() {
-		require.NoError(t, created.Install(acme.Plugin{Kind: kind, Release: release}))
-	}
+	require.NoError(t, acmetest.InstallReleases(created, acme.Plugin{Kind: kind}))
 	s := stack{created, t}
-	s.write(p).succeeds("up", "--skip-preview")
+	s.write(p).Up(t)
 	return s
 }
 
 func (s stack) write(p engine.Program) stack {
-	s.t.Helper()
-	require.NoError(s.t, s.Write(p))
+	s.MustWrite(s.t, p)
 	return s
 }
 
-func (s stack) clone() stack {
-	s.t.Helper()
-	clone, err := s.Clone()
-	require.NoError(s.t, err)
-	return stack{clone, s.t}
-}
+func (s stack) clone() stack { return stack{s.MustClone(s.t), s.t} }
 
-// through returns the same stack, with its commands going through `stateshim run`.
-func (s stack) through(flags ...string) stack {
-	wrapped := *s.Stack
-	wrapped.Wrapper = append(append([]string{stateshim, "run"}, flags...), "--")
-	return stack{&wrapped, s.t}
-}
+func (s stack) through(flags ...string) stack { return stack{s.Through(flags...), s.t} }
 
-func (s stack) run(args ...string) engine.Result {
-	s.t.Helper()
-	result, err := s.Run(args...)
-	require.NoError(s.t, err)
-	return result
-}
+func (s stack) run(args ...string) engine.Result { return s.Try(s.t, args...) }
 
-func (s stack) succeeds(args ...string) engine.Result {
-	s.t.Helper()
-	result := s.run(args...)
-	require.False(s.t, result.Failed, result.Output)
-	return result
-}
+func (s stack) succeeds(args ...string) engine.Result { return s.Succeeds(s.t, args...) }
 
-func file(t *testing.T, text string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "file.yaml")
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
+func file(t *testing.T, text string) string { return engine.TempFile(t, "file.yaml", text) }
 
 // in returns the same stack for a subtest.
 func (s stack) in(t *testing.T) stack { return stack{s.Stack, t} }
 
-func (s stack) state() engine.State {
-	s.t.Helper()
-	state, err := s.Export()
-	require.NoError(s.t, err)
-	return state
-}
+func (s stack) state() engine.State { return s.MustExport(s.t) }
 
-func (s stack) cloudObjects() []string {
-	s.t.Helper()
-	objects, err := s.Cloud.Objects()
-	require.NoError(s.t, err)
-	return objects
-}
+func (s stack) cloudObjects() []string { return s.Objects(s.t) }
 
 func (s stack) assertNothingInPlainText() {
 	s.t.Helper()
-	files, err := s.StateFilesWith(acme.SecretPrefix)
-	require.NoError(s.t, err)
-	require.Empty(s.t, files)
+	require.Empty(s.t, s.Leaks(s.t, acme.SecretPrefix))
 }
-
-// said joins the diagnostics on a resource.
-func said(result engine.Result, name string) string { return strings.Join(result.Messages[name], "\n") }
 
 // acmeRules is the path of the example provider's whole rule file.
 func acmeRules(t *testing.T) string {
@@ -134,9 +85,7 @@ func acmeRules(t *testing.T) string {
 	return path
 }
 
-func parallel(t *testing.T, name string, test func(*testing.T)) {
-	t.Run(name, func(t *testing.T) {
-		t.Parallel()
-		test(t)
-	})
-}
+var (
+	parallel = engine.Parallel
+	said     = engine.Result.Said
+)

@@ -39,9 +39,7 @@ func (s stack) home(elements ...string) string {
 // behind returns the same stack with a shell script around the CLI. The script gets the CLI's path as $0,
 // and its arguments as $@.
 func (s stack) behind(script string) stack {
-	wrapped := *s.Stack
-	wrapped.Wrapper = append(append([]string{}, s.Wrapper...), "sh", "-ec", script)
-	return stack{&wrapped, s.t}
+	return stack{s.Wrapped(append(slices.Clone(s.Wrapper), "sh", "-ec", script)...), s.t}
 }
 
 // The ways in which a script finds the CLI.

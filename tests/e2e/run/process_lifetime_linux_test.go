@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme"
 	"github.com/stateshim/stateshim/tests/internal/provider/native"
 )
 
@@ -62,7 +63,7 @@ func TestRunListensOnLoopbackAndEndsWithAKilledCLI(t *testing.T) {
 	t.Parallel()
 	s, _ := smallStack(t, "NATIVE_CREATE=hang")
 	// A provider resource gives the state something to move, and needs no Create.
-	s.write(engine.Program{Release: native.Old}.WithProvider("east")).succeeds("up", "--skip-preview")
+	s.write(engine.Program{Release: native.Old}.With("east", engine.Resource{Type: acme.ProviderType})).succeeds("up", "--skip-preview")
 	s.write(notes(native.Old, "note").WithProvider("west"))
 	s.Env = []string{"TMPDIR=" + tempDirLeftEmpty(t)}
 	// Moves put the language host behind a stub too, so every process and every kind of relay is the run's.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,7 +12,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/provider/native"
 )
 
-var smallProvider = sync.OnceValues(func() (string, error) { return toolchain.Build("./cmd/pulumi-resource-native") })
+func smallProvider() (string, error) { return toolchain.Build("./cmd/pulumi-resource-native") }
 
 // smallStack has both releases of the native provider, bare, and a program with one note for the old one.
 func smallStack(t *testing.T, variables ...string) (s stack, binary string) {

@@ -49,8 +49,7 @@ func (s stack) stopped(args ...string) (result engine.Result, words string) {
 	if args[0] != "preview" {
 		cmd.Args = append(cmd.Args, "--yes")
 	}
-	result, err := s.Observe(cmd)
-	require.NoError(s.t, err)
+	result = s.MustObserve(s.t, cmd)
 	require.Equal(s.t, 1, cmd.ProcessState.ExitCode(), result.Output)
 	require.False(s.t, deletes(result), result.Output)
 	at := strings.LastIndex(result.Output, "stateshim: --protect")
@@ -233,7 +232,7 @@ func TestProtectWaitsForUnknownValues(t *testing.T) {
 func TestProtectStopsAReplaceWith(t *testing.T) {
 	onBothCLIs(t, func(t *testing.T, cli engine.CLI) {
 		p := engine.Program{Release: acme.New}.
-			With("leader", engine.Resource{Type: engine.ProviderType}).
+			With("leader", engine.Resource{Type: acme.ProviderType}).
 			WithOption("replacementTrigger", "one", "leader").
 			With("follower", ticket("follower")).WithOption("replaceWith", []string{"${leader}"}, "follower").
 			WithOption("dependsOn", []string{"${leader}"}, "follower")

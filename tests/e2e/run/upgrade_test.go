@@ -10,6 +10,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 const readNotice = "reading this resource from the cloud"
@@ -46,8 +47,8 @@ func (s stack) assertUpgraded() {
 // assertRescued checks that after one refresh the stack needs neither `run` nor an upgrader.
 func (s stack) assertRescued(flags ...string) {
 	s.t.Helper()
-	assert.Empty(s.t, s.through(flags...).succeeds("refresh", "--skip-preview").Upgrades)
-	assert.Empty(s.t, s.succeeds("preview", "--expect-no-changes").Upgrades)
+	assert.Empty(s.t, acmetest.Upgrades(s.through(flags...).succeeds("refresh", "--skip-preview")))
+	assert.Empty(s.t, acmetest.Upgrades(s.succeeds("preview", "--expect-no-changes")))
 }
 
 func TestUpgradersOfAReleasedBinary(t *testing.T) {
@@ -77,7 +78,7 @@ func TestUpgradersOfAReleasedBinary(t *testing.T) {
 
 			again := s.through().succeeds("preview", "--expect-no-changes")
 			assert.Empty(t, again.Calls, "current state is never read")
-			assert.Empty(t, again.Upgrades)
+			assert.Empty(t, acmetest.Upgrades(again))
 			s.assertRescued()
 		})
 	}
@@ -117,7 +118,7 @@ func TestUpgradeAmongOtherChanges(t *testing.T) {
 	})
 	parallel(t, "a provider that links the shim migrates once, with no read", func(t *testing.T) {
 		s := old.in(t).clone()
-		require.NoError(t, s.Install(acme.Plugin{Release: acme.New, Shim: true, Rules: true}))
+		require.NoError(t, s.Install(acmetest.Plugin{Release: acme.New, Shim: true, Rules: true}))
 		up := s.through("--rules", acmeRules(t)).succeeds("up", "--skip-preview")
 		assert.Equal(t, updates("domain", "principal", "password", "key", "ledger"), up.Changes(), up.Output)
 		assert.Empty(t, up.Calls)
@@ -147,7 +148,7 @@ func TestNothingToMigrate(t *testing.T) {
 		resources := map[string]any{}
 		for _, r := range s.state().Deployment.Resources {
 			r.Created, r.Modified, r.Provider = nil, nil, r.Provider[:max(0, strings.LastIndex(r.Provider, "::"))]
-			if r.Type == engine.ProviderType {
+			if r.Type == acme.ProviderType {
 				r.ID = ""
 			}
 			resources[string(r.URN)] = r

@@ -5,25 +5,19 @@ package secrets
 
 import (
 	"flag"
-	"log"
 	"testing"
 
-	"github.com/stateshim/stateshim/tests/internal/engine"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 var (
 	seed   = flag.Uint64("seed", 1, "the seed of the random vaults")
 	rounds = flag.Int("rounds", 1, "how many random vaults to make for each kind of secret and action")
 
-	toolchain *engine.Toolchain
+	toolchain *acmetest.Toolchain
 	stateshim string
 )
 
 func TestMain(m *testing.M) {
-	var err error
-	if toolchain, stateshim, err = engine.PrepareCommand(); err != nil {
-		log.Fatal(err)
-	}
-	defer toolchain.Close()
-	m.Run()
+	acmetest.Main(m, func(t *acmetest.Toolchain) { toolchain, stateshim = t, t.Stateshim })
 }

@@ -22,6 +22,7 @@ import (
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 // A process is a running plugin, configured.
@@ -38,7 +39,7 @@ type process struct {
 func start(t *testing.T, s *engine.Stack, build acme.Plugin, wrapper ...string) *process {
 	t.Helper()
 	build.Unruly = true
-	require.NoError(t, s.Install(build))
+	require.NoError(t, s.Install(acmetest.Plugin(build)))
 	host, err := engine.NewHost()
 	require.NoError(t, err)
 	t.Cleanup(host.Close)
@@ -83,7 +84,7 @@ func (p *process) configure(t *testing.T) {
 	t.Helper()
 	_, err := p.Handshake(t.Context(), plugin.ProviderHandshakeRequest{EngineAddress: p.host.Address})
 	require.Equal(t, codes.Unimplemented, status.Code(err), "no bridged provider answers a handshake")
-	urn := resource.NewURN("dev", "shop", "", engine.ProviderType, "default")
+	urn := resource.NewURN("dev", "shop", "", acme.ProviderType, "default")
 	token := urn.Type()
 	_, err = p.Configure(t.Context(), plugin.ConfigureRequest{URN: &urn, Type: &token, Inputs: resource.PropertyMap{}})
 	require.NoError(t, err)

@@ -23,8 +23,7 @@ func defaultedPassphrase(release acme.Release) engine.Program {
 
 func TestStateOnlyUpdateShowsNoChangedInput(t *testing.T) {
 	t.Parallel()
-	stateshim, err := command()
-	require.NoError(t, err)
+	stateshim := toolchain.Stateshim
 	rules, err := filepath.Abs("../../internal/provider/acme/rules.yaml")
 	require.NoError(t, err)
 	// The two ways in which the engine shows an input as changed: in a row of the summary, and with --diff.

@@ -27,7 +27,7 @@ func ask(s stack, plugin acme.Plugin, args ...string) answer {
 	s.t.Helper()
 	s.install(plugin)
 	var stdout, stderr bytes.Buffer
-	cmd := s.PluginCommand(plugin.Release, args...)
+	cmd := s.PluginCommand(acme.Name, plugin.Release, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
 	require.NotNil(s.t, cmd.ProcessState, "starting the plugin: %v", err)
@@ -88,7 +88,7 @@ func TestEntryPointsUnderTheEngine(t *testing.T) {
 // startPlugin runs the new release until stop is called or the test ends.
 func startPlugin(s stack, stderr io.Writer, args ...string) (port string, stop func()) {
 	s.t.Helper()
-	cmd := s.PluginCommand(acme.New, args...)
+	cmd := s.PluginCommand(acme.Name, acme.New, args...)
 	cmd.Stderr = stderr
 	stdout, err := cmd.StdoutPipe()
 	require.NoError(s.t, err)

@@ -195,8 +195,8 @@ func TestGuardLetsGo(t *testing.T) {
 			"first": label("twice", "red"), "second": label("twice", "red"),
 			"variable": valued("variable", "X", "1"), "secret": valued("secret", "X", "hidden"),
 			"ticket": programs.Resource("ticket", engine.Map{"name": "t"}),
-			"east":   {Type: engine.ProviderType, Properties: engine.Map{"apiToken": "east"}}, "inEast": under("east"),
-			"west": {Type: engine.ProviderType, Properties: engine.Map{"apiToken": "west"}}, "inWest": under("west"),
+			"east":   {Type: acme.ProviderType, Properties: engine.Map{"apiToken": "east"}}, "inEast": under("east"),
+			"west": {Type: acme.ProviderType, Properties: engine.Map{"apiToken": "west"}}, "inWest": under("west"),
 			"onChange": label("change", "red"), "triggered": label("trigger", "red"),
 			"root": protection("root", "lax"), "dependent": protection("dependent", "${root.level}"),
 		}).WithOption("deleteBeforeReplace", true, "onChange", "triggered", "root").

@@ -11,10 +11,11 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 // unruly is an empty stack whose old release has the types with hooks.
-var unruly = empty.then(func(s *engine.Stack) error { return s.Install(acme.Plugin{Release: acme.Old, Unruly: true}) })
+var unruly = empty.then(func(s *engine.Stack) error { return s.Install(acmetest.Plugin{Release: acme.Old, Unruly: true}) })
 
 func TestHookThatEditsTheMigratedShape(t *testing.T) {
 	t.Parallel()
@@ -49,8 +50,7 @@ func TestHookThatEditsTheMigratedShape(t *testing.T) {
 		s.assertSettled()
 	})
 	parallel(t, "run", func(t *testing.T) {
-		stateshim, err := command()
-		require.NoError(t, err)
+		stateshim := toolchain.Stateshim
 		rules := filepath.Join(t.TempDir(), "rules.yaml")
 		text := "version: 1\nprovider: {name: acme, since: 2.0.0}\nresources:\n  " + string(acme.Token("signing_request")) +
 			": {rules: [{rename: {from: subjects, to: subject}}, {unwrap: subject}]}\n"
@@ -97,7 +97,7 @@ func TestHookThatStandsInForAnUpgrader(t *testing.T) {
 		s := stripped.edited(func(state engine.State) {
 			delete(state.Resource("principal").Outputs, "__meta")
 		}).upgrade(t, linked)
-		require.Empty(t, s.migrate("principal").Upgrades)
+		require.Empty(t, acmetest.Upgrades(s.migrate("principal")))
 		assert.Equal(t, acme.PrincipalPrefix+acme.UUID("app"), s.export().Resource("principal").Outputs["id"])
 		s.assertSettled()
 		s.install(hooked)

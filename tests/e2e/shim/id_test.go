@@ -9,6 +9,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 // rejectedID is how the new release's Check refuses an old ID.
@@ -102,7 +103,7 @@ func TestChangedIDAfterAnInterruptedRun(t *testing.T) {
 	t.Parallel()
 	parallel(t, "no rule", func(t *testing.T) {
 		s := interrupted(t, shimmed)
-		assert.Empty(t, s.migrate("password").Upgrades)
+		assert.Empty(t, acmetest.Upgrades(s.migrate("password")))
 		assertPasswordKept(s)
 		s.assertSettled()
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 // stable returns a state's resources by name, without what differs between any two runs: order,
@@ -18,7 +19,7 @@ func stable(state engine.State) map[string]apitype.ResourceV3 {
 	resources := map[string]apitype.ResourceV3{}
 	for _, r := range state.Deployment.Resources {
 		r.Created, r.Modified, r.SourcePosition, r.StackTrace = nil, nil, "", nil
-		if r.Type == engine.ProviderType {
+		if r.Type == acme.ProviderType {
 			r.ID = ""
 		}
 		r.Provider = r.Provider[:max(0, strings.LastIndex(r.Provider, "::"))]
@@ -67,6 +68,6 @@ func TestOrdinaryRelease(t *testing.T) {
 	parallel(t, "WithVersionUpdates", func(t *testing.T) {
 		s := ordinary.upgrade(t, acme.Plugin{Release: acme.New, Shim: true, VersionUpdates: true})
 		s.migrate("queue")
-		assert.Empty(t, s.assertSettled().Upgrades)
+		assert.Empty(t, acmetest.Upgrades(s.assertSettled()))
 	})
 }

@@ -13,12 +13,13 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 // emptyOf is an empty stack whose releases are all of one kind, and bare.
 func emptyOf(kind acme.Kind) fixture {
 	return empty.then(func(s *engine.Stack) error {
-		return errors.Join(s.Install(acme.Plugin{Kind: kind, Release: acme.Old}), s.Install(bareOf(kind)))
+		return errors.Join(s.Install(acmetest.Plugin{Kind: kind, Release: acme.Old}), s.Install(acmetest.Plugin(bareOf(kind))))
 	})
 }
 
@@ -85,7 +86,7 @@ func assertEstateMigrates(s stack, kind acme.Kind) {
 	preview := s.run("preview")
 	for _, result := range []engine.Result{preview, s.up()} {
 		assertStateOnly(t, result, stale...)
-		assert.ElementsMatch(t, estateUpgrades, result.Upgrades)
+		assert.ElementsMatch(t, estateUpgrades, acmetest.Upgrades(result))
 	}
 	assert.Equal(t, "verify.shop.test", preview.Step("record").Inputs["value"])
 
@@ -111,7 +112,7 @@ func assertEstateMigrates(s stack, kind acme.Kind) {
 		want["schema_version"] = "2"
 		assert.Equal(t, want, meta(t, after, name))
 	}
-	assert.Empty(t, s.assertSettled().Upgrades)
+	assert.Empty(t, acmetest.Upgrades(s.assertSettled()))
 }
 
 func meta(t *testing.T, state engine.State, name string) engine.Map {
@@ -129,11 +130,11 @@ func upgradesAndSettles(t *testing.T, kind acme.Kind, from fixture) {
 	// The cursor's Read fails without its private state.
 	refresh := s.run("refresh", "--skip-preview")
 	assert.Empty(t, refresh.Writes())
-	assert.Empty(t, refresh.Upgrades)
+	assert.Empty(t, acmetest.Upgrades(refresh))
 	assert.EqualValues(t, newID, s.export().Resource("principal").ID)
 
 	s.install(bareOf(kind))
-	assert.Empty(t, s.assertSettled().Upgrades)
+	assert.Empty(t, acmetest.Upgrades(s.assertSettled()))
 }
 
 func upgradesOnTheOldestCLI(t *testing.T, kind acme.Kind, from fixture) {
@@ -145,7 +146,7 @@ func upgradesOnTheOldestCLI(t *testing.T, kind acme.Kind, from fixture) {
 	// old ID, which only the shim translates, so the program spells out the new one.
 	s.install(bareOf(kind))
 	s.write(estate(acme.New).WithInput("password", "servicePrincipalId", newID))
-	assert.Empty(t, s.assertSettled().Upgrades)
+	assert.Empty(t, acmetest.Upgrades(s.assertSettled()))
 }
 
 func breaksWithoutTheShim(t *testing.T, kind acme.Kind, from fixture) {
@@ -169,7 +170,7 @@ func deletesStaleState(t *testing.T, kind acme.Kind, from fixture) {
 	existing := s.objects()
 	result := s.run("destroy", "--skip-preview")
 	assert.Len(t, result.Calls, len(existing))
-	assert.ElementsMatch(t, estateUpgrades, result.Upgrades)
+	assert.ElementsMatch(t, estateUpgrades, acmetest.Upgrades(result))
 	assert.Empty(t, s.objects())
 
 	// The bridge runs upgraders before a Delete only on the SDK.

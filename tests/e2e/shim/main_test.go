@@ -3,27 +3,11 @@
 package shim
 
 import (
-	"fmt"
-	"os"
-	"sync"
 	"testing"
 
-	"github.com/stateshim/stateshim/tests/internal/engine"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
-var toolchain *engine.Toolchain
+var toolchain *acmetest.Toolchain
 
-// command builds stateshim for the few tests that need it, and returns its path.
-var command = sync.OnceValues(func() (string, error) {
-	return toolchain.Build("github.com/stateshim/stateshim/cmd/stateshim")
-})
-
-func TestMain(m *testing.M) {
-	var err error
-	if toolchain, err = engine.Prepare(); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	defer toolchain.Close()
-	m.Run()
-}
+func TestMain(m *testing.M) { acmetest.Main(m, func(t *acmetest.Toolchain) { toolchain = t }) }

@@ -2,7 +2,6 @@ package shim
 
 import (
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,7 +10,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/provider/native"
 )
 
-var nativeBinary = sync.OnceValues(func() (string, error) { return toolchain.Build("./cmd/pulumi-resource-native") })
+func nativeBinary() (string, error) { return toolchain.Build("./cmd/pulumi-resource-native") }
 
 // installNative installs both releases of the native provider; the new one adopts the shim as given.
 func installNative(t *testing.T, s *engine.Stack, adoption string) {
@@ -41,11 +40,7 @@ func upgradedNote(t *testing.T, adoption string) *engine.Stack {
 }
 
 func mustRun(t *testing.T, s *engine.Stack, args ...string) engine.Result {
-	t.Helper()
-	result, err := s.Run(args...)
-	require.NoError(t, err)
-	require.False(t, result.Failed, result.Output)
-	return result
+	return s.Succeeds(t, args...)
 }
 
 func TestNativeProvider(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 var (
@@ -86,7 +87,7 @@ func TestRefreshRunningTheProgram(t *testing.T) {
 			result := s.run("up", "--refresh", "--run-program")
 			assert.Empty(t, result.Writes())
 			assertPasswordKept(s)
-			assert.Empty(t, s.assertSettled().Upgrades)
+			assert.Empty(t, acmetest.Upgrades(s.assertSettled()))
 		})
 	}
 	// TestChangedIDInAnInputThatNothingValidates has the bare provider's failure: a replacement.
@@ -158,7 +159,7 @@ func TestRealChangeInTheSameRun(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "edited", object["description"])
 		assertPasswordKept(s)
-		assert.Empty(t, s.assertSettled().Upgrades)
+		assert.Empty(t, acmetest.Upgrades(s.assertSettled()))
 	})
 	parallel(t, "without the shim", func(t *testing.T) {
 		s := shop.open(t, bare)
@@ -193,7 +194,7 @@ func TestImportAndGetBesideStaleState(t *testing.T) {
 		assert.Equal(t, want, result.Changes())
 		assert.Empty(t, result.Writes())
 		assert.Contains(t, result.Step("lookup").Outputs, "verifications")
-		assert.Empty(t, s.run("preview", "--expect-no-changes").Upgrades)
+		assert.Empty(t, acmetest.Upgrades(s.run("preview", "--expect-no-changes")))
 	})
 	parallel(t, "without the shim", func(t *testing.T) { assertBreaks(open(t, bare), "up", "--skip-preview") })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 // nilOutput is how the program fails when it indexes an output that the stored state lacks.
@@ -75,7 +76,7 @@ func TestUpgraderChangesAValueWithNoDiff(t *testing.T) {
 			state := s.export()
 			assert.Equal(t, "new", state.Outputs()["stage"])
 			assert.Contains(t, state.Resource("widget").Outputs["__meta"], `"schema_version":"2"`)
-			assert.Empty(t, s.assertSettled().Upgrades)
+			assert.Empty(t, acmetest.Upgrades(s.assertSettled()))
 		})
 	}
 	parallel(t, "without the shim", func(t *testing.T) {

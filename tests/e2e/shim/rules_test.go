@@ -13,6 +13,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 var ruled = deployed(programs.Domain, programs.Certificate, programs.Ruled, programs.Address, programs.Configured)
@@ -49,7 +50,7 @@ func TestRuleFile(t *testing.T) {
 			for _, result := range []engine.Result{s.run("preview"), s.up()} {
 				assert.Equal(t, updates(slices.Collect(maps.Keys(want))...), result.Changes())
 				assert.Equal(t, []cloud.Call{{Op: cloud.Read, Kind: "managed_zone", Key: "main"}}, result.Calls)
-				assert.Empty(t, result.Upgrades)
+				assert.Empty(t, acmetest.Upgrades(result))
 				assert.Equal(t, "verify.shop.test", result.Step("record").Inputs["value"])
 				for name, outputs := range want {
 					assertHolds(t, outputs, result.Step(name).Outputs, name)
@@ -80,14 +81,14 @@ func TestRuleFile(t *testing.T) {
 			s.install(bare)
 			onBare := s.run("preview")
 			assertStateOnly(t, onBare)
-			assert.Empty(t, onBare.Upgrades)
+			assert.Empty(t, acmetest.Upgrades(onBare))
 		})
 	}
 	parallel(t, "fresh resources", func(t *testing.T) {
 		s := empty.open(t, withRules)
 		s.write(ruled.program(acme.New))
 		s.up()
-		assert.Empty(t, s.assertSettled().Upgrades)
+		assert.Empty(t, acmetest.Upgrades(s.assertSettled()))
 		s.assertRuledSecretsKept()
 	})
 }
@@ -238,7 +239,5 @@ func (s stack) assertRuledSecretsKept() {
 
 func (s stack) assertNothingInPlainText() {
 	s.t.Helper()
-	files, err := s.StateFilesWith(acme.SecretPrefix)
-	require.NoError(s.t, err)
-	assert.Empty(s.t, files)
+	assert.Empty(s.t, s.leaks())
 }

@@ -10,15 +10,10 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
-// leaks lists the state files that hold a credential in plain text.
-func (s stack) leaks() []string {
-	s.t.Helper()
-	files, err := s.StateFilesWith(acme.SecretPrefix)
-	require.NoError(s.t, err)
-	return files
-}
+func (s stack) leaks() []string { return s.Leaks(s.t, acme.SecretPrefix) }
 
 func TestMovedSecrets(t *testing.T) {
 	t.Parallel()
@@ -101,7 +96,7 @@ func TestSecretThatARefreshMoves(t *testing.T) {
 
 	parallel(t, "shim", func(t *testing.T) {
 		s := unlabelled.upgrade(t, shimmed)
-		assert.Empty(t, s.up("--refresh", "--run-program").Upgrades)
+		assert.Empty(t, acmetest.Upgrades(s.up("--refresh", "--run-program")))
 		assert.Equal(t, engine.Secret(acme.SecretPrefix+"token-ci"), s.export().Resource("key").Outputs["accessToken"])
 		assert.Empty(t, s.leaks())
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 // The builds of the new release.
@@ -117,68 +118,24 @@ type stack struct {
 	t *testing.T
 }
 
-// parallel runs a subtest beside the others.
-func parallel(t *testing.T, name string, test func(*testing.T)) {
-	t.Run(name, func(t *testing.T) {
-		t.Parallel()
-		test(t)
-	})
-}
+var (
+	parallel = engine.Parallel
+	messages = engine.Result.Said
+)
 
-func (s stack) install(plugin acme.Plugin) {
-	s.t.Helper()
-	require.NoError(s.t, s.Install(plugin))
-}
+func (s stack) install(plugin acme.Plugin) { s.MustInstall(s.t, acmetest.Plugin(plugin)) }
 
-func (s stack) write(p engine.Program) {
-	s.t.Helper()
-	require.NoError(s.t, s.Write(p))
-}
+func (s stack) write(p engine.Program) { s.MustWrite(s.t, p) }
 
-func (s stack) export() engine.State {
-	s.t.Helper()
-	state, err := s.Export()
-	require.NoError(s.t, err)
-	return state
-}
+func (s stack) export() engine.State { return s.MustExport(s.t) }
 
-func (s stack) objects() []string {
-	s.t.Helper()
-	objects, err := s.Cloud.Objects()
-	require.NoError(s.t, err)
-	return objects
-}
+func (s stack) objects() []string { return s.Objects(s.t) }
 
-// try runs a command that may fail. Its output is in the log of a failed test.
-func (s stack) try(args ...string) engine.Result {
-	s.t.Helper()
-	result, err := s.Run(args...)
-	require.NoError(s.t, err)
-	s.t.Logf("$ pulumi %s\n%s", strings.Join(args, " "), result.Output)
-	return result
-}
+func (s stack) run(args ...string) engine.Result { return s.Succeeds(s.t, args...) }
 
-// run runs a command that must succeed.
-func (s stack) run(args ...string) engine.Result {
-	s.t.Helper()
-	result := s.try(args...)
-	require.False(s.t, result.Failed, "pulumi %s failed", args[0])
-	return result
-}
+func (s stack) fail(args ...string) engine.Result { return s.Fails(s.t, args...) }
 
-// fail runs a command that must fail.
-func (s stack) fail(args ...string) engine.Result {
-	s.t.Helper()
-	result := s.try(args...)
-	require.True(s.t, result.Failed, "pulumi %s succeeded", args[0])
-	return result
-}
-
-// up skips the preview, which tests run themselves where it matters.
-func (s stack) up(args ...string) engine.Result {
-	s.t.Helper()
-	return s.run(append([]string{"up", "--skip-preview"}, args...)...)
-}
+func (s stack) up(args ...string) engine.Result { return s.Up(s.t, args...) }
 
 // migrate checks that a preview and an up both make exactly these state-only updates, and returns
 // the preview.
@@ -202,13 +159,13 @@ func (s stack) assertSettled() engine.Result {
 // provider, and that no upgrader runs again.
 func (s stack) assertSettledForGood() {
 	s.t.Helper()
-	assert.Empty(s.t, s.assertSettled().Upgrades)
+	assert.Empty(s.t, acmetest.Upgrades(s.assertSettled()))
 	refresh := s.run("refresh", "--skip-preview")
 	assert.Empty(s.t, refresh.Writes())
-	assert.Empty(s.t, refresh.Upgrades)
+	assert.Empty(s.t, acmetest.Upgrades(refresh))
 	s.assertSettled()
 	s.install(bare)
-	assert.Empty(s.t, s.assertSettled().Upgrades)
+	assert.Empty(s.t, acmetest.Upgrades(s.assertSettled()))
 }
 
 // assertStateOnly checks that a run changed the state of these resources and nothing else, said so
@@ -220,9 +177,4 @@ func assertStateOnly(t *testing.T, result engine.Result, names ...string) {
 	for _, name := range names {
 		assert.Equal(t, 1, strings.Count(messages(result, name), stateOnly), "log lines on %s", name)
 	}
-}
-
-// messages joins what the engine and the provider said about a resource.
-func messages(result engine.Result, name string) string {
-	return strings.Join(result.Messages[name], "\n")
 }

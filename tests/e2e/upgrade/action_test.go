@@ -62,8 +62,7 @@ func (s stack) action(event, branch string, with inputs) job {
 	cmd.Env = append(cmd.Env, "GITHUB_ACTION_PATH="+root, "GITHUB_EVENT_NAME="+event, "GITHUB_REF=refs/heads/"+branch,
 		"GITHUB_STEP_SUMMARY="+summary, "GITHUB_OUTPUT="+output, "GITHUB_PATH="+path, "RUNNER_TEMP="+s.t.TempDir())
 
-	result, err := s.Observe(cmd)
-	require.NoError(s.t, err)
+	result := s.MustObserve(s.t, cmd)
 	s.t.Log(result.Output)
 	assert.Empty(s.t, result.Writes())
 	j := job{Result: result, summary: s.read(summary), path: strings.TrimSpace(s.read(path)), outputs: map[string]string{}}

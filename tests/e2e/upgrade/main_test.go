@@ -4,7 +4,6 @@ package upgrade
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"log"
 	"os"
 	"path/filepath"
@@ -17,25 +16,21 @@ import (
 	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 var (
-	toolchain *engine.Toolchain
+	toolchain *acmetest.Toolchain
 	stateshim string
 	acmeRules string
 )
 
 func TestMain(m *testing.M) {
 	var err error
-	if toolchain, stateshim, err = engine.PrepareCommand(); err != nil {
+	if acmeRules, err = filepath.Abs("../../internal/provider/acme/rules.yaml"); err != nil {
 		log.Fatal(err)
 	}
-	defer toolchain.Close()
-	flag.StringVar(&stateshim, "stateshim", stateshim, "another build of the command, to see that a test fails without a fix")
-	if acmeRules, err = filepath.Abs("../../internal/provider/acme/rules.yaml"); err != nil {
-		log.Panic(err)
-	}
-	m.Run()
+	acmetest.Main(m, func(t *acmetest.Toolchain) { toolchain, stateshim = t, t.Stateshim })
 }
 
 type stack struct {
@@ -49,9 +44,9 @@ func newStack(t *testing.T, cli engine.CLI, plugin acme.Plugin) stack {
 	created, err := toolchain.NewStack()
 	require.NoError(t, err)
 	created.CLI, plugin.Release = cli, acme.New
-	require.NoError(t, created.Install(plugin))
+	require.NoError(t, created.Install(acmetest.Plugin(plugin)))
 	plugin.Release, plugin.Shim, plugin.Rules, plugin.RuleFile = acme.Old, false, false, ""
-	require.NoError(t, created.Install(plugin))
+	require.NoError(t, created.Install(acmetest.Plugin(plugin)))
 	return stack{created, t}
 }
 
@@ -62,39 +57,23 @@ func deploy(t *testing.T, p engine.Program) stack {
 
 func (s stack) up(p engine.Program) stack {
 	s.t.Helper()
-	s.write(p).succeeds("up", "--skip-preview")
+	s.write(p).Up(s.t)
 	return s
 }
 
 func (s stack) write(p engine.Program) stack {
-	s.t.Helper()
-	require.NoError(s.t, s.Write(p))
+	s.MustWrite(s.t, p)
 	return s
 }
 
 // each runs a parallel subtest on a copy of the stack.
 func (s stack) each(name string, test func(*testing.T, stack)) {
-	s.t.Run(name, func(t *testing.T) {
-		t.Parallel()
-		clone, err := s.Clone()
-		require.NoError(t, err)
-		test(t, stack{clone, t})
-	})
+	engine.Parallel(s.t, name, func(t *testing.T) { test(t, stack{s.MustClone(t), t}) })
 }
 
-func (s stack) run(args ...string) engine.Result {
-	s.t.Helper()
-	result, err := s.Run(args...)
-	require.NoError(s.t, err)
-	return result
-}
+func (s stack) run(args ...string) engine.Result { return s.Try(s.t, args...) }
 
-func (s stack) succeeds(args ...string) engine.Result {
-	s.t.Helper()
-	result := s.run(args...)
-	require.False(s.t, result.Failed, result.Output)
-	return result
-}
+func (s stack) succeeds(args ...string) engine.Result { return s.Succeeds(s.t, args...) }
 
 // pulumi runs a command that changes no resource, and returns its stdout.
 func (s stack) pulumi(args ...string) string {
@@ -107,12 +86,7 @@ func (s stack) pulumi(args ...string) string {
 	return string(output)
 }
 
-func (s stack) state() engine.State {
-	s.t.Helper()
-	state, err := s.Export()
-	require.NoError(s.t, err)
-	return state
-}
+func (s stack) state() engine.State { return s.MustExport(s.t) }
 
 // edit changes the stored state.
 func (s stack) edit(change func(*engine.State)) stack {
@@ -139,10 +113,7 @@ func (s stack) upgrade(flags ...string) outcome {
 	var stdout bytes.Buffer
 	cmd := s.Tool(stateshim, append([]string{"upgrade", "--json"}, flags...)...)
 	cmd.Stdout = &stdout
-	var o outcome
-	var err error
-	o.Result, err = s.Observe(cmd)
-	require.NoError(s.t, err)
+	o := outcome{Result: s.MustObserve(s.t, cmd)}
 	require.NoError(s.t, json.Unmarshal(stdout.Bytes(), &o.all), o.Output)
 	o.Stack, o.text = o.all.Stacks[0], o.all.Plan()+o.all.Result()
 	s.t.Log("\n" + o.text)
@@ -174,7 +145,7 @@ func (s stack) isStopped(status report.Status, flags ...string) outcome {
 // assertSettled checks that plain Pulumi has nothing to do, and no upgrader of the principal to run.
 func (s stack) assertSettled() {
 	s.t.Helper()
-	for _, run := range s.succeeds("preview", "--expect-no-changes").Upgrades {
+	for _, run := range acmetest.Upgrades(s.succeeds("preview", "--expect-no-changes")) {
 		assert.NotEqual(s.t, "service_principal", run.Kind)
 	}
 }
@@ -182,9 +153,7 @@ func (s stack) assertSettled() {
 // assertNothingInPlainText looks at the backend and the backups.
 func (s stack) assertNothingInPlainText() {
 	s.t.Helper()
-	files, err := s.StateFilesWith(acme.SecretPrefix)
-	require.NoError(s.t, err)
-	assert.Empty(s.t, files)
+	assert.Empty(s.t, s.Leaks(s.t, acme.SecretPrefix))
 	backups, err := filepath.Glob(filepath.Join(s.Backups(), "*"))
 	require.NoError(s.t, err)
 	for _, path := range backups {
@@ -194,12 +163,7 @@ func (s stack) assertNothingInPlainText() {
 	}
 }
 
-func file(t *testing.T, text string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "file.yaml")
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
+func file(t *testing.T, text string) string { return engine.TempFile(t, "file.yaml", text) }
 
 // byName gives the words of each finding by its resource's name.
 func byName(findings []report.Finding) map[string]string {

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,7 +16,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/provider/native"
 )
 
-var nativeBinary = sync.OnceValues(func() (string, error) { return toolchain.Build("./cmd/pulumi-resource-native") })
+func nativeBinary() (string, error) { return toolchain.Build("./cmd/pulumi-resource-native") }
 
 func (s stack) installNative(name, version string, variables ...string) {
 	s.t.Helper()

@@ -17,7 +17,7 @@ import (
 func (s stack) providerEntries() map[string][2]object {
 	entries := map[string][2]object{}
 	for _, r := range s.state().Deployment.Resources {
-		if r.Type == engine.ProviderType {
+		if r.Type == acme.ProviderType {
 			entries[r.URN.Name()] = [2]object{r.Inputs, r.Outputs}
 		}
 	}

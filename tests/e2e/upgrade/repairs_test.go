@@ -9,6 +9,7 @@ import (
 	"github.com/stateshim/stateshim/internal/report"
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 type object = engine.Map
@@ -85,9 +86,7 @@ func (all unaidedStack) assertRepaired(s stack, flags ...string) {
 // bare runs plain Pulumi on a copy of the stack.
 func (s stack) bare(args ...string) engine.Result {
 	s.t.Helper()
-	clone, err := s.Clone()
-	require.NoError(s.t, err)
-	return stack{clone, s.t}.run(args...)
+	return s.MustClone(s.t).Try(s.t, args...)
 }
 
 var leafCertificate = unaided{
@@ -204,7 +203,7 @@ func TestRepairOfASkippedUpgrader(t *testing.T) {
 	all.run(t, func(t *testing.T, s stack, hasDeltas bool) {
 		edited := all.program(acme.New).WithInput("a1", "comment", "edited")
 		if result := s.write(edited).bare("up", "--skip-preview"); hasDeltas {
-			assert.NotEmpty(t, result.Upgrades, "a delta shows the bridge that the state is at version 0")
+			assert.NotEmpty(t, acmetest.Upgrades(result), "a delta shows the bridge that the state is at version 0")
 		} else {
 			assert.Contains(t, result.Output, `ID "LOC1" does not start with org.`)
 		}
@@ -224,7 +223,7 @@ func TestUnlabelledStateThatFitsBothVersions(t *testing.T) {
 			all.assertRepaired(s)
 			return
 		}
-		assert.Empty(t, result.Upgrades)
+		assert.Empty(t, acmetest.Upgrades(result))
 
 		s.each("the old plugin decides", func(_ *testing.T, s stack) { all.assertRepaired(s, "--no-read") })
 		s.each("a read decides", func(_ *testing.T, s stack) { all.assertRepaired(s.withoutOldPlugin()) })

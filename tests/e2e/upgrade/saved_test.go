@@ -10,6 +10,7 @@ import (
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 func TestSavedRules(t *testing.T) {
@@ -33,7 +34,7 @@ func TestSavedRules(t *testing.T) {
 	old.each("work in a linked provider", func(t *testing.T, s stack) {
 		linked := unaidedPlugin
 		linked.Release, linked.Shim, linked.RuleFile = acme.New, true, string(saved)
-		require.NoError(t, s.Install(linked))
+		require.NoError(t, s.Install(acmetest.Plugin(linked)))
 		assert.Empty(t, s.succeeds("up", "--skip-preview").Writes())
 		s.assertSettled()
 	})

@@ -31,8 +31,7 @@ func (s stack) atVerifying(script string) {
 // elsewhere is another checkout of the project, as a flag.
 func (s stack) elsewhere(p engine.Program) string {
 	s.t.Helper()
-	other, err := s.Clone()
-	require.NoError(s.t, err)
+	other := s.MustClone(s.t)
 	require.NoError(s.t, other.Write(p))
 	return "--cwd " + other.Command().Dir
 }

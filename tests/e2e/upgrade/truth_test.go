@@ -76,9 +76,9 @@ func TestWhatTheProgramChangesIsNotStored(t *testing.T) {
 	old.each("a token from a resource that is not created yet", func(t *testing.T, s stack) {
 		next := source(acme.New, secret(deployed), "first").
 			With("fresh", programs.Resource("bucket", engine.Map{"name": "fresh"})).
-			With("spare", engine.Resource{Type: engine.ProviderType, Properties: engine.Map{"apiToken": secret("${fresh.id}")}})
+			With("spare", engine.Resource{Type: acme.ProviderType, Properties: engine.Map{"apiToken": secret("${fresh.id}")}})
 		s.up(source(acme.Old, secret(deployed), "first").
-			With("spare", engine.Resource{Type: engine.ProviderType, Properties: engine.Map{"token": secret(deployed)}}))
+			With("spare", engine.Resource{Type: acme.ProviderType, Properties: engine.Map{"token": secret(deployed)}}))
 		s.write(next).upgrades(rules...)
 		assert.NotContains(t, s.pulumi("stack", "export", "--show-secrets"), "04da6b54-80e4-46f7-96ec-b56ff0331ba9")
 		assert.Equal(t, engine.Secret(deployed), s.state().Resource("spare").Inputs["token"])

@@ -20,7 +20,7 @@ func (s *Stack) Automate(ctx context.Context) (auto.Stack, error) {
 		name, value, _ := strings.Cut(entry, "=")
 		env[name] = value
 	}
-	project := workspace.Project{Name: projectName, Runtime: workspace.NewProjectRuntimeInfo("go", nil)}
+	project := workspace.Project{Name: ProjectName, Runtime: workspace.NewProjectRuntimeInfo("go", nil)}
 	space, err := auto.NewLocalWorkspace(ctx, auto.Pulumi(cli), auto.WorkDir(cmd.Dir), auto.EnvVars(env), auto.Project(project))
 	if err != nil {
 		return auto.Stack{}, err

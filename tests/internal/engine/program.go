@@ -1,25 +1,24 @@
 package engine
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
-	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/release"
 )
 
 // A Map is an object in a program or in state.
 type Map = map[string]any
 
-// ProviderType is the type of an explicit provider.
-const ProviderType tokens.Type = "pulumi:providers:" + acme.Name
-
 // A Program is a Pulumi YAML program. Its methods return changed copies.
 type Program struct {
 	// Release is the provider version of every resource that names none.
-	Release   acme.Release
+	Release   release.Version
 	Resources Resources
 	Config    Map
 	Variables Map
@@ -74,18 +73,24 @@ func (p Program) WithOption(option string, value any, names ...string) Program {
 	return p
 }
 
-// WithProvider puts all resources under an explicit provider.
+// WithProvider puts all resources under an explicit provider of their package. There must be at least one.
 func (p Program) WithProvider(name string) Program {
-	return p.WithOption("provider", "${"+name+"}").With(name, Resource{Type: ProviderType})
+	for _, r := range p.Resources {
+		if pkg, _, _ := strings.Cut(string(r.Type), ":"); pkg != "pulumi" {
+			provider := Resource{Type: tokens.Type("pulumi:providers:" + pkg)}
+			return p.WithOption("provider", "${"+name+"}").With(name, provider)
+		}
+	}
+	panic("the program has no resource that names the provider's package")
 }
 
 // URN is the URN of a resource that has no parent.
 func (p Program) URN(name string) string {
-	return fmt.Sprintf("urn:pulumi:%s::%s::%s::%s", stackName, projectName, p.Resources[name].Type, name)
+	return fmt.Sprintf("urn:pulumi:%s::%s::%s::%s", stackName, ProjectName, p.Resources[name].Type, name)
 }
 
-// Write makes p the stack's program.
-func (s *Stack) Write(p Program) error {
+// Files makes the program a [Project].
+func (p Program) Files() (Files, error) {
 	resources := make(Resources, len(p.Resources))
 	for name, r := range p.Resources {
 		r.Options = merged(Map{"version": p.Release}, r.Options)
@@ -94,14 +99,15 @@ func (s *Stack) Write(p Program) error {
 		}
 		resources[name] = r
 	}
-	return writeJSON(s.path(projectDir, "Pulumi.yaml"), struct {
+	text, err := json.MarshalIndent(struct {
 		Name      string    `json:"name"`
 		Runtime   string    `json:"runtime"`
 		Config    Map       `json:"config,omitempty"`
 		Variables Map       `json:"variables,omitempty"`
 		Resources Resources `json:"resources,omitempty"`
 		Outputs   Map       `json:"outputs,omitempty"`
-	}{projectName, "yaml", p.Config, p.Variables, resources, p.Outputs})
+	}{ProjectName, "yaml", p.Config, p.Variables, resources, p.Outputs}, "", "  ")
+	return Files{"Pulumi.yaml": string(text)}, err
 }
 
 func merged[M ~map[string]V, V any](base, over M) M {

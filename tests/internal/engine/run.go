@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
-	"github.com/stateshim/stateshim/tests/internal/provider/acme"
 )
 
 // A Result is everything that one command did.
@@ -24,13 +24,14 @@ type Result struct {
 	Failed bool
 	// Output is what a person would see.
 	Output string
-	// Steps are those on the provider's resources, in the order they began. For a command that
+	// Steps are those on providers' resources, in the order they began. For a command that
 	// previews and then acts, they are the actions.
 	Steps []Step
 	// Messages are the engine's diagnostics by logical name, unwrapped and without colour.
 	Messages map[string][]string
 	Calls    []cloud.Call
-	Upgrades []acme.Upgrade
+	// Logs has the entries that each *.log file in the cloud's directory gained, by the file's name.
+	Logs map[string][]json.RawMessage
 }
 
 // A Step is one thing that the engine did, or planned, for a resource.
@@ -63,6 +64,9 @@ func (r Result) Step(name string) Step {
 	return last
 }
 
+// Said joins what the engine and the provider said about a resource.
+func (r Result) Said(name string) string { return strings.Join(r.Messages[name], "\n") }
+
 // Writes describes the cloud calls other than reads.
 func (r Result) Writes() []string {
 	var writes []string
@@ -88,17 +92,17 @@ func (s *Stack) Run(args ...string) (Result, error) {
 	}
 	result, err := s.Observe(cmd)
 	all, logErr := events.Since(0)
-	result.record(all)
+	result.record(all, s.StepsOf)
 	return result, errors.Join(err, logErr)
 }
 
-// Observe runs any command, and notes what the cloud and the upgraders see of it. Output has the streams
+// Observe runs any command, and notes what the cloud and its logs see of it. Output has the streams
 // that the command does not send elsewhere.
 func (s *Stack) Observe(cmd *exec.Cmd) (Result, error) {
-	calls, upgrades := s.Cloud.Calls(), acme.Upgrades(s.Cloud)
+	calls := s.Cloud.Calls()
 	callMark, callErr := calls.Mark()
-	upgradeMark, upgradeErr := upgrades.Mark()
-	if err := errors.Join(callErr, upgradeErr); err != nil {
+	logMarks, logErr := s.Cloud.MarkLogs()
+	if err := errors.Join(callErr, logErr); err != nil {
 		return Result{}, err
 	}
 	var output strings.Builder
@@ -109,11 +113,11 @@ func (s *Stack) Observe(cmd *exec.Cmd) (Result, error) {
 	}
 	result := Result{Failed: err != nil, Output: output.String(), Messages: map[string][]string{}}
 	result.Calls, callErr = calls.Since(callMark)
-	result.Upgrades, upgradeErr = upgrades.Since(upgradeMark)
-	return result, errors.Join(callErr, upgradeErr)
+	result.Logs, logErr = s.Cloud.LogsSince(logMarks)
+	return result, errors.Join(callErr, logErr)
 }
 
-func (r *Result) record(events []apitype.EngineEvent) {
+func (r *Result) record(events []apitype.EngineEvent, pkg string) {
 	latest := map[string]int{}
 	for _, event := range events {
 		switch {
@@ -124,7 +128,7 @@ func (r *Result) record(events []apitype.EngineEvent) {
 			name := resource.URN(event.DiagnosticEvent.URN).Name()
 			r.Messages[name] = append(r.Messages[name], colors.Never.Colorize(event.DiagnosticEvent.Message))
 		case event.ResourcePreEvent != nil:
-			if m := event.ResourcePreEvent.Metadata; strings.HasPrefix(m.Type, acme.Name+":") {
+			if m := event.ResourcePreEvent.Metadata; isOf(pkg, m.Type) {
 				latest[m.URN] = len(r.Steps)
 				r.Steps = append(r.Steps, Step{Op: m.Op, Name: resource.URN(m.URN).Name()})
 				r.Steps[latest[m.URN]].take(m.New)
@@ -135,6 +139,12 @@ func (r *Result) record(events []apitype.EngineEvent) {
 			}
 		}
 	}
+}
+
+// isOf reports whether a type is of a package. With no package, any type counts that is not the engine's own.
+func isOf(pkg, token string) bool {
+	own, _, _ := strings.Cut(token, ":")
+	return own == pkg || pkg == "" && own != "pulumi"
 }
 
 func (s *Step) take(state *apitype.StepEventStateMetadata) {

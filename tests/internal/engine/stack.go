@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -9,16 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
-	"github.com/stateshim/stateshim/tests/internal/provider/acme"
 )
 
-const (
-	projectName = "shop"
-	stackName   = "dev"
-)
+// ProjectName is the name of every project.
+const ProjectName = "shop"
+
+const stackName = "dev"
 
 // The folders of a stack.
 const (
@@ -34,25 +31,26 @@ type Stack struct {
 	CLI CLI
 	// Env is added to the environment of the CLI, and so of the plugins.
 	Env []string
+	// Path has folders that come first on PATH, such as that of a language host.
+	Path []string
+	// StepsOf, if set, limits [Result.Steps] to the resources of one package.
+	StepsOf string
 	// Wrapper is a command that runs the CLI, such as `stateshim run --`. A clone does not inherit it.
 	Wrapper []string
 	Cloud   cloud.Cloud
 
 	toolchain *Toolchain
 	dir       string
-	plugins   map[acme.Release]acme.Plugin
+	plugins   map[string]Binary
 }
 
-// NewStack returns an empty stack with every release installed bare.
+// NewStack returns a stack with no plugins and an empty program.
 func (t *Toolchain) NewStack() (*Stack, error) {
 	s, err := t.allocate()
 	if err != nil {
 		return nil, err
 	}
-	for _, release := range acme.Releases() {
-		err = errors.Join(err, s.Install(acme.Plugin{Release: release}))
-	}
-	if err := errors.Join(err, s.Write(Program{})); err != nil {
+	if err := s.Write(Program{}); err != nil {
 		return nil, err
 	}
 	if output, err := s.Command("stack", "init", stackName).CombinedOutput(); err != nil {
@@ -62,11 +60,11 @@ func (t *Toolchain) NewStack() (*Stack, error) {
 }
 
 func (t *Toolchain) allocate() (*Stack, error) {
-	dir, err := os.MkdirTemp(t.dir, "stack-")
+	dir, err := os.MkdirTemp(t.Dir, "stack-")
 	if err != nil {
 		return nil, err
 	}
-	s := &Stack{CLI: Current, toolchain: t, dir: dir, plugins: map[acme.Release]acme.Plugin{}}
+	s := &Stack{CLI: Current, toolchain: t, dir: dir, plugins: map[string]Binary{}}
 	s.Cloud = cloud.Cloud{Dir: s.path(cloudDir)}
 	for _, name := range []string{projectDir, backendDir, cloudDir} {
 		err = errors.Join(err, os.Mkdir(s.path(name), 0o700))
@@ -80,7 +78,8 @@ func (s *Stack) Clone() (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	clone.CLI, clone.Env = s.CLI, slices.Clone(s.Env)
+	clone.CLI, clone.StepsOf = s.CLI, s.StepsOf
+	clone.Env, clone.Path = slices.Clone(s.Env), slices.Clone(s.Path)
 	for _, name := range []string{projectDir, backendDir, cloudDir} {
 		err = errors.Join(err, os.CopyFS(clone.path(name), os.DirFS(s.path(name))))
 	}
@@ -90,40 +89,6 @@ func (s *Stack) Clone() (*Stack, error) {
 	return clone, err
 }
 
-// Install makes a plugin the installed version of its release.
-func (s *Stack) Install(plugin acme.Plugin) error {
-	settings, err := json.Marshal(plugin)
-	if err != nil {
-		return err
-	}
-	schema, err := s.toolchain.schemaFor(plugin)
-	if err != nil {
-		return err
-	}
-	path := s.pluginPath(plugin.Release)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	s.plugins[plugin.Release] = plugin
-	script := fmt.Sprintf("#!/bin/sh\nexport %s=%s %s=%s\nexec %s \"$@\"\n",
-		acme.PluginVariable, quote(string(settings)),
-		acme.SchemaVariable, quote(schema),
-		quote(s.toolchain.plugin()))
-	return writeExecutable(path, script)
-}
-
-// PluginCommand returns a command for the installed plugin of a release, not yet started, with the
-// environment that the engine would give it.
-func (s *Stack) PluginCommand(release acme.Release, args ...string) *exec.Cmd {
-	cmd, pulumi := exec.Command(s.pluginPath(release), args...), s.Command()
-	cmd.Dir, cmd.Env = pulumi.Dir, pulumi.Env
-	return cmd
-}
-
-func (s *Stack) pluginPath(release acme.Release) string {
-	return s.path(homeDir, "plugins", fmt.Sprintf("resource-%s-v%s", acme.Name, release), "pulumi-resource-"+acme.Name)
-}
-
 // Command returns a pulumi command for the stack, not yet started. Nothing that the caller's
 // environment says about Pulumi or the shim reaches it.
 func (s *Stack) Command(args ...string) *exec.Cmd {
@@ -131,10 +96,10 @@ func (s *Stack) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir = s.path(projectDir)
 	cmd.Env = append([]string{
-		"PATH=" + s.toolchain.Bin + string(os.PathListSeparator) + os.Getenv("PATH"),
+		s.pathVariable(),
 		"HOME=" + s.path(homeDir),
 		// The bridge stores the path of an asset's temporary file, so clones share this directory.
-		"TMPDIR=" + s.toolchain.dir,
+		"TMPDIR=" + s.toolchain.Dir,
 		// The processes are short-lived, and collecting garbage is much of what they would do.
 		"GOGC=400",
 		"PULUMI_HOME=" + s.path(homeDir),
@@ -148,7 +113,7 @@ func (s *Stack) Command(args ...string) *exec.Cmd {
 		// These unlock --event-log and update plans.
 		"PULUMI_DEBUG_COMMANDS=true",
 		"PULUMI_EXPERIMENTAL=true",
-		acme.CloudVariable + "=" + s.Cloud.Dir,
+		cloud.DirVariable + "=" + s.Cloud.Dir,
 	}, s.Env...)
 	return cmd
 }
@@ -157,15 +122,32 @@ func (s *Stack) Command(args ...string) *exec.Cmd {
 // the stack's CLI on PATH.
 func (s *Stack) Tool(program string, args ...string) *exec.Cmd {
 	cmd, pulumi := exec.Command(program, args...), s.Command()
-	dirs := []string{filepath.Dir(filepath.Join(s.toolchain.Bin, string(s.CLI))), s.toolchain.Bin, os.Getenv("PATH")}
+	cliDir := filepath.Dir(filepath.Join(s.toolchain.Bin, string(s.CLI)))
 	cmd.Dir = pulumi.Dir
-	cmd.Env = slices.Concat(pulumi.Env, []string{"PATH=" + strings.Join(dirs, string(os.PathListSeparator))}, s.Env)
+	cmd.Env = slices.Concat(pulumi.Env, []string{s.pathVariable(cliDir)}, s.Env)
 	return cmd
+}
+
+func (s *Stack) pathVariable(more ...string) string {
+	dirs := slices.Concat(s.Path, more, []string{s.toolchain.Bin, os.Getenv("PATH")})
+	return "PATH=" + strings.Join(dirs, string(os.PathListSeparator))
+}
+
+// Wrapped returns the same stack with another [Stack.Wrapper], or with none.
+func (s *Stack) Wrapped(wrapper ...string) *Stack {
+	wrapped := *s
+	wrapped.Wrapper = wrapper
+	return &wrapped
+}
+
+// Through returns the same stack, with Pulumi run by `stateshim run`.
+func (s *Stack) Through(flags ...string) *Stack {
+	return s.Wrapped(slices.Concat([]string{s.toolchain.Stateshim, "run"}, flags, []string{"--"})...)
 }
 
 // Checkpoint is the backend's file for a stack of the project.
 func (s *Stack) Checkpoint(stack string) string {
-	return s.path(backendDir, ".pulumi", "stacks", projectName, stack+".json")
+	return s.path(backendDir, ".pulumi", "stacks", ProjectName, stack+".json")
 }
 
 // Fork adds stacks to the project, each with a copy of this one's state and settings. They share its cloud.
@@ -175,7 +157,7 @@ func (s *Stack) Fork(names ...string) error {
 	err := errors.Join(stateErr, settingsErr)
 	for _, name := range names {
 		var pairs []string
-		for _, prefix := range []string{"urn:pulumi:", projectName + "-", projectName + "/"} {
+		for _, prefix := range []string{"urn:pulumi:", ProjectName + "-", ProjectName + "/"} {
 			pairs = append(pairs, prefix+stackName, prefix+name)
 		}
 		renamed := strings.NewReplacer(pairs...).Replace(string(state))
@@ -193,14 +175,4 @@ func (s *Stack) Backups() string { return s.path(homeDir, "stateshim", "backups"
 
 func (s *Stack) path(elements ...string) string {
 	return filepath.Join(s.dir, filepath.Join(elements...))
-}
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
-
-// writeExecutable holds off forks while the file is open: a child that inherited the descriptor
-// would make running the file fail with "text file busy".
-func writeExecutable(path, content string) error {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	return os.WriteFile(path, []byte(content), 0o700)
 }

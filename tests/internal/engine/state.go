@@ -32,7 +32,7 @@ func (s State) Resource(name string) apitype.ResourceV3 {
 }
 
 // Outputs returns the stack's outputs.
-func (s State) Outputs() Map { return s.Resource(projectName + "-" + stackName).Outputs }
+func (s State) Outputs() Map { return s.Resource(ProjectName + "-" + stackName).Outputs }
 
 // StripDeltas makes the state look as if a bridge from before raw state deltas had written it.
 func (s State) StripDeltas() {

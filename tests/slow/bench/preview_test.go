@@ -14,12 +14,13 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 const thousand = 1000
 
-func prepare(b *testing.B) *engine.Toolchain {
-	toolchain, err := engine.Prepare()
+func prepare(b *testing.B) *acmetest.Toolchain {
+	toolchain, err := acmetest.Prepare()
 	check(b, err)
 	b.Cleanup(toolchain.Close)
 	return toolchain
@@ -37,7 +38,7 @@ func many(release acme.Release, count int) engine.Program {
 }
 
 // deployMany returns a stack deployed with a release, whose program is for the new one.
-func deployMany(b *testing.B, toolchain *engine.Toolchain, release acme.Release, count int) *engine.Stack {
+func deployMany(b *testing.B, toolchain *acmetest.Toolchain, release acme.Release, count int) *engine.Stack {
 	s, err := toolchain.NewStack()
 	check(b, err)
 	s.Env = append(s.Env, "PULUMI_SKIP_CHECKPOINTS=true", "GOGC=100")
@@ -52,7 +53,7 @@ func deployMany(b *testing.B, toolchain *engine.Toolchain, release acme.Release,
 func copyWith(b *testing.B, s *engine.Stack, plugin acme.Plugin) *engine.Stack {
 	clone, err := s.Clone()
 	check(b, err)
-	check(b, clone.Install(plugin))
+	check(b, clone.Install(acmetest.Plugin(plugin)))
 	return clone
 }
 
@@ -101,7 +102,7 @@ resources:
 // BenchmarkPreviewThroughRun previews 1,000 current resources through `stateshim run`, against plain Pulumi.
 // A rule that keeps a name changes the schema, so the engine cannot use its cached one.
 func BenchmarkPreviewThroughRun(b *testing.B) {
-	toolchain, stateshim, err := engine.PrepareCommand()
+	toolchain, stateshim, err := acmetest.PrepareCommand()
 	check(b, err)
 	b.Cleanup(toolchain.Close)
 	plain := deployMany(b, toolchain, acme.New, thousand)

@@ -12,6 +12,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/cloud"
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 const upgraded = "Upgraded, and a plain preview agrees"
@@ -30,7 +31,7 @@ func rewinder(b *testing.B, s *engine.Stack, forks ...string) func() {
 // BenchmarkUpgrade upgrades 1,000 stale resources, against Pulumi's own advice. The scale is that of stateshim's
 // own process, from 500 resources to 5,000.
 func BenchmarkUpgrade(b *testing.B) {
-	toolchain, stateshim, err := engine.PrepareCommand()
+	toolchain, stateshim, err := acmetest.PrepareCommand()
 	check(b, err)
 	b.Cleanup(toolchain.Close)
 	for _, latency := range []string{"300ms", "0s"} {
@@ -83,7 +84,7 @@ func BenchmarkUpgrade(b *testing.B) {
 }
 
 // deployTopics deploys 1,000 resources that gain a region, which only a read gives, and writes the new program.
-func deployTopics(b *testing.B, toolchain *engine.Toolchain) *engine.Stack {
+func deployTopics(b *testing.B, toolchain *acmetest.Toolchain) *engine.Stack {
 	s, err := toolchain.NewStack()
 	check(b, err)
 	s.Env = append(s.Env, "PULUMI_SKIP_CHECKPOINTS=true")
@@ -93,7 +94,7 @@ func deployTopics(b *testing.B, toolchain *engine.Toolchain) *engine.Stack {
 		p.Resources[name] = engine.Resource{Type: acme.Token("topic"), Properties: engine.Map{"name": name}}
 	}
 	for _, release := range acme.Releases() {
-		check(b, s.Install(acme.Plugin{Kind: acme.Muxed, Unaided: true, Release: release}))
+		check(b, s.Install(acmetest.Plugin{Kind: acme.Muxed, Unaided: true, Release: release}))
 	}
 	check(b, s.Write(p))
 	expect(b, s.Command("up", "--yes", "--skip-preview"), "Resources:")
@@ -105,7 +106,7 @@ func deployTopics(b *testing.B, toolchain *engine.Toolchain) *engine.Stack {
 // BenchmarkStacks upgrades twenty stale stacks of 50 resources, against one command for each. The memory is that of
 // stateshim's own process, with twenty stacks against five.
 func BenchmarkStacks(b *testing.B) {
-	toolchain, stateshim, err := engine.PrepareCommand()
+	toolchain, stateshim, err := acmetest.PrepareCommand()
 	check(b, err)
 	b.Cleanup(toolchain.Close)
 	s := deployMany(b, toolchain, acme.Old, 50)

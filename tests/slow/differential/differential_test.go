@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/stateshim/stateshim/tests/internal/engine"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 var bareTwice = flag.Bool("bare-twice", false, "also compare bare with bare, which shows false alarms")
@@ -20,7 +20,7 @@ var bareTwice = flag.Bool("bare-twice", false, "also compare bare with bare, whi
 var stateshimBinary, pluginBinary string
 
 func TestCloudsAgree(t *testing.T) {
-	toolchain, stateshim, err := engine.PrepareCommand()
+	toolchain, stateshim, err := acmetest.PrepareCommand()
 	require.NoError(t, err)
 	t.Cleanup(toolchain.Close)
 	stateshimBinary = stateshim

@@ -4,13 +4,12 @@ import (
 	"maps"
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
-	"github.com/stateshim/stateshim/tests/internal/provider/acme"
 	"github.com/stateshim/stateshim/tests/internal/provider/habits"
 )
 
 // program is a step's program as written for a release. It means the same in both.
 func (h history) program(s step, release habits.Release) engine.Program {
-	p := engine.Program{Release: acme.Release(release), Resources: engine.Resources{}}
+	p := engine.Program{Release: release, Resources: engine.Resources{}}
 	for _, g := range s.groups {
 		for i, t := range g.things {
 			options := t.options()

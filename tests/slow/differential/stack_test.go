@@ -2,8 +2,6 @@ package differential
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -28,8 +26,7 @@ type stack struct {
 
 // branch copies a stack and its cloud, and installs the history's provider as the mode wants it.
 func branch(t *testing.T, from *engine.Stack, h history, m mode) stack {
-	clone, err := from.Clone()
-	require.NoError(t, err)
+	clone := from.MustClone(t)
 	for _, release := range []habits.Release{habits.Old, habits.New} {
 		plugin := habits.Plugin{Provider: h.provider, Release: release, Linked: m.linked, Cloud: clone.Cloud}
 		description, err := json.Marshal(plugin)
@@ -41,18 +38,14 @@ func branch(t *testing.T, from *engine.Stack, h history, m mode) stack {
 	rules, err := h.provider.Rules()
 	require.NoError(t, err)
 	if rules != nil {
-		path := filepath.Join(t.TempDir(), "rules.json")
-		require.NoError(t, os.WriteFile(path, rules, 0o600))
-		s.ruleFlags = []string{"--rules", path}
+		s.ruleFlags = []string{"--rules", engine.TempFile(t, "rules.json", string(rules))}
 	}
 	return s
 }
 
 // through returns the same stack, with Pulumi run by a stateshim command.
 func (s stack) through(command ...string) stack {
-	wrapped := *s.Stack
-	wrapped.Wrapper = slices.Concat([]string{stateshimBinary}, command, s.ruleFlags, []string{"--"})
-	s.Stack = &wrapped
+	s.Stack = s.Wrapped(slices.Concat([]string{stateshimBinary}, command, s.ruleFlags, []string{"--"})...)
 	return s
 }
 
@@ -78,8 +71,7 @@ func (s stack) age(byName map[string]aging) {
 	if len(byName) == 0 {
 		return
 	}
-	state, err := s.Export()
-	require.NoError(s.t, err)
+	state := s.MustExport(s.t)
 	for name, a := range byName {
 		outputs := state.Resource(name).Outputs
 		if a.dropsDelta {

@@ -20,6 +20,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 var otherBuild = flag.String("stateshim", "", "another build of the command, to see that the draws find its faults")
@@ -87,7 +88,7 @@ func (c checkout) program(release acme.Release, isEdited bool) engine.Program {
 var truthSample = []uint64{1, 2, 3, 4, 5, 6}
 
 func TestUpgradeStoresOnlyWhatIsTrue(t *testing.T) {
-	toolchain, stateshim, err := engine.PrepareCommand()
+	toolchain, stateshim, err := acmetest.PrepareCommand()
 	require.NoError(t, err)
 	t.Cleanup(toolchain.Close)
 	chosen := seeds()
@@ -105,7 +106,7 @@ func TestUpgradeStoresOnlyWhatIsTrue(t *testing.T) {
 			stack, err := toolchain.NewStack()
 			require.NoError(t, err)
 			for _, release := range []acme.Release{acme.Old, acme.New} {
-				require.NoError(t, stack.Install(acme.Plugin{Release: release, Kind: acme.Muxed, Unaided: true}))
+				require.NoError(t, stack.Install(acmetest.Plugin{Release: release, Kind: acme.Muxed, Unaided: true}))
 			}
 			trial{t, c, cmp.Or(*otherBuild, stateshim)}.run(stack)
 		})
@@ -118,41 +119,21 @@ type trial struct {
 	stateshim string
 }
 
-func (tr trial) succeeds(s *engine.Stack, args ...string) engine.Result {
-	tr.t.Helper()
-	result, err := s.Run(args...)
-	require.NoError(tr.t, err)
-	require.False(tr.t, result.Failed, result.Output)
-	return result
-}
-
-func (tr trial) copyOf(s *engine.Stack) *engine.Stack {
-	clone, err := s.Clone()
-	require.NoError(tr.t, err)
-	return clone
-}
-
-func (tr trial) state(s *engine.Stack) engine.State {
-	state, err := s.Export()
-	require.NoError(tr.t, err)
-	return state
-}
-
 func (tr trial) run(s *engine.Stack) {
 	t := tr.t
 	require.NoError(t, s.Write(tr.program(tr.from, false)))
-	tr.succeeds(s, "up", "--skip-preview")
+	s.Succeeds(tr.t, "up", "--skip-preview")
 	// What the edits do to the cloud, with the bare provider and no upgrade.
-	control := tr.copyOf(s)
+	control := s.MustClone(tr.t)
 	require.NoError(t, control.Write(tr.program(tr.from, true)))
-	wanted := tr.succeeds(control, "up", "--skip-preview").Writes()
+	wanted := control.Succeeds(tr.t, "up", "--skip-preview").Writes()
 
 	mend := tr.disturbCloud(s)
 	require.NoError(t, s.Write(tr.program(tr.to, true)))
-	before := tr.state(s)
+	before := s.MustExport(tr.t)
 	r := tr.upgrade(s)
 	mend()
-	after := tr.state(s)
+	after := s.MustExport(tr.t)
 	if tr.to != acme.New || tr.from == acme.New || r.Status != report.Upgraded {
 		assert.Equal(t, before.Deployment.Resources, after.Deployment.Resources, "with no upgrade, nothing is written")
 		return
@@ -161,15 +142,15 @@ func (tr trial) run(s *engine.Stack) {
 	require.NoError(t, err)
 	assert.NotContains(t, string(stored), undeployed, "an edit was stored")
 	tr.assertNothingVanished(before, after, r)
-	tr.succeeds(tr.copyOf(s), "refresh", "--skip-preview")
-	tr.succeeds(tr.copyOf(s), "destroy", "--skip-preview")
+	s.MustClone(tr.t).Succeeds(tr.t, "refresh", "--skip-preview")
+	s.MustClone(tr.t).Succeeds(tr.t, "destroy", "--skip-preview")
 
 	// The new version's default for the listener is the one change that the program has no part in.
-	writes := slices.DeleteFunc(tr.succeeds(s, "up", "--skip-preview").Writes(), func(write string) bool {
+	writes := slices.DeleteFunc(s.Succeeds(tr.t, "up", "--skip-preview").Writes(), func(write string) bool {
 		return write == "update listener web" && slices.ContainsFunc(r.Left, func(f report.Finding) bool { return f.URN.Name() == "listener" })
 	})
 	assert.ElementsMatch(t, wanted, writes)
-	assert.Equal(t, tr.state(control).Outputs()["about"], tr.state(s).Outputs()["about"])
+	assert.Equal(t, control.MustExport(tr.t).Outputs()["about"], s.MustExport(tr.t).Outputs()["about"])
 }
 
 func (tr trial) disturbCloud(s *engine.Stack) (mend func()) {
@@ -193,8 +174,7 @@ func (tr trial) upgrade(s *engine.Stack) *report.Stack {
 	require.NoError(tr.t, os.WriteFile(rules, []byte(renamedToken), 0o600))
 	cmd := s.Tool(tr.stateshim, "upgrade", "--yes", "--json", "--backup-dir", backups, "--rules", rules)
 	cmd.Stdout = &stdout
-	result, err := s.Observe(cmd)
-	require.NoError(tr.t, err)
+	result := s.MustObserve(tr.t, cmd)
 	require.NoError(tr.t, json.Unmarshal(stdout.Bytes(), &all), result.Output)
 	tr.t.Log("\n" + all.Plan() + all.Result())
 	assert.Empty(tr.t, result.Writes())
@@ -208,8 +188,7 @@ func (tr trial) upgrade(s *engine.Stack) *report.Stack {
 		shown += string(text)
 	}
 	assert.False(tr.t, strings.Contains(shown, acme.SecretPrefix), "a secret is shown")
-	leaks, err := s.StateFilesWith(acme.SecretPrefix)
-	require.NoError(tr.t, err)
+	leaks := s.Leaks(tr.t, acme.SecretPrefix)
 	assert.Empty(tr.t, leaks)
 
 	// To block everything would satisfy all the rest.

@@ -60,8 +60,7 @@ func (s stack) upgrade() (all report.Report) {
 	var stdout bytes.Buffer
 	cmd := s.Tool(stateshimBinary, append([]string{"upgrade", "--yes", "--json"}, s.ruleFlags...)...)
 	cmd.Stdout = &stdout
-	result, err := s.Observe(cmd)
-	require.NoError(s.t, err)
+	result := s.MustObserve(s.t, cmd)
 	require.NoError(s.t, json.Unmarshal(stdout.Bytes(), &all), result.Output)
 	require.Empty(s.t, result.Writes(), "the upgrade wrote to the cloud")
 	require.Equal(s.t, !all.Succeeded(), result.Failed, result.Output)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 // The victims.
@@ -36,7 +37,7 @@ func (s soak) run(t *testing.T, victim string, fatal int) (stack *engine.Stack, 
 	require.NoError(t, err)
 	address := "TRIPWIRE_TEST=" + listener.Addr().String()
 	require.NoError(t, stack.InstallBinary(acme.Name, string(acme.New), s.tripwire,
-		"TRIPWIRE_PLUGIN="+s.stale.PluginCommand(acme.New).Path, address))
+		"TRIPWIRE_PLUGIN="+s.stale.PluginCommand(acme.Name, acme.New).Path, address))
 
 	var printed bytes.Buffer
 	cmd := s.command(stack)
@@ -67,7 +68,7 @@ func (s soak) run(t *testing.T, victim string, fatal int) (stack *engine.Stack, 
 	<-served
 	killDescendants(cmd.Process.Pid)
 	require.True(t, err == nil || fatal >= 0, &printed)
-	require.NoError(t, stack.Install(s.plugin))
+	require.NoError(t, stack.Install(acmetest.Plugin(s.plugin)))
 	return stack, points, printed.String()
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 var (
@@ -47,7 +48,7 @@ type soak struct {
 	stale    *engine.Stack // deployed with the old release, with the program and the plugin of the new
 }
 
-func (s *soak) deploy(t *testing.T, toolchain *engine.Toolchain) {
+func (s *soak) deploy(t *testing.T, toolchain *acmetest.Toolchain) {
 	t.Helper()
 	var err error
 	s.tripwire, err = toolchain.Build("./cmd/tripwire")
@@ -57,15 +58,14 @@ func (s *soak) deploy(t *testing.T, toolchain *engine.Toolchain) {
 	require.NoError(t, s.stale.Write(source(acme.Old)))
 	succeeds(t, s.stale, "up", "--skip-preview")
 	require.NoError(t, s.stale.Write(s.program))
-	require.NoError(t, s.stale.Install(s.plugin))
+	require.NoError(t, s.stale.Install(acmetest.Plugin(s.plugin)))
 }
 
 func (s soak) killAtEachPoint(t *testing.T) {
 	undisturbed, points, _ := s.run(t, "", -1)
 	require.Contains(t, points, "after-Update")
 	require.Contains(t, points, s.crucial)
-	want, err := undisturbed.Export()
-	require.NoError(t, err)
+	want := undisturbed.MustExport(t)
 	require.Equal(t, engine.Secret(acme.SecretPrefix+"token-ci"), want.Resource("key").Outputs["accessToken"])
 	require.Equal(t, engine.Secret(acme.SecretPrefix+"dsn-orders"), want.Resource("db").Outputs["connectionString"])
 	require.Equal(t, engine.Secret(programs.DatabasePassword), want.Resource("db").Outputs["adminPassword"])
@@ -93,11 +93,7 @@ func (s soak) killAtEachPoint(t *testing.T) {
 }
 
 func succeeds(t *testing.T, s *engine.Stack, args ...string) engine.Result {
-	t.Helper()
-	result, err := s.Run(args...)
-	require.NoError(t, err)
-	require.False(t, result.Failed, result.Output)
-	return result
+	return s.Succeeds(t, args...)
 }
 
 func (s soak) requireRecovery(t *testing.T, stack *engine.Stack, output string, want engine.State) {
@@ -106,10 +102,9 @@ func (s soak) requireRecovery(t *testing.T, stack *engine.Stack, output string, 
 	require.NoError(t, err, "%s", unlocking)
 	output += s.again(t, stack, want)
 	preview := succeeds(t, stack, "preview", "--expect-no-changes")
-	require.Empty(t, preview.Upgrades, "the state is not labelled as upgraded")
+	require.Empty(t, acmetest.Upgrades(preview), "the state is not labelled as upgraded")
 
-	got, err := stack.Export()
-	require.NoError(t, err)
+	got := stack.MustExport(t)
 	for name := range source(acme.New).Resources {
 		require.Equal(t, want.Resource(name).ID, got.Resource(name).ID, name)
 		require.Equal(t, want.Resource(name).Outputs, got.Resource(name).Outputs, name)
@@ -130,8 +125,7 @@ func (s soak) requireRecovery(t *testing.T, stack *engine.Stack, output string, 
 func requireNoLeak(t *testing.T, s *engine.Stack, output string) {
 	t.Helper()
 	require.NotContains(t, output, acme.SecretPrefix)
-	leaks, err := s.StateFilesWith(acme.SecretPrefix)
-	require.NoError(t, err)
+	leaks := s.Leaks(t, acme.SecretPrefix)
 	require.Empty(t, leaks)
 	cmd := s.Command()
 	for _, dir := range []string{cmd.Dir, variable(cmd, "PULUMI_HOME"), variable(cmd, "TMPDIR")} {

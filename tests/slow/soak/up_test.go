@@ -10,10 +10,11 @@ import (
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 func TestUpKilledAtEachCall(t *testing.T) {
-	toolchain, err := engine.Prepare()
+	toolchain, err := acmetest.Prepare()
 	require.NoError(t, err)
 	t.Cleanup(toolchain.Close)
 	s := soak{

@@ -17,6 +17,7 @@ import (
 
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 // front takes the CLI's place on PATH, and puts the tripwire before an import.
@@ -26,7 +27,7 @@ exec "$SOAK_CLI" "$@"
 `
 
 func TestUpgradeKilledAtEachCall(t *testing.T) {
-	toolchain, stateshim, err := engine.PrepareCommand()
+	toolchain, stateshim, err := acmetest.PrepareCommand()
 	require.NoError(t, err)
 	t.Cleanup(toolchain.Close)
 	rules, err := filepath.Abs("../../internal/provider/acme/rules.yaml")

@@ -17,6 +17,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/engine"
 	"github.com/stateshim/stateshim/tests/internal/programs"
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
+	"github.com/stateshim/stateshim/tests/internal/provider/acme/acmetest"
 )
 
 // interloper takes the CLI's place on PATH. It lists each moment of a command, which is before and after each call
@@ -41,7 +42,7 @@ exit $status
 
 // Another checkout adds a resource at each moment. It must stay in state, or the command must fail and say where it is.
 func TestASecondWriterLosesNothing(t *testing.T) {
-	toolchain, stateshim, err := engine.PrepareCommand()
+	toolchain, stateshim, err := acmetest.PrepareCommand()
 	require.NoError(t, err)
 	t.Cleanup(toolchain.Close)
 	front := t.TempDir()

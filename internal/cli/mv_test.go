@@ -33,7 +33,7 @@ func TestMvExitCodesAndStreams(t *testing.T) {
 		{"logs x --parent= --stack dev", 2, "", "is empty"},
 		{"--regex ( x --stack dev", 2, "", "missing closing"},
 		{"logs x --stack dev --aliases cobol", 2, "", "unknown language"},
-		{"--suggest --in - --dry-run", 2, "", "needs --stack"},
+		{"--suggest --in - --dry-run", 2, "", "needs a live stack"},
 	} {
 		t.Run(c.args, func(t *testing.T) {
 			code, stdout, stderr := run(mvState, strings.Fields("mv "+c.args)...)

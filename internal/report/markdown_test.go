@@ -16,7 +16,7 @@ import (
 )
 
 func severalStacks() Report {
-	principal := []Finding{{URN: urn("Principal", "a"), What: "ID changes"}}
+	principal := []Finding{{URN: urn("Principal", "a"), Kind: KindMigrate, What: "ID changes"}}
 	providers := []ProviderChange{{"acme", "1.0.0", "2.0.0"}}
 	return Report{Stacks: []*Stack{
 		{Stack: "dev", Status: Upgraded, Providers: providers, Migrates: principal, Backup: "dev.json", Undo: "undo dev"},

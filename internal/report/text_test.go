@@ -17,8 +17,8 @@ func TestLikeResourcesShareALine(t *testing.T) {
 		Status:    Blocked,
 		Providers: []ProviderChange{{"acme", "1.0.0", "2.0.0"}},
 		Migrates: []Finding{
-			{URN: urn("Password", "ci"), What: "follows"},
-			{URN: urn("Principal", "a"), What: "ID changes"}, {URN: urn("Principal", "b"), What: "ID changes"},
+			{URN: urn("Password", "ci"), Kind: KindMigrate, What: "follows"},
+			{URN: urn("Principal", "a"), Kind: KindMigrate, What: "ID changes"}, {URN: urn("Principal", "b"), Kind: KindMigrate, What: "ID changes"},
 		},
 		Blocked: []*Finding{
 			{URN: urn("Member", "ann"), What: "would fail", Fix: "Add `--allow ann`.", Dependents: []resource.URN{urn("Role", "r")}},

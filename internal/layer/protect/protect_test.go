@@ -127,7 +127,7 @@ func TestWhichCallsAreAReplacement(t *testing.T) {
 	}{
 		"a new resource": {calls: "asNew create"},
 		"a Diff that replaces": {
-			state: plain, calls: "check replaces asNew", cause: "the program changed it",
+			state: plain, calls: "check replaces asNew", cause: "Your program changed zone",
 		},
 		"the same under an alias":         {calls: "check replaces asNew", cause: "zone is a string"},
 		"no stored inputs, and no change": {state: plain, calls: "asNew same"},

@@ -13,10 +13,12 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
+
+	"github.com/stateshim/stateshim/internal/upgrade/plan"
 )
 
 func severalStacks() Report {
-	principal := []Finding{{URN: urn("Principal", "a"), Kind: KindMigrate, What: "ID changes"}}
+	principal := []Finding{{URN: urn("Principal", "a"), Kind: KindMigrate, What: "ID changes", Changes: []Change{{Field: plan.ID, From: []byte(`"a"`), To: []byte(`"b"`)}}}}
 	providers := []ProviderChange{{"acme", "1.0.0", "2.0.0"}}
 	return Report{Stacks: []*Stack{
 		{Stack: "dev", Status: Upgraded, Providers: providers, Migrates: principal, Backup: "dev.json", Undo: "undo dev"},
@@ -34,13 +36,14 @@ func TestSeveralStacksShareTheirFindings(t *testing.T) {
 	report := severalStacks()
 	assert.Equal(t, `acme 1.0.0 -> 2.0.0
 
-Migrates in state; the cloud is untouched:
-  2 Principal   ID changes [dev, prod]
-
-Blocked:
+Blocked
   Member "ann" would fail [prod]
     Change it.
 
+Changes to state only
+  2 Principal   ID changes (a) [dev, prod]
+
+Values that a program can see change in 2 resources; --diff shows every value.
 Errors:
   [eu, us] no passphrase
 
@@ -80,10 +83,16 @@ Member "ann" would fail [prod]
   Change it.
 '''
 
-### Migrates in state; the cloud is untouched
+### Changes to state only
 
 '''text
-2 Principal   ID changes [dev, prod]
+2 Principal   ID changes (a) [dev, prod]
+'''
+
+### What programs see
+
+'''text
+Values that a program can see change in 2 resources; --diff shows every value.
 '''
 
 ### To go back, before the next update, restore the old program and run

@@ -26,13 +26,14 @@ func TestLikeResourcesShareALine(t *testing.T) {
 		},
 	}}}
 	assert.Equal(t, "acme 1.0.0 -> 2.0.0\n\n"+
-		"Migrates in state; the cloud is untouched:\n"+
-		"  2 Principal   ID changes\n"+
-		"  1 Password    follows\n\n"+
-		"Blocked:\n"+
+		"Blocked\n"+
 		"  Member \"ann\", \"bob\" would fail\n"+
 		"    Add `--allow ann`.\n"+
 		"    Blocked only because of it: Role \"r\"\n\n"+
+		"Changes to state only\n"+
+		"  2 Principal   ID changes (a, b)\n"+
+		"  1 Password    follows (ci)\n\n"+
+		"No value that a program can see changes.\n"+
 		"Blocked. Nothing was written.\n", report.Plan()+report.Result())
 	assert.False(t, report.Succeeded())
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/provider/acme"
 )
 
-// TestTheGuide follows docs/rescue.md.
+// TestTheGuide follows docs/upgrade.md, and the steps for an older Pulumi in docs/run.md.
 func TestTheGuide(t *testing.T) {
 	t.Parallel()
 	source := programs.Join(programs.Domain, programs.Principal, programs.Gateway)

@@ -18,7 +18,7 @@ import (
 	"github.com/stateshim/stateshim/tests/internal/provider/synthetic"
 )
 
-// mendThing is the hook that docs/hooks.md turns into rules.
+// mendThing is the hook that docs/link.md turns into rules.
 func mendThing(_ context.Context, state resource.PropertyMap) (resource.PropertyMap, error) {
 	if state.HasValue("title") && !state.HasValue("name") {
 		state["name"] = state["title"]
@@ -30,7 +30,7 @@ func mendThing(_ context.Context, state resource.PropertyMap) (resource.Property
 }
 
 func TestRulesOfTheGuideTakeThePlaceOfItsHook(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/hooks.md")
+	page, err := os.ReadFile("../../../docs/link.md")
 	require.NoError(t, err)
 	block := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(string(page))
 	require.NotNil(t, block)

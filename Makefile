@@ -54,7 +54,7 @@ BENCH := cd tests && go test ./slow/bench -run '^$$' -timeout 120m
 bench: engine
 	$(BENCH) -bench 'Calls|StartUp' -benchtime 200x
 	$(BENCH) -bench 'Preview' -benchtime 10x
-	$(BENCH) -bench 'Scale|Derive|Mv|Upgrade|Stacks' -benchtime 3x
+	$(BENCH) -bench 'Scale|Derive|Mv|Upgrade|Stacks|Large|Regions' -benchtime 3x
 	$(BENCH) -bench 'Migrate' -benchtime 3x
 
 # Linux only. `make test` runs a seeded sample of each.

@@ -26,6 +26,8 @@ type stage struct {
 	Blocked map[string]string
 	Advised object
 	Rules   string
+	Moves   string
+	Imports map[string]string
 	Outputs map[string]object
 }
 

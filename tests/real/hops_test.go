@@ -30,12 +30,20 @@ func TestCases(t *testing.T) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			stages := readCase(t, dir)
-			w := deploy(t, stages[0])
-			for _, next := range stages[1:] {
-				t.Logf("%s -> %s", w.project.version, next.Version)
-				w.hop(next)
+			follow(t, stages)
+			if slices.ContainsFunc(stages, func(s stage) bool { return s.Moves != "" }) {
+				t.Log("The same move file, for a second stack")
+				follow(t, stages)
 			}
 		})
+	}
+}
+
+func follow(t *testing.T, stages []stage) {
+	w := deploy(t, stages[0])
+	for _, next := range stages[1:] {
+		t.Logf("%s -> %s", w.project.version, next.Version)
+		w.hop(next)
 	}
 }
 
@@ -71,7 +79,13 @@ func (w *world) hop(next stage) {
 		w.expectRefused(next.Rules)
 	}
 
-	result := w.upgrade("--yes")
+	flags := []string{"--yes"}
+	if next.Moves != "" {
+		write(t, w.stack.path("moves.yaml"), next.Moves)
+		flags = append(flags, "--moves", w.stack.path("moves.yaml"))
+	}
+
+	result := w.upgrade(flags...)
 	require.Equal(t, report.Upgraded, result.Status)
 	assert.Equal(t, []report.ProviderChange{{Name: "aws", From: from, To: next.Version}}, result.Providers)
 	w.assertNoSecretInFiles()
@@ -110,7 +124,8 @@ func (w *world) expectBlocked(want map[string]string) {
 	destroys := slices.ContainsFunc(slices.Collect(maps.Values(changes)), func(op string) bool {
 		return strings.Contains(op, "replace") || op == "delete"
 	})
-	assert.True(w.t, err != nil || destroys, "a refresh gets through")
+	creates := slices.ContainsFunc(result.Blocked, func(f *report.Finding) bool { return changes[f.URN.Name()] == "create" })
+	assert.True(w.t, err != nil || destroys || creates, "a refresh gets through")
 }
 
 // expectRefused gives the command rules that do not fit the package's schema.
@@ -124,11 +139,16 @@ func (w *world) expectRefused(rules string) {
 }
 
 func (w *world) compareWithOracle(s stage) {
-	want, resources := w.oracle.upgrade(w.project), w.stack.resources()
+	resources := w.stack.resources()
 	ids := map[string]string{}
 	for name, r := range resources {
 		ids[name] = string(r.ID)
 	}
+	imports := map[string]string{}
+	for name, id := range s.Imports {
+		imports[name] = os.Expand(id, func(other string) string { return ids[other] })
+	}
+	want := w.oracle.upgrade(w.project, imports)
 	assert.Equal(w.t, want.ids, ids)
 	assert.Equal(w.t, want.outputs, w.stack.outputs())
 	changes, err := w.stack.changes(w.stack.preview())

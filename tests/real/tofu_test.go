@@ -60,9 +60,9 @@ func (o oracle) path(name string) string { return filepath.Join(o.dir, name) }
 
 func (o oracle) tofu(args ...string) []byte {
 	o.t.Helper()
-	cmd := exec.Command(bin("real", "tools", "bin", "tofu"), append(args, "-no-color")...)
+	cmd := exec.Command(bin("real", "tools", "bin", "tofu"), args...)
 	cmd.Dir = o.dir
-	cmd.Env = slices.Concat(offline, []string{"HOME=" + o.dir, "TF_CLI_CONFIG_FILE=" + o.path("tofurc")})
+	cmd.Env = slices.Concat(offline, []string{"HOME=" + o.dir, "TF_CLI_CONFIG_FILE=" + o.path("tofurc"), "TF_CLI_ARGS=-no-color"})
 	return succeeds(o.t, cmd)
 }
 
@@ -72,7 +72,8 @@ type verdict struct {
 	outputs      object
 }
 
-func (o oracle) upgrade(p project) verdict {
+// upgrade takes the IDs of the objects to import, by the resources' names.
+func (o oracle) upgrade(p project, imports map[string]string) verdict {
 	o.t.Helper()
 	installProvider(o.t, o.path("mirror"), p.version)
 	write(o.t, o.path("versions.tf.json"), asJSON(o.t, object{"terraform": object{
@@ -81,6 +82,9 @@ func (o oracle) upgrade(p project) verdict {
 	o.tofu("init", "-upgrade")
 	write(o.t, o.path("main.tf.json"), asJSON(o.t, translate(o.t, p, o.schema(p.version))))
 	o.tofu("apply", "-refresh-only", "-auto-approve")
+	for name, id := range imports {
+		o.tofu("import", p.declarations()[name].upstreamType()+"."+name, id)
+	}
 
 	var state struct {
 		Outputs   map[string]struct{ Value any }

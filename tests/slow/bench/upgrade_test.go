@@ -5,6 +5,7 @@ package bench
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -28,8 +29,7 @@ func rewinder(b *testing.B, s *engine.Stack, forks ...string) func() {
 	}
 }
 
-// BenchmarkUpgrade upgrades 1,000 stale resources, against Pulumi's own advice. The scale is that of stateshim's
-// own process, from 500 resources to 5,000.
+// BenchmarkUpgrade upgrades 1,000 stale resources, against Pulumi's own advice.
 func BenchmarkUpgrade(b *testing.B) {
 	toolchain, stateshim, err := acmetest.PrepareCommand()
 	check(b, err)
@@ -66,21 +66,7 @@ func BenchmarkUpgrade(b *testing.B) {
 			expect(b, s.Command("up", "--refresh", "--run-program", "--yes", "--skip-preview"), "Resources:")
 		})
 	})
-	b.Run("tenfold", func(b *testing.B) {
-		small, large := deployMany(b, toolchain, acme.Old, 500), deployMany(b, toolchain, acme.Old, 5000)
-		rewindSmall, rewindLarge := rewinder(b, small), rewinder(b, large)
-		var times, memories []float64
-		for b.Loop() {
-			rewindSmall()
-			rewindLarge()
-			less, more := ownCost(b, small, stateshim, "upgrade", "--yes"), ownCost(b, large, stateshim, "upgrade", "--yes")
-			times, memories = append(times, more.ticks/less.ticks), append(memories, more.kilobytes/less.kilobytes)
-			b.ReportMetric(more.kilobytes/1000, "MB")
-		}
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(quantile(times, 0.5), "x-cpu")
-		b.ReportMetric(quantile(memories, 0.5), "x-memory")
-	})
+
 }
 
 // deployTopics deploys 1,000 resources that gain a region, which only a read gives, and writes the new program.
@@ -130,9 +116,9 @@ func BenchmarkStacks(b *testing.B) {
 		var ratios []float64
 		for b.Loop() {
 			rewind()
-			five := ownCost(b, s, stateshim, all[:2+5]...)
+			five := ownCost(b, s.Tool(stateshim, all[:2+5]...), "Upgraded")
 			rewind()
-			twenty := ownCost(b, s, stateshim, all...)
+			twenty := ownCost(b, s.Tool(stateshim, all...), "Upgraded")
 			ratios = append(ratios, twenty.kilobytes/five.kilobytes)
 			b.ReportMetric(twenty.kilobytes/1000, "MB")
 		}
@@ -145,9 +131,8 @@ func BenchmarkStacks(b *testing.B) {
 type usage struct{ ticks, kilobytes float64 }
 
 // ownCost watches a command in /proc, since nothing else tells its usage from its children's.
-func ownCost(b *testing.B, s *engine.Stack, program string, args ...string) (used usage) {
+func ownCost(b *testing.B, cmd *exec.Cmd, expected string) (used usage) {
 	var output strings.Builder
-	cmd := s.Tool(program, args...)
 	cmd.Stdout, cmd.Stderr = &output, &output
 	check(b, cmd.Start())
 	for ; ; time.Sleep(20 * time.Millisecond) {
@@ -166,7 +151,7 @@ func ownCost(b *testing.B, s *engine.Stack, program string, args ...string) (use
 	var user, system float64
 	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat))[userTimeField:], " "), &user, &system)
 	check(b, err)
-	if err := cmd.Wait(); err != nil || !strings.Contains(output.String(), "Upgraded") {
+	if err := cmd.Wait(); err != nil || !strings.Contains(output.String(), expected) {
 		b.Fatalf("%v\n%s", err, &output)
 	}
 	used.ticks = user + system

@@ -27,10 +27,14 @@ func TestSecretThatAnUpgraderCopiesStaysSecret(t *testing.T) {
 			engine.Map{"entries": engine.Map{acme.ReservedLookingKey: secret(token)}}),
 		"keyOfSecretMap": vault("b", acme.Copy, acme.FromEntryKey,
 			engine.Map{"entries": secret(engine.Map{key: "on"})}),
-		"short": vault("c", acme.Embed, acme.FromText, engine.Map{"text": secret(pin)}),
+		"short":  vault("c", acme.Embed, acme.FromText, engine.Map{"text": secret(pin)}),
+		"base64": vault("d", acme.Base64, acme.FromText, engine.Map{"text": secret("open sesame?")}),
+		"hex":    vault("e", acme.Hex, acme.FromText, engine.Map{"text": secret("open sesame?")}),
+		"url":    vault("f", acme.InURL, acme.FromText, engine.Map{"text": secret("open sesame?")}),
 	}}
 	derived := map[string]string{
 		"underReservedKey": token, "keyOfSecretMap": key, "short": "https://admin:" + pin + "@vault.test",
+		"base64": "b3BlbiBzZXNhbWU/", "hex": "6f70656e20736573616d653f", "url": "https://vault.test/?key=open+sesame%3F",
 	}
 	deploy(t, program).write(upgraded(program)).in(everyMode, func(t *testing.T, s stack) {
 		up, state := s.up("--diff"), s.export()

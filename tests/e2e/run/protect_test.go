@@ -108,11 +108,10 @@ func TestProtectStopsEveryReplacementAndDelete(t *testing.T) {
 		}{
 			"an input": {
 				program: base.WithInput("abroad", "name", "other"),
-				cause: "ticket \"abroad\" would be replaced.\n    name is a string in state and a string " +
-					"with another value in the inputs; the program changed it\n    Undo that change.",
+				cause:   "ticket \"abroad\" would be replaced.\n    Your program changed name.\n    Undo that change.",
 			},
 			"delete before replace": {
-				program: base.WithInput("network", "region", "west"), cause: "region is a string",
+				program: base.WithInput("network", "region", "west"), cause: "Your program changed region.",
 			},
 			"replaceOnChanges": {
 				program: base.WithInput("www", "value", "2").WithOption("replaceOnChanges", []string{"value"}, "www").

@@ -71,7 +71,7 @@ func TestReplacementsAndDeletesBlock(t *testing.T) {
 	}
 	old.each("an input", func(t *testing.T, s stack) {
 		staysPending(t, s.write(next.WithInput("bucket", "name", "other")),
-			"name is a string in state and a string with another value in the inputs; the program changed it", "replace")
+			"Your program changed name.", "replace")
 	})
 	old.each("a taint", func(t *testing.T, s stack) {
 		s.pulumi("state", "taint", next.URN("bucket"), "--yes")

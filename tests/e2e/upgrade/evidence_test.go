@@ -61,7 +61,7 @@ func TestANewDefaultIsARealChange(t *testing.T) {
 				o := s.upgrade("--yes")
 				require.True(t, o.all.Succeeded())
 				require.Len(t, o.Left, 1)
-				assert.Contains(t, o.Left[0].What, "the upgrade causes")
+				assert.Equal(t, []string{"the new version changes minTls"}, o.Left[0].Details)
 				assert.Contains(t, o.text, `set it in the program to ""`)
 				assert.Contains(t, o.text, `default: {path: minTls, value: "1.2"}`)
 			})

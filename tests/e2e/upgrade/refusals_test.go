@@ -38,7 +38,7 @@ func TestSurroundings(t *testing.T) {
 		unanswered, err := s.Observe(s.Tool(stateshim, append([]string{"upgrade"}, rules...)...))
 		require.NoError(t, err)
 		assert.True(t, unanswered.Failed)
-		assert.Contains(t, unanswered.Output, "Migrates in state")
+		assert.Contains(t, unanswered.Output, "Changes to state only")
 		assert.Contains(t, unanswered.Output, "--yes")
 		assert.Equal(t, before, s.pulumi("stack", "export"))
 	})

@@ -85,7 +85,7 @@ func (c checkout) program(release acme.Release, isEdited bool) engine.Program {
 }
 
 // truthSample has seeds that between them draw each kind of checkout.
-var truthSample = []uint64{1, 2, 3, 4, 5, 6}
+var truthSample = []uint64{4, 5, 12, 14, 15, 20, 30}
 
 func TestUpgradeStoresOnlyWhatIsTrue(t *testing.T) {
 	toolchain, stateshim, err := acmetest.PrepareCommand()

@@ -1,7 +1,10 @@
 package acme
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"fmt"
+	"net/url"
 
 	"github.com/stateshim/stateshim/tests/internal/cloud"
 	"github.com/stateshim/stateshim/tests/internal/provider/adapter"
@@ -23,8 +26,11 @@ type Action string
 
 // The actions.
 const (
-	Copy     Action = "copy"      // the output derived is the value
-	Embed    Action = "embed"     // derived is a longer string
+	Copy     Action = "copy"   // the output derived is the value
+	Embed    Action = "embed"  // derived is a longer string
+	Base64   Action = "base64" // derived is the value, encoded
+	Hex      Action = "hex"
+	InURL    Action = "in URL"
 	AsKey    Action = "as key"    // the value is a key of the output index
 	UnderKey Action = "under key" // the value is in index, under [ReservedLookingKey]
 	IntoID   Action = "into ID"   // the value is a part of the ID
@@ -93,6 +99,12 @@ func deriveOutputs(object cloud.Object) {
 		object["derived"] = value
 	case Embed:
 		object["derived"] = "https://admin:" + value + "@vault.test"
+	case Base64:
+		object["derived"] = base64.StdEncoding.EncodeToString([]byte(value))
+	case Hex:
+		object["derived"] = hex.EncodeToString([]byte(value))
+	case InURL:
+		object["derived"] = "https://vault.test/?key=" + url.QueryEscape(value)
 	case AsKey:
 		object["index"] = cloud.Object{value: "present"}
 	case UnderKey:

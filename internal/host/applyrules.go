@@ -32,6 +32,8 @@ type Rules struct {
 	// schemaChecks has one for each parameterized package and version, and served the names of those packages.
 	schemaChecks map[string]func() error
 	served       map[string]bool
+	// misfit is what those checks have found. The engine buries it in an error for each resource.
+	misfit error
 }
 
 // ApplyRules fails if the files contradict each other.
@@ -172,7 +174,11 @@ func (r *Rules) checkAgainstSchema(
 		if err != nil {
 			return err
 		}
-		return pschema.Check(spec, rules)
+		err = pschema.Check(spec, rules)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.misfit = errors.Join(r.misfit, err)
+		return err
 	}
 
 	key := became.GetName() + "@" + became.GetVersion()
@@ -193,6 +199,9 @@ func (r *Rules) checkAgainstSchema(
 func (r *Rules) Finish(o Outcome) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.misfit != nil {
+		return r.misfit
+	}
 	for _, file := range r.uncovered {
 		if !r.served[file.set.Provider] {
 			problem, fix := file.lacksPlugin()

@@ -117,7 +117,13 @@ func providerWords(r *plan.Resource) (parts []string) {
 	changes := func(key resource.PropertyKey) bool {
 		return slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return c.Key == key })
 	}
-	if r.Presence == plan.Stays && changes(pulumicli.InternalKey) && !changes(observed.VersionKey) {
+	versionIn := func(internal resource.PropertyValue) string {
+		return observed.VersionIn(resource.PropertyMap{pulumicli.InternalKey: internal})
+	}
+	mendsPlugin := slices.ContainsFunc(r.Changes, func(c plan.Change) bool {
+		return c.Key == pulumicli.InternalKey && versionIn(c.From) == versionIn(c.To)
+	})
+	if r.Presence == plan.Stays && mendsPlugin && !changes(observed.VersionKey) {
 		parts = append(parts, "takes the plugin that the program uses")
 	}
 	return parts

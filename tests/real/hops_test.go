@@ -119,6 +119,7 @@ func (w *world) expectBlocked(want map[string]string) {
 	for _, f := range result.Blocked {
 		require.Contains(w.t, want, f.URN.Name())
 		assert.Contains(w.t, f.What+" "+f.Fix, want[f.URN.Name()])
+		assert.Zero(w.t, f.Position, "YAML gives none")
 	}
 	changes, err := w.stack.changes(w.stack.preview("--refresh", "--run-program"))
 	destroys := slices.ContainsFunc(slices.Collect(maps.Values(changes)), func(op string) bool {
@@ -134,7 +135,7 @@ func (w *world) expectRefused(rules string) {
 	write(w.t, path, rules)
 	result := w.upgrade("--dry-run", "--rules", path)
 	assert.Equal(w.t, report.Failed, result.Status)
-	assert.Contains(w.t, result.Error, "did you mean")
+	assert.Equal(w.t, 1, strings.Count(result.Error, "did you mean"), result.Error)
 	assert.Empty(w.t, result.Notes)
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -107,10 +108,13 @@ func (r *run) registered(req *pulumirpc.RegisterResourceRequest, resp *pulumirpc
 	r.view.show(urn, &resp.Id, &resp.Object, req.GetAdditionalSecretOutputs())
 }
 
+// yamlHost matches the source of YAML's language host, which gives its own position in place of the program's.
+var yamlHost = regexp.MustCompile(`/pkg/pulumiyaml/\w+\.go$`)
+
 // positionOf is the zero value where the language gives none.
 func positionOf(source *pulumirpc.SourcePosition, root string) plan.Position {
 	address, err := url.Parse(source.GetUri())
-	if err != nil || address.Path == "" {
+	if err != nil || address.Path == "" || yamlHost.MatchString(address.Path) {
 		return plan.Position{}
 	}
 	file := filepath.FromSlash(address.Path)

@@ -52,8 +52,10 @@ func explain(r *plan.Resource) Finding {
 		return explainEdit(r)
 	case plan.Renamed, plan.Split, plan.Exists, plan.NotAdopted, plan.StillDeclared:
 		return explainMove(r)
+	case plan.OrphanedConfig, plan.OldConfig, plan.Downgrade, plan.NewProvider, plan.HiddenPlugin:
+		return explainProvider(r)
 	}
-	return explainProvider(r)
+	return Finding{What: fmt.Sprintf("has a cause with no words, %T", r.Cause)}
 }
 
 func explainUnknown(r *plan.Resource) Finding {

@@ -159,11 +159,11 @@ func (u *upgrade) store(stopping context.Context) {
 		u.fail(err)
 		return
 	}
-	doubt := u.verify(stopping)
+	doubt := u.verify(ctx)
 	switch {
 	case doubt == nil:
 		u.report.Status = report.Upgraded
-	case stopping.Err() != nil:
+	case stopping.Err() != nil: // on a terminal, the signal reaches the preview too
 		u.report.End(report.Unverified, errors.New("it was interrupted before a plain preview agreed"), nil)
 	default:
 		u.putBack(ctx, receipt, report.Doubt(doubt))

@@ -120,7 +120,7 @@ func (s stack) changes(cmd *exec.Cmd) (changes map[string]string, err error) {
 	require.NoError(s.t, parseErr, "%s", text)
 	changes = map[string]string{}
 	for _, step := range digest.Steps {
-		if step.Op != apitype.OpSame && step.Op != apitype.OpRefresh && step.OldState.Custom {
+		if step.Op == apitype.OpCreate || step.Op != apitype.OpSame && step.Op != apitype.OpRefresh && step.OldState.Custom {
 			changes[step.URN.Name()] = string(step.Op)
 			s.t.Logf("%s: %s %v", step.URN.Name(), step.Op, step.DiffReasons)
 		}

@@ -9,8 +9,7 @@ import (
 	"github.com/stateshim/stateshim/internal/upgrade/repair"
 )
 
-// A Cause is why a resource is left or blocks. To add one, declare it here, return it from judge.blocker, and give
-// it words in report/causes.go.
+// A Cause is why a resource is left or blocks. docs/architecture.md says how to add one.
 type Cause interface{ isCause() }
 
 type cause struct{}

@@ -39,7 +39,9 @@ func TestRealChangesAreLeft(t *testing.T) {
 			s := newStack(t, cli, acme.Plugin{}).up(source(acme.Old)).write(next)
 
 			o := s.upgrades()
-			assert.Empty(t, o.Calls)
+			for _, call := range o.Calls {
+				assert.Regexp(t, `^read \w+ new`, call.String(), "it only looks whether a new resource's object exists")
+			}
 			assert.Equal(t, map[string]string{
 				"widget": "update description", "principal": "update description", "fresh": "create", "proof": "create",
 			}, byName(o.Left))

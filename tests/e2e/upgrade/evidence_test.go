@@ -110,7 +110,9 @@ func TestNoValueMovesAgainstTheRead(t *testing.T) {
 			assert.Contains(t, s.isStopped(report.Blocked, "--no-read").blocked()["data"], "encryption has no place")
 		})
 		s.each("with one", func(t *testing.T, s stack) {
-			assert.Regexp(t, `^update backupEncryption \(`, byName(s.upgrades().Left)["data"])
+			left := s.upgrades().Left
+			require.Len(t, left, 1)
+			assert.Equal(t, []string{"the new version changes backupEncryption"}, left[0].Details)
 			s.succeeds("up", "--skip-preview")
 			stored, err := s.Cloud.Peek("backed_disk", "data")
 			require.NoError(t, err)

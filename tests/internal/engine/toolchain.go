@@ -56,9 +56,10 @@ func (t *Toolchain) Close() { _ = os.RemoveAll(t.Dir) }
 // Build builds a command of the repository on first use, and returns its path. pkg is relative to the tests module,
 // or an import path.
 func (t *Toolchain) Build(pkg string) (string, error) {
-	// Under Bin, Go links the command again only after a change. In Bin itself, the engine would prefer a plugin to
-	// any installed version.
-	path := filepath.Join(t.Bin, "tools", filepath.Base(pkg))
+	// Under Bin, Go links the command again only after a change. Each has a folder of its own, since the engine
+	// prefers a plugin on PATH to any installed version.
+	name := filepath.Base(pkg)
+	path := filepath.Join(t.Bin, "commands", name, name)
 	build, _ := t.builds.LoadOrStore(pkg, sync.OnceValue(func() error { return t.build(pkg, path) }))
 	return path, build.(func() error)()
 }

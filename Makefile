@@ -30,7 +30,8 @@ race:
 
 # The real AWS provider, on loopback only. CASES is a pattern for the folders in tests/real/testdata.
 CASES ?= .
-AWS_VERSIONS := $(sort $(basename $(notdir $(wildcard tests/real/testdata/*/*.yaml))))
+CASE_FILES := $(shell cd tests/real/testdata && ls */*.yaml | grep -E '($(CASES)).*/')
+AWS_VERSIONS := $(sort $(basename $(notdir $(CASE_FILES))))
 real: real-machine engine bin/real/dynamic bin/real/tools $(AWS_VERSIONS:%=bin/real/aws-%)
 	cd tests && go build -ldflags "-s -w" -o ../bin/tools/stateshim github.com/stateshim/stateshim/cmd/stateshim
 	cd tests && go test ./real -count=1 -timeout 60m -parallel 4 -exec "$(CURDIR)/scripts/loopback" -run 'Cases/($(CASES))' -bin "$(CURDIR)/bin"

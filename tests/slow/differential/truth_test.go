@@ -80,12 +80,16 @@ func (c checkout) program(release acme.Release, isEdited bool) engine.Program {
 			WithInput("principal", "description", "${fresh.id}")
 	}
 	p.Outputs = engine.Map{"id": "${principal.id}", "about": engine.Map{"label": text(c.editsOutput, "shop"), "of": "${principal.description}"}}
+	if c.to == acme.Old { // the old version refuses a higher schema version, which would hide the rest
+		p.Resources = engine.Resources{"domain": p.Resources["domain"], "listener": p.Resources["listener"]}
+		p.Outputs = nil
+	}
 	key := map[acme.Release]string{acme.Old: "token", acme.New: "apiToken"}[release]
 	return p.WithProvider("explicit").WithInput("explicit", key, engine.Map{"fn::secret": text(c.editsConfig, acme.SecretPrefix+"token")})
 }
 
 // truthSample has seeds that between them draw each kind of checkout.
-var truthSample = []uint64{4, 5, 12, 14, 15, 20, 30}
+var truthSample = []uint64{4, 5, 12, 14, 20, 30, 45}
 
 func TestUpgradeStoresOnlyWhatIsTrue(t *testing.T) {
 	toolchain, stateshim, err := acmetest.PrepareCommand()

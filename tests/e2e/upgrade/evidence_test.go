@@ -112,7 +112,7 @@ func TestNoValueMovesAgainstTheRead(t *testing.T) {
 		s.each("with one", func(t *testing.T, s stack) {
 			left := s.upgrades().Left
 			require.Len(t, left, 1)
-			assert.Equal(t, []string{"the new version changes backupEncryption"}, left[0].Details)
+			assert.Equal(t, []string{"you changed backupEncryption"}, left[0].Details)
 			s.succeeds("up", "--skip-preview")
 			stored, err := s.Cloud.Peek("backed_disk", "data")
 			require.NoError(t, err)

@@ -23,7 +23,7 @@ type Batch struct {
 	Finished func(stack *report.Stack, done, total int)
 
 	options Options
-	keys    keyring
+	keys    pulumicli.Keyring
 	shared  planner.Shared
 	// mu guards what one member reads of another.
 	mu          sync.Mutex
@@ -46,7 +46,7 @@ type member struct {
 
 // NewBatch takes an empty name for the selected stack.
 func NewBatch(o Options, names []string) *Batch {
-	b := &Batch{options: o, keys: keyring{ask: o.Ask, bySalt: map[string]string{}}}
+	b := &Batch{options: o, keys: pulumicli.Keyring{Ask: o.Ask}}
 	for _, name := range names {
 		b.members = append(b.members, &member{name: name, report: report.Stack{Stack: name}})
 	}

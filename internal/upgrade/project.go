@@ -80,6 +80,7 @@ func ListStacks(ctx context.Context, project pulumicli.Stack) ([]string, error) 
 	if err != nil && !errors.Is(err, pulumicli.ErrOrganizations) {
 		// A self-managed backend lists no stack if it cannot read one, and that must not stop the others.
 		if names, _ = project.Configured(); len(names) > 0 {
+			names = project.BesideSelected(ctx, names)
 			err = fmt.Errorf("only the stacks that have a settings file were tried, because %w", err)
 		}
 	}

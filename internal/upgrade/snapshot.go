@@ -28,7 +28,7 @@ type snapshot struct {
 }
 
 // read exports a stack. An empty name is the selected stack, which from then on has its name.
-func read(ctx context.Context, o *Options, keys *keyring, name string) (s snapshot, err error) {
+func read(ctx context.Context, o *Options, keys *pulumicli.Keyring, name string) (s snapshot, err error) {
 	var said bytes.Buffer
 	s.stack = o.Project
 	s.stack.Name = name
@@ -48,7 +48,7 @@ func read(ctx context.Context, o *Options, keys *keyring, name string) (s snapsh
 	return s, err
 }
 
-func (s *snapshot) export(ctx context.Context, keys *keyring) (err error) {
+func (s *snapshot) export(ctx context.Context, keys *pulumicli.Keyring) (err error) {
 	if s.original, err = s.stack.Export(ctx); err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (s *snapshot) export(ctx context.Context, keys *keyring) (err error) {
 	if len(s.state.Pending) > 0 {
 		return errors.New("the stack has pending operations; wait for the running update, or settle them with `pulumi refresh`")
 	}
-	if s.stack.Secrets, err = keys.unlock(s.stack, s.original); err != nil {
+	if s.stack.Secrets, err = keys.Unlock(s.stack, s.original); err != nil {
 		return err
 	}
 	if s.stored, err = entriesOf(s.state); err != nil || !slices.ContainsFunc(s.stored, hasSecrets) {

@@ -43,7 +43,7 @@ type Options struct {
 	// Listed means that the stacks come from the backend, and not from the user.
 	Listed bool
 	// Ask is nil where nobody can be asked for a passphrase.
-	Ask Asker
+	Ask pulumicli.Asker
 }
 
 // An upgrade is the work on one stack.
@@ -99,7 +99,7 @@ func (u *upgrade) makePlan(ctx context.Context, others []observed.OtherStack) er
 // Observe returns the selected stack's export, and all that its plan would be made from. That has secrets in plain text.
 func Observe(ctx context.Context, o Options) (original []byte, seen observed.Stack, err error) {
 	u := &upgrade{Options: &o, shared: &planner.Shared{}}
-	if u.snapshot, err = read(ctx, &o, &keyring{}, ""); err == nil {
+	if u.snapshot, err = read(ctx, &o, &pulumicli.Keyring{}, ""); err == nil {
 		seen, err = u.observe(ctx, nil)
 	}
 	return u.original, seen, err

@@ -78,10 +78,18 @@ func (o *options) live(cmd *cobra.Command) pulumicli.Stack {
 	stack := command.Project(cmd)
 	stack.Name = o.stack
 	stack.Stderr = cmd.ErrOrStderr()
-	if command.CanAsk(cmd) {
-		stack.Stdin = cmd.InOrStdin()
-	}
 	return stack
+}
+
+// unlocked is the live stack with its passphrase, if that can and must be asked for.
+func (o *options) unlocked(cmd *cobra.Command, exported []byte) (stack pulumicli.Stack, err error) {
+	var keys pulumicli.Keyring
+	if command.CanAsk(cmd) {
+		keys.Ask = func(isRight func(string) bool) (string, error) { return command.AskPassphrase(cmd, isRight) }
+	}
+	stack = o.live(cmd)
+	stack.Secrets, err = keys.Unlock(stack, exported)
+	return stack, err
 }
 
 func (o *options) loadMoves(cmd *cobra.Command) (moves.Set, error) {
@@ -164,13 +172,16 @@ func (o *options) writeStack(
 	if err != nil {
 		return err
 	}
-	stack := o.live(cmd)
+	stack, err := o.unlocked(cmd, original)
+	if err != nil {
+		return err
+	}
 	if result.Encrypted > 0 {
 		decrypted, err := withReferencesInView(cmd.Context(), stack, original, set)
 		if err != nil {
 			return err
 		} else if decrypted != nil {
-			state, stack.Stdin = decrypted, nil // so that it goes through no file
+			state = decrypted
 		}
 	}
 	receipt, err := stack.Store(cmd.Context(), folder, original, state)

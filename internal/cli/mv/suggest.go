@@ -16,16 +16,20 @@ import (
 )
 
 func (o *options) suggest(cmd *cobra.Command) error {
-	digest, err := o.live(cmd).Preview(cmd.Context(), pulumicli.Plainly)
+	original, state, err := o.loadState(cmd)
+	if err != nil {
+		return err
+	}
+	stack, err := o.unlocked(cmd, original)
+	if err != nil {
+		return err
+	}
+	digest, err := stack.Preview(cmd.Context(), pulumicli.Plainly)
 	if err != nil {
 		return err
 	}
 	if digest.Failed && !failsOnlyByProtection(digest) {
 		return fmt.Errorf("`pulumi preview` failed:\n%s", digest.Reason())
-	}
-	_, state, err := o.loadState(cmd)
-	if err != nil {
-		return err
 	}
 	stored := make([]apitype.ResourceV3, len(state.Resources))
 	for i, r := range state.Resources {

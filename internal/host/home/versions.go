@@ -8,12 +8,12 @@ import (
 )
 
 // versionsDir has a CLI for each version, as the `pulumi` of npm installs them. That launcher puts the CLI's folder first
-// on PATH, so the language hosts there would hide their stubs.
+// on PATH, so the language hosts there would hide their stubs, also those that are on demand.
 const versionsDir = "versions"
 
 // shadowsVersions reports whether anything beside a CLI needs a stub.
 func (h *Home) shadowsVersions() bool {
-	return (h.Languages || h.DynamicProviders) && exists(filepath.Join(h.Real, versionsDir))
+	return (h.wants(stub.Language) || h.DynamicProviders) && exists(filepath.Join(h.Real, versionsDir))
 }
 
 func (h *Home) mirrorVersions() error {
@@ -29,7 +29,7 @@ func (h *Home) mirrorVersions() error {
 			}
 			plugin := stub.Plugin{Kind: binary[1], Name: binary[2], Path: filepath.Join(h.Real, bin, file.Name())}
 			isLanguage := plugin.Kind == stub.Language && !isHelper(plugin.Name)
-			if isLanguage && h.Languages || IsDynamic(plugin.Name) && h.DynamicProviders {
+			if isLanguage && h.wants(stub.Language) || IsDynamic(plugin.Name) && h.DynamicProviders {
 				return true, h.addStub(filepath.Join(h.Dir(), bin), plugin)
 			}
 			return false, nil

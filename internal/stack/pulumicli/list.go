@@ -62,6 +62,22 @@ func (s Stack) List(ctx context.Context) (names []string, err error) {
 	return names, nil
 }
 
+// selfManaged is the only organization of a self-managed backend.
+const selfManaged = "organization"
+
+// BesideSelected puts short names into the selected stack's organization. With no selection they stay in the default one.
+func (s Stack) BesideSelected(ctx context.Context, short []string) (names []string) {
+	selected, err := s.Selected(ctx)
+	organization, _, isQualified := strings.Cut(selected, "/")
+	if err != nil || !isQualified || organization == selfManaged {
+		return short
+	}
+	for _, name := range short {
+		names = append(names, path.Join(organization, name))
+	}
+	return names
+}
+
 // Configured names the stacks that have a settings file in that project. It asks no backend.
 func (s Stack) Configured() (names []string, err error) {
 	project, path, err := s.Project()

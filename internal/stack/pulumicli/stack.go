@@ -33,15 +33,13 @@ type Stack struct {
 	Secrets []string
 	// Launch, if set, starts the program for each preview. Otherwise Pulumi does.
 	Launch func(context.Context) (Launch, error)
-	// Stdin, if not nil, lets Pulumi ask for a passphrase.
-	Stdin  io.Reader
 	Stderr io.Writer
 }
 
 // pulumi returns a command that concerns no stack.
 func (s Stack) pulumi(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, cmp.Or(s.CLI, "pulumi"), args...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = s.Dir, s.Stdin, s.Stderr
+	cmd.Dir, cmd.Stderr = s.Dir, s.Stderr
 	cmd.Env = s.Environ()
 	// A plugin that outlives a cancelled CLI holds its output open.
 	cmd.WaitDelay = 5 * time.Second

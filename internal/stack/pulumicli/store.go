@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"syscall"
@@ -33,8 +32,7 @@ type Receipt struct {
 }
 
 // Store saves a backup in a folder and imports state, unless the stack no longer exports as original. Secrets in
-// plain text are encrypted by Pulumi, and must not be in state if the stack has a Stdin. Once it has begun, it ends
-// its work whatever signal comes.
+// plain text are encrypted by Pulumi, and reach no file. Once it has begun, it ends its work whatever signal comes.
 func (s Stack) Store(ctx context.Context, folder string, original []byte, state *export.Export) (r Receipt, err error) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, Stopping()...)
@@ -102,11 +100,7 @@ func (s Stack) replace(ctx context.Context, original []byte, state *export.Expor
 		}
 		return nil
 	}
-	importIf := s.importFromPipe
-	if s.Stdin != nil {
-		importIf = s.importFromFile
-	}
-	if err := importIf(ctx, isUnchanged, state); err != nil {
+	if err := s.importIf(ctx, isUnchanged, state); err != nil {
 		return nil, err
 	}
 	stored, exportErr := s.Export(ctx)
@@ -120,10 +114,9 @@ func (s Stack) replace(ctx context.Context, original []byte, state *export.Expor
 	return stored, nil
 }
 
-// importFromPipe starts Pulumi before the last check, so that little time is left between that and the import.
-func (s Stack) importFromPipe(ctx context.Context, check func() error, state *export.Export) error {
+// importIf starts Pulumi before the last check, so that little time is left between that and the import.
+func (s Stack) importIf(ctx context.Context, check func() error, state *export.Export) error {
 	cmd := s.command(ctx, "stack", "import")
-	cmd.Stdin = nil
 	cmdutil.RegisterProcessGroup(cmd) // out of reach of the terminal's Ctrl-C
 	input, err := cmd.StdinPipe()
 	if err != nil {
@@ -143,29 +136,11 @@ func (s Stack) importFromPipe(ctx context.Context, check func() error, state *ex
 	return err
 }
 
-// importFromFile leaves stdin to Pulumi, which may ask for a passphrase.
-func (s Stack) importFromFile(ctx context.Context, check func() error, state *export.Export) error {
-	dir, err := os.MkdirTemp("", "stateshim-")
-	if err != nil {
-		return untouchedError{err}
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	path := filepath.Join(dir, "state.json")
-	if err := state.WriteFile(path); err != nil {
-		return untouchedError{err}
-	}
-	if err := check(); err != nil {
-		return err
-	}
-	cmd := s.command(ctx, "stack", "import", "--file", path)
-	cmd.Stdout = s.Stderr
-	if err := cmd.Run(); err != nil {
-		return importFailure(err, &bytes.Buffer{}, check)
-	}
-	return nil
-}
-
-var lostConnection = regexp.MustCompile(`waiting for import|performing HTTP request|\[5\d\d\]`)
+var (
+	lostConnection = regexp.MustCompile(`waiting for import|performing HTTP request|\[5\d\d\]`)
+	// lockedOut is a backend's refusal to begin an import while another update has the stack.
+	lockedOut = regexp.MustCompile(`could not import deployment: (\[409\]|the stack is currently locked)`)
+)
 
 func listenTo(cmd *exec.Cmd) *bytes.Buffer {
 	said := &bytes.Buffer{}
@@ -179,7 +154,7 @@ func importFailure(err error, said *bytes.Buffer, isUnchanged func() error) erro
 	var exit *exec.ExitError
 	gaveUp := errors.As(err, &exit) && exit.Exited() && !lostConnection.Match(said.Bytes())
 	err = fmt.Errorf("%w: %s", failed("stack import", err), bytes.TrimSpace(said.Bytes()))
-	if gaveUp && isUnchanged() == nil {
+	if lockedOut.Match(said.Bytes()) || gaveUp && isUnchanged() == nil {
 		return untouchedError{err}
 	}
 	return fmt.Errorf("%w\nIt is not known whether that wrote. Another update may have, so compare "+

@@ -47,11 +47,26 @@ func TestRunBehindALauncher(t *testing.T) {
 	renamed := programs.Bucket(acme.Old)
 	renamed.Resources = engine.Resources{"assets": renamed.Resources["bucket"]}
 	s.MustWrite(t, renamed)
-	up := []string{"--", "pulumi", "up", "--yes", "--skip-preview"}
-	moves := engine.TempFile(t, "moves.yaml", "moves: [{from: bucket, to: assets}]")
+	moves := engine.TempFile(t, "moves.yaml", "version: 1\nmoves: [{from: bucket, to: assets}]")
 
-	moved := s.stateshim(append([]string{"run", "--protect", "--moves", moves}, up...)...)
+	moved := s.stateshim("run", "--moves", moves, "--", "pulumi", "up", "--yes", "--skip-preview")
 	require.False(t, moved.Failed)
 	assert.Empty(t, moved.Writes())
 	assert.NotEmpty(t, s.MustExport(t).Resource("assets").ID)
+}
+
+// Only the language host can tell that the engine is about to drop a resource with deletedWith from state.
+func TestProtectBehindALauncher(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	s.MustWrite(t, programs.Join(programs.Bucket, programs.Queue)(acme.Old).WithOption("deletedWith", "${bucket}", "queue"))
+	s.Up(t)
+	s.behindLauncher()
+	s.MustWrite(t, engine.Program{})
+
+	refused := s.stateshim("run", "--protect", "--", "pulumi", "up", "--yes", "--skip-preview")
+	assert.True(t, refused.Failed)
+	assert.Contains(t, refused.Output, `"bucket" would be deleted`)
+	assert.Empty(t, refused.Writes())
+	assert.NotEmpty(t, s.MustExport(t).Resource("queue").ID)
 }

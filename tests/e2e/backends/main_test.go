@@ -74,15 +74,16 @@ func onService(t *testing.T) (stack, *service.Service) {
 	return s, cloud
 }
 
-// outdated deploys a program with the old release, and writes it for the new one.
-func (s stack) outdated(source programs.Source, stacks ...string) stack {
+// outdated deploys a program with the old release, and writes it for the new one. Other stacks of a service get it
+// too, each in a cloud of its own.
+func (s stack) outdated(source programs.Source, others ...string) stack {
 	s.t.Helper()
 	s.MustWrite(s.t, source(acme.Old))
-	s.Up(s.t)
-	for _, name := range stacks {
+	for _, name := range others {
 		s.pulumi("stack", "init", "--no-select", name)
-		s.Up(s.t, "--stack", name)
+		s.MustClone(s.t).Up(s.t, "--stack", name)
 	}
+	s.Up(s.t)
 	s.MustWrite(s.t, source(acme.New))
 	return s
 }

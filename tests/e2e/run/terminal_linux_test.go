@@ -47,6 +47,7 @@ func TestMoveAsksForThePassphraseOnce(t *testing.T) {
 	t.Parallel()
 	s := deploy(t, programs.Database(acme.Old))
 
+	s.typesPassphrase([]string{"test"}, "0 to move.", "mv", "--suggest")
 	s.typesPassphrase([]string{"test"}, "Moved.", "mv", "db", "orders", "--yes")
 	assert.NotEmpty(t, s.MustExport(t).Resource("orders").ID)
 	assert.Empty(t, s.Leaks(t, acme.SecretPrefix))

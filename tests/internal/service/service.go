@@ -116,10 +116,11 @@ func (s *Service) routes() map[Call]answerer {
 		"GET " + stackPath + "/export/{version}": s.onStack((*stack).exportVersion),
 		"GET " + stackPath + "/updates":          s.onStack((*stack).listHistory),
 
-		"POST " + stackPath + "/encrypt":                s.onStack((*stack).encrypt),
-		"POST " + stackPath + "/decrypt":                s.onStack((*stack).decrypt),
-		"POST " + stackPath + "/batch-decrypt":          s.onStack((*stack).decryptBatch),
-		"POST " + stackPath + "/decrypt/log-decryption": constant(struct{}{}),
+		"POST " + stackPath + "/encrypt":                      s.onStack((*stack).encrypt),
+		"POST " + stackPath + "/decrypt":                      s.onStack((*stack).decrypt),
+		"POST " + stackPath + "/batch-decrypt":                s.onStack((*stack).decryptBatch),
+		"POST " + stackPath + "/decrypt/log-decryption":       constant(struct{}{}),
+		"POST " + stackPath + "/decrypt/log-batch-decryption": constant(struct{}{}),
 
 		Import:                             s.onStack((*stack).beginImport),
 		"POST " + stackPath + "/{kind}":    s.onStack((*stack).createUpdate),

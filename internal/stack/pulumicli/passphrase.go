@@ -1,4 +1,4 @@
-package upgrade
+package pulumicli
 
 import (
 	"errors"
@@ -9,16 +9,16 @@ import (
 
 	"github.com/pulumi/pulumi/pkg/v3/secrets/passphrase"
 	"github.com/tidwall/gjson"
-
-	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 )
 
 // An Asker asks a person for a stack's passphrase, until isRight accepts one.
 type Asker func(isRight func(string) bool) (string, error)
 
-// A keyring has the passphrases that a person has given, so that stacks which share one ask once.
-type keyring struct {
-	ask Asker
+// A Keyring has the passphrases that a person has given, so that stacks which share one ask once. Pulumi cannot ask
+// for itself, since its output goes to us.
+type Keyring struct {
+	// Ask is nil where nobody can be asked.
+	Ask Asker
 
 	mu     sync.Mutex
 	bySalt map[string]string
@@ -26,11 +26,11 @@ type keyring struct {
 
 const passphraseVariable = "PULUMI_CONFIG_PASSPHRASE"
 
-// unlock returns the variables that a stack needs besides its environment.
-func (k *keyring) unlock(stack pulumicli.Stack, exported []byte) ([]string, error) {
+// Unlock returns the [Stack.Secrets] for a stack with that export.
+func (k *Keyring) Unlock(stack Stack, exported []byte) ([]string, error) {
 	provider := gjson.GetBytes(exported, "deployment.secrets_providers")
 	isGiven := slices.ContainsFunc(stack.Environ(), func(entry string) bool { return strings.HasPrefix(entry, passphraseVariable) })
-	if k.ask == nil || isGiven || provider.Get("type").Str != passphrase.Type {
+	if k.Ask == nil || isGiven || provider.Get("type").Str != passphrase.Type {
 		return nil, nil
 	}
 	salt := provider.Get("state.salt").Str
@@ -47,12 +47,15 @@ func (k *keyring) unlock(stack pulumicli.Stack, exported []byte) ([]string, erro
 	phrases := slices.Collect(maps.Values(k.bySalt))
 	i := slices.IndexFunc(phrases, isRight)
 	if i < 0 {
-		phrase, err := k.ask(isRight)
+		phrase, err := k.Ask(isRight)
 		if err != nil {
 			return nil, err
 		}
 		i = len(phrases)
 		phrases = append(phrases, phrase)
+	}
+	if k.bySalt == nil {
+		k.bySalt = map[string]string{}
 	}
 	k.bySalt[salt] = phrases[i]
 	return []string{passphraseVariable + "=" + phrases[i]}, nil

@@ -61,6 +61,7 @@ var sourceWords = []struct {
 	{[]plan.Source{plan.Upgrader}, "upgrade %s"},
 	{[]plan.Source{plan.Reference}, "follow the changed ID in %s"},
 	{[]plan.Source{plan.Read}, "read %s"},
+	{[]plan.Source{plan.Hash}, "store the value of %s in place of its hash"},
 	{[]plan.Source{plan.Schema}, "reshape %s"},
 	{[]plan.Source{plan.Guess}, "assume %s"},
 	{[]plan.Source{plan.Consequence}, "follow the migration in %s"},

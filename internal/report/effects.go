@@ -21,7 +21,7 @@ const removes = "remove %s"
 var effectFormats = map[Source]string{
 	FromUpgrader: "upgrade %s", FromRule: "apply the declared rules to %s", FromReference: "follow the changed ID in %s",
 	FromSchema: "reshape %s", FromRead: "read %s from the cloud", FromGuess: "assume %s, which no read confirms",
-	FromConsequence: "follow the migration in %s",
+	FromConsequence: "follow the migration in %s", FromHash: "store the value of %s in place of its hash",
 }
 
 func effectsOf(f Finding) (all []effect) {

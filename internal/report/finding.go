@@ -73,6 +73,7 @@ const (
 	FromReference   Source = "reference"
 	FromSchema      Source = "schema"
 	FromRead        Source = "read"
+	FromHash        Source = "hash"
 	FromGuess       Source = "assumed"
 	FromNewVersion  Source = "newVersion"
 	FromConsequence Source = "consequence"

@@ -20,7 +20,7 @@ import (
 var (
 	planSources = map[plan.Source]Source{
 		plan.Upgrader: FromUpgrader, plan.DeclaredRule: FromRule, plan.Reference: FromReference, plan.Schema: FromSchema,
-		plan.Read: FromRead, plan.Guess: FromGuess, plan.NewVersion: FromNewVersion, plan.Consequence: FromConsequence,
+		plan.Read: FromRead, plan.Hash: FromHash, plan.Guess: FromGuess, plan.NewVersion: FromNewVersion, plan.Consequence: FromConsequence,
 	}
 	authorSources = map[replacement.Author]Source{
 		replacement.Program: FromProgram, replacement.Provider: FromNewVersion,

@@ -1,11 +1,6 @@
 package replacement
 
 import (
-	"crypto/sha1"
-	"crypto/sha256"
-	"fmt"
-	"strings"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/stateshim/stateshim/internal/value"
@@ -36,7 +31,7 @@ func (s Sides) AuthorOf(path resource.PropertyPath) Author {
 		return Program
 	}
 	has := value.Get(s.Outputs, path)
-	if !value.IsNull(gave) && value.TypeOf(has) == value.TypeOf(plainOf(gave)) && differs(gave, has) && !isHashOf(has, gave) {
+	if !value.IsNull(gave) && value.TypeOf(has) == value.TypeOf(plainOf(gave)) && differs(gave, has) && !value.IsHashOf(has, gave) {
 		return Drift
 	}
 	return Provider
@@ -55,16 +50,4 @@ func plainOf(v resource.PropertyValue) resource.PropertyValue {
 // differs leaves out what only an output has, since a provider fills in much of a block.
 func differs(input, output resource.PropertyValue) bool {
 	return len(value.VisiblyChangedKeys(resource.PropertyMap{"v": output}, resource.PropertyMap{"v": input})) > 0
-}
-
-// isHashOf matches what an SDKv2 provider stores in place of a long or secret text.
-func isHashOf(output, input resource.PropertyValue) bool {
-	hash, _ := plainOf(output).V.(string)
-	text, _ := plainOf(input).V.(string)
-	for _, form := range []string{text, strings.TrimSpace(text)} {
-		if hash == fmt.Sprintf("%x", sha1.Sum([]byte(form))) || hash == fmt.Sprintf("%x", sha256.Sum256([]byte(form))) {
-			return true
-		}
-	}
-	return false
 }

@@ -76,6 +76,8 @@ func (s *subject) sourceOf(key resource.PropertyKey) plan.Source {
 	switch {
 	case slices.Contains(s.Followed, key):
 		return plan.Reference
+	case slices.Contains(s.Unhashed, key):
+		return plan.Hash
 	case slices.Contains(s.Read, key):
 		return plan.Read
 	case differ(s.Declared, s.Ruled) && slices.ContainsFunc(s.Repairs, isGuess):

@@ -86,6 +86,8 @@ type Outcome struct {
 	Stale   bool
 	// Read has the outputs that come from a read, and Followed the properties that follow another resource's ID.
 	Read, Followed []resource.PropertyKey
+	// Unhashed has the outputs that get the stored input in place of its hash.
+	Unhashed []resource.PropertyKey
 	// IDWasRead means that a read gave the planned ID. IDStillIn is an output that keeps the old one.
 	IDWasRead bool
 	IDStillIn resource.PropertyKey

@@ -155,6 +155,8 @@ const (
 	NewVersion
 	// Consequence follows from another change, as a stack output or an option's names do.
 	Consequence
+	// Hash is a stored input that takes the place of its hash in the outputs.
+	Hash
 )
 
 // A Shift is a value that a program can see, before and after the migration.

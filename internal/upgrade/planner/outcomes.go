@@ -56,6 +56,7 @@ func (found *result) outcome() *observed.Outcome {
 	p := found.Plan
 	o.Planned, o.Stale = p.State, p.Stale || p.State.ID != found.Stored.ID
 	o.Read, o.Followed, o.IDWasRead, o.IDStillIn = p.Read, p.Followed, p.IDWasRead, p.IDChange.StillIn
+	o.Unhashed = found.Unhashed
 	if p.NeedsShim != nil {
 		o.WithoutShim = p.NeedsShim.Error()
 	}

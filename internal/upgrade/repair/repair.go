@@ -3,7 +3,7 @@
 //
 //  1. the declared rules and the provider's upgraders, on all of the stored state (upgraders.go, labels.go);
 //  2. the moves that the schemas leave no doubt about (moves.go);
-//  3. one read of the cloud (read.go);
+//  3. one read of the cloud (read.go), and the stored inputs of which outputs are hashes (inputs.go);
 //  4. a guess, and only to avoid a replacement, an error or a lost value (guess.go).
 //
 // The provider's Check and Diff judge each step, and none may leave the resource worse. The program can confirm a
@@ -77,6 +77,8 @@ type Result struct {
 	NoObject bool
 	// Overwritten has the outputs of unlabelled state that the upgraders replace.
 	Overwritten []resource.PropertyKey
+	// Unhashed has the outputs that get the stored input in place of its hash.
+	Unhashed []resource.PropertyKey
 
 	search *search
 }
@@ -96,6 +98,7 @@ func Find(ctx context.Context, subject Subject) Result {
 	s.moveBySchema()
 	s.decideLabel() // the upgraders may have failed on a shape that is mended now
 	s.read()
+	s.unhash()
 	s.guess()
 	if s.readErr != nil && s.readFrom.failed() && !s.best.failed() {
 		s.read() // the provider could not take the state before the guess
@@ -119,8 +122,25 @@ func (s *search) result() Result {
 	}
 	r.Plan = s.best.plan()
 	r.Plan.State.Outputs = s.settleMisfits(s.best)
-	r.Caused, r.Orphans, r.Overwritten = s.caused(), s.orphans(), s.overwritten()
+	if s.Rises {
+		r.dropOldMarkers()
+	}
+	r.Caused = s.caused()
+	r.Orphans = s.orphans()
+	r.Overwritten = s.overwritten()
+	r.Unhashed = s.unhashed
 	return r
+}
+
+func (r *Result) dropOldMarkers() {
+	inputs := r.Plan.State.Inputs
+	if !r.Plan.Stale {
+		inputs = r.Stored.Inputs
+	}
+	if cleaned, removed := withoutOldMarkers(inputs, r.News); removed {
+		r.Plan.State.Inputs = cleaned
+		r.Plan.Stale = true
+	}
 }
 
 // RulesSuffice reports whether the repairs, as declared rules, do what the steps did.

@@ -11,6 +11,21 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+const hashOfABC = "a9993e364706816aba3e25717850c26c9cd0d89d"
+
+func TestAnOldBridgesMarkerLeavesAMap(t *testing.T) {
+	const marked, plain = `{'keepers':{'a':'1','__defaults':[]}}`, `{'keepers':{'a':'1'}}`
+	for _, rises := range []bool{true, false} {
+		f := &fake{inputs: parse(t, `{'keepers':{}}`), defaults: object{}}
+		subject := f.subject(t, parse(t, marked), parse(t, plain), parse(t, plain))
+		subject.Rises = rises
+		got := Find(t.Context(), subject)
+		require.NoError(t, got.Err)
+		require.Equal(t, rises, got.Plan.Stale)
+		assert.Equal(t, parse(t, plain), got.Plan.State.Inputs.Mappable())
+	}
+}
+
 func TestSteps(t *testing.T) {
 	for why, c := range map[string]struct {
 		// The new version, and its cloud. See fake.
@@ -44,6 +59,10 @@ func TestSteps(t *testing.T) {
 			inputs: `{'dataKey':''}`, gave: `{'dataKey':'script'}`, made: `{'dataKey':'hash'}`, cloud: `{'dataKey':'script'}`,
 			outputs: `{'dataKey':'script'}`, reads: 1,
 		},
+		"a stored input takes the place of its hash": {
+			inputs: `{'pem':''}`, gave: `{'pem':'abc'}`, made: `{'pem':'` + hashOfABC + `'}`, outputs: `{'pem':'abc'}`, reads: 1,
+		},
+		"and not of another's": {inputs: `{'pem':''}`, gave: `{'pem':'x'}`, made: `{'pem':'` + hashOfABC + `'}`, left: "pem", reads: 1},
 		"but takes no value that makes a change": {
 			inputs: `{'region':'','b':''}`, defaults: `{'region':'n'}`, cloud: `{'region':'n','b':'x'}`, outputs: `{'region':'n'}`, reads: 1,
 		},

@@ -33,6 +33,8 @@ type search struct {
 	readFrom *attempt
 	readErr  error
 	evidence []evidence
+	// unhashed has the outputs that were taken from the stored inputs.
+	unhashed []resource.PropertyKey
 	// fresh is what the provider would give a new resource.
 	fresh func() resource.PropertyMap
 }

@@ -22,6 +22,13 @@ func TestExitCodesAndStreams(t *testing.T) {
 		says string
 	}{
 		{"--version", 0, "stateshim version "},
+		{"version", 0, currentVersion() + "\n"},
+		{"version --non-interactive --color never -C testdata", 0, currentVersion()},
+		{"version --color blue", 2, "give one of auto, always"},
+		{"version -C absent", 2, "absent is no folder"},
+		{"upgrade --all --config-file a.yaml", 2, "every stack the same config"},
+		{"mv --file a -s dev -s prod", 2, "takes only one value"},
+		{"migrate -C testdata --rules rules.yaml --in -", 1, "standard input is empty"},
 		{"migrate --help", 0, "Examples:"},
 		{"completion bash", 0, "__start_stateshim"},
 		{"migrat", 2, "Did you mean"},

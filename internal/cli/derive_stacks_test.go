@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -67,4 +69,63 @@ func TestDeriveNeedsPulumiOnlyForAPlugin(t *testing.T) {
 		assert.Equal(t, 1, code)
 		assert.Contains(t, stderr, says)
 	}
+}
+
+// evidenceIn gives the words on each property that some stored resources hold.
+func evidenceIn(t *testing.T, old, now string, pairs ...string) map[string]string {
+	t.Helper()
+	code, output, stderr := run(stackText(pairs...), "derive", schemaFile(t, old), schemaFile(t, now), "--json", "--in", "-")
+	require.Zero(t, code, stderr)
+	words := map[string]string{}
+	for _, f := range findingsIn(t, output) {
+		words[f.Path] = f.Evidence
+	}
+	return words
+}
+
+func TestDeriveSaysPlainTextOnlyWhereTheExportHasIt(t *testing.T) {
+	const old, now = "both a:string b:string c:string d:[]string", "both a:string$ b:string$ c:string$ d:[]string$"
+	const mark = `{"4dabf18193072939515e22adb298388d":"1b47061264138c4ac30d75fd1eb44270",`
+	const encrypted, shown = mark + `"ciphertext":"v1:x"}`, mark + `"plaintext":"\"x\""}`
+	assert.Equal(t, map[string]string{"a": "these stacks hold it in plain text"},
+		evidenceIn(t, old, now, thing, `{"a":"x","b":`+encrypted+`,"c":`+shown+`,"d":[`+encrypted+`]}`))
+	file, _ := derived(t, schemaFile(t, old), schemaFile(t, now))
+	assert.NotContains(t, file, "plain text")
+}
+
+func TestDeriveLooksIntoStoredConfig(t *testing.T) {
+	words := evidenceIn(t, "both; config endpoints:[]T; T a:string b:string c:string d:string", "both; config endpoints:[]T; T d:string",
+		"pulumi:providers:acme", `{"endpoints":"[{\"a\":\"here\",\"b\":\"\",\"d\":\"there\"}]"}`)
+	assert.Len(t, words, 1)
+	assert.Contains(t, words, "endpoints[*].a")
+}
+
+func TestDeriveNamesAnHeir(t *testing.T) {
+	const stays = " dbName:string optionName:string identifier:string"
+	for _, c := range []struct {
+		reason, old, now, says string
+		stored                 []string
+	}{
+		{"the value is in both", "both name:string" + stays, "both" + stays, "the same value in dbName,",
+			[]string{thing, `{"name":"shop","dbName":"shop","identifier":"shop","optionName":"x"}`}},
+		{"one resource has two values", "both name:string" + stays, "both" + stays, "may have gone into",
+			[]string{thing, `{"name":"a","dbName":"b"}`, thing, `{"name":"shop","dbName":"shop"}`}},
+		{"many properties are new", "both name:string", "both a:string b:string c:string d:string" + stays, "into dbName, optionName;",
+			[]string{thing, `{"name":"shop"}`}},
+	} {
+		assert.Contains(t, evidenceIn(t, c.old, c.now, c.stored...)["name"], c.says, c.reason)
+	}
+}
+
+func TestDeriveTakesEveryPathFromCwd(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"old.json": schemaText("both a:string"), "acme@2.0.0": schemaText("both a:number"),
+		"dev.json": stackText(thing, `{"a":"1"}`), "prod.json": stackText(thing, `{"a":"2"}`),
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	code, file, stderr := run("", "derive", "-C", dir, "old.json", "acme@2.0.0", "--in", "dev.json", "prod.json")
+	require.Zero(t, code, stderr)
+	assert.Contains(t, file, "(2 resources)")
 }

@@ -61,7 +61,7 @@ With --rules, only what that file neither covers nor accepts is printed.`,
 	flags.BoolVar(&o.markdown, "markdown", false, "print an upgrade guide, or a pull request comment")
 	flags.BoolVar(&o.json, "json", false, "print the findings as JSON")
 	cmd.MarkFlagsMutuallyExclusive("markdown", "json")
-	cobra.CheckErr(cmd.MarkFlagFilename("rules", "yaml", "yml", "json"))
+	cobra.CheckErr(errors.Join(cmd.MarkFlagFilename("rules", "yaml", "yml", "json"), cmd.MarkFlagFilename("in", "json")))
 	return cmd
 }
 
@@ -81,7 +81,10 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	exports := slices.Concat(o.exports, args[2:])
+	exports := slices.Clone(o.exports)
+	for _, path := range args[2:] {
+		exports = append(exports, command.Path(cmd, path))
+	}
 	if err := countIn(cmd, found, exports); err != nil {
 		return err
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/spf13/cobra"
 
+	"github.com/stateshim/stateshim/internal/cli/command"
 	"github.com/stateshim/stateshim/internal/schema/pschema"
-	"github.com/stateshim/stateshim/internal/stack/pulumicli"
 	"github.com/stateshim/stateshim/internal/textfile"
 	"github.com/stateshim/stateshim/internal/textfile/limit"
 )
@@ -38,14 +38,17 @@ func readSchemas(cmd *cobra.Command, oldSource, newSource string) (old, now *sch
 
 // readSchema reads a file, or asks Pulumi for NAME@VERSION.
 func readSchema(cmd *cobra.Command, source string) (*schema.PackageSpec, error) {
-	version := pluginVersion(source)
+	path := command.Path(cmd, source)
+	version := pluginVersion(source, path)
 	var text []byte
 	var err error
 	if version == "" {
-		text, err = textfile.Read(source, cmd.InOrStdin(), limit.Schema)
+		text, err = textfile.Read(path, cmd.InOrStdin(), limit.Schema)
 	} else {
 		var messages strings.Builder
-		text, err = pulumicli.Stack{Stderr: &messages}.Schema(cmd.Context(), source)
+		project := command.Project(cmd)
+		project.Stderr = &messages
+		text, err = project.Schema(cmd.Context(), source)
 		if err != nil && messages.Len() > 0 {
 			err = fmt.Errorf("%w\n%s", err, strings.TrimSpace(messages.String()))
 		}
@@ -70,10 +73,10 @@ func readSchema(cmd *cobra.Command, source string) (*schema.PackageSpec, error) 
 
 var plugin = regexp.MustCompile(`^[A-Za-z][\w-]*@v?(.+)$`)
 
-// pluginVersion is the version in NAME@VERSION. It is empty for anything else, and for a file of such a name.
-func pluginVersion(source string) string {
+// pluginVersion is the version in NAME@VERSION. It is empty for anything else, and if there is a file at path.
+func pluginVersion(source, path string) string {
 	match := plugin.FindStringSubmatch(source)
-	if _, err := os.Stat(source); match == nil || err == nil {
+	if _, err := os.Stat(path); match == nil || err == nil {
 		return ""
 	}
 	if _, err := semver.Parse(match[1]); err != nil {

@@ -72,7 +72,7 @@ func describeProperty(c compare.Change, sides []rule.Side) string {
 	case compare.MadeReplacing:
 		return "now replaces the resource when it changes"
 	case compare.MadeSecret:
-		return "is now secret, as is whatever a program makes from it; the stack's history has it in plain text"
+		return "is now secret, as is whatever a program makes from it"
 	case compare.MadePlain:
 		return "is no longer secret; list it in `additionalSecretOutputs` to keep it so"
 	case compare.Recursive:
@@ -130,11 +130,15 @@ var signsOfHeir = map[compare.Sign]string{
 
 var signsOfSuccessor = map[compare.Sign]string{compare.SameName: "that name", compare.SameOutputs: "the same outputs"}
 
-// evidence says why a finding is a guess, or why a removal is not one. It is empty for any other.
+// evidence says why a finding is a guess, why a removal is not one, or what the stacks show. It is empty otherwise.
 func evidence(f finding.Finding) string {
 	switch c := f.Change; {
+	case len(f.Twins) > 0:
+		return "these stacks hold the same value in " + someOf(f.Twins) + ", which may be its heir"
 	case c.Kind == compare.Removed:
 		return evidenceOfRemoval(c)
+	case c.Kind == compare.MadeSecret && f.Resources > 0:
+		return "these stacks hold it in plain text"
 	case f.Verdict != finding.Guess:
 		return ""
 	case f.Subject == finding.TypeRenamed:
@@ -156,6 +160,12 @@ func evidenceOfRemoval(c compare.Change) string {
 	switch {
 	case c.Sign == compare.Notice:
 		return "its deprecation notice points to " + someOf(c.Leads) + keep
+	case len(c.Candidates) > 0:
+		var places []string
+		for _, place := range c.Candidates {
+			places = append(places, place.String())
+		}
+		return "its value may have gone into " + someOf(places) + keep
 	case c.WasRequired && c.Sign != compare.NewSibling:
 		return "it was required" + keep
 	case len(c.Leads) > 0:

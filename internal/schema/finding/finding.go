@@ -48,6 +48,8 @@ type Finding struct {
 	Impact  Impact
 	// Resources is how many it concerns in the stacks that were counted.
 	Resources int
+	// Twins are the properties in which all of those also hold the value of one that is removed.
+	Twins []string
 
 	// These are for a property. Only is set if its rules would do harm on the other side.
 	Change compare.Change

@@ -193,6 +193,15 @@ func TestFileMistakesHaveALine(t *testing.T) {
 		"{from: a, regex: true, to: b, when: {parent: (}}":           "Go's syntax",
 		"{from: a, to: b, when: {parent: '" + prefix + "a:b:C::p'}}": "give the logical name",
 		"{from: a, type: 'a::b'}":                                    "cannot be a resource's type",
+		"{adopt: a}":                                                 `"id" is missing`,
+		"{adopt: a, id: {name}}":                                     "needs quotes",
+		"{adopt: a, id: '{name'}":                                    "brace with no partner",
+		"{adopt: a, id: '{}'}":                                       "no path of an input",
+		"{adopt: a, id: i, to: b}":                                   `unknown key "to"`,
+		"{adopt: a, id: i, when: {id: i}}":                           `unknown key "id"`,
+		"{adopt: (, id: i, regex: true}":                             "Go's syntax",
+		"{adopt: '" + prefix + "a:b:C::p', id: i}":                   "give the logical name",
+		"{adobt: a, id: i}":                                          `did you mean "adopt"`,
 	} {
 		_, err := Parse("m.yaml", []byte("version: 1\nmoves:\n- "+move))
 		assert.ErrorContains(t, err, "m.yaml:3: ", move)

@@ -25,7 +25,11 @@ func (j *judge) isAdopting(s *subject) bool {
 func (j *judge) judgeObject(s *subject) bool {
 	object := j.Preview.Objects[s.urn]
 	switch {
-	case object == nil || s.Op != apitype.OpCreate:
+	case s.Op != apitype.OpCreate:
+		return false
+	case object == nil && j.missesAdoption(s):
+		j.block(s, plan.UnknownConfig{Provider: observed.ProviderOf(s.NewState)})
+	case object == nil:
 		return false
 	case object.IsDeclared:
 		if cause := j.obstacleToAdopting(s, object); cause != nil {
@@ -39,6 +43,12 @@ func (j *judge) judgeObject(s *subject) bool {
 		j.block(s, plan.Exists{ID: object.ImportID, Entries: moves.Set{Adoptions: []moves.Adoption{object.Entry}}})
 	}
 	return true
+}
+
+// missesAdoption matches a create with an entry in the move file, of which the engine has told no provider.
+func (j *judge) missesAdoption(s *subject) bool {
+	_, hasEntry := j.Moves.AdoptionOf(s.urn)
+	return hasEntry && s.NewState.Custom && !s.isProvider() && !j.Allowed.Has(s.urn)
 }
 
 // obstacleToAdopting is nil if there is none.
@@ -83,7 +93,9 @@ func (j *judge) managerOf(s *subject, object *observed.Object) resource.URN {
 		return slices.Contains(ids, id) && slices.Contains(object.Types, token)
 	}
 	for _, r := range j.Stored {
-		if isSame(r.Type, r.ID) && !r.External && (r.Delete || !j.forgets(r.URN)) {
+		mayHave := isSame(r.Type, r.ID) ||
+			slices.Contains(object.Types, r.Type) && isPartOf(r.ID, object.State.ID) && !j.isMigrated(r)
+		if mayHave && !r.External && (r.Delete || !j.forgets(r.URN)) {
 			return r.URN
 		}
 	}
@@ -98,6 +110,25 @@ func (j *judge) managerOf(s *subject, object *observed.Object) resource.URN {
 		}
 	}
 	return ""
+}
+
+// isMigrated reports whether the plan knows the ID that the new version has for a stored resource. It does not for one
+// that is deleted or allowed.
+func (j *judge) isMigrated(r observed.Entry) bool {
+	return !r.Delete && slices.ContainsFunc(j.subjects, func(s *subject) bool {
+		return s.stored.URN == r.URN && s.Outcome != nil && !s.failed() && !j.Allowed.Has(s.urn)
+	})
+}
+
+const idSeparators = "/:,|"
+
+// isPartOf reports whether an ID may be an old form of another, which has gained a prefix or a suffix.
+func isPartOf(old, id resource.ID) bool {
+	inParts := func(id resource.ID) string {
+		parts := strings.FieldsFunc(string(id), func(r rune) bool { return strings.ContainsRune(idSeparators, r) })
+		return "/" + strings.ToLower(strings.Join(parts, "/")) + "/"
+	}
+	return old != "" && strings.Contains(inParts(id), inParts(old))
 }
 
 func (j *judge) adopt(s *subject, object *observed.Object) {
@@ -147,8 +178,7 @@ func (j *judge) split(s *subject) plan.Cause {
 	var into []resource.URN
 	for _, urn := range slices.Sorted(maps.Keys(j.Preview.Objects)) {
 		object := j.Preview.Objects[urn]
-		parts := strings.FieldsFunc(object.ImportID, func(r rune) bool { return strings.ContainsRune("/:,", r) })
-		hasID := slices.Contains(append(parts, object.ImportID, string(object.State.ID)), string(s.stored.ID))
+		hasID := isPartOf(s.stored.ID, resource.ID(object.ImportID)) || s.stored.ID == object.State.ID
 		if hasID && object.State.ID != "" && urn.Type() != s.urn.Type() && urn.Type().Package() == s.urn.Type().Package() {
 			into = append(into, urn)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
@@ -65,6 +66,14 @@ func (p *provider) rises(pkg tokens.Package) bool {
 
 func (r *run) isStoredID(text string) bool {
 	return len(r.origins.byID[resource.ID(text)]) > 0
+}
+
+// shows reports whether the program is to see an object as its resource's. One that a stored resource has may be left
+// as a create, of which a plain preview knows nothing.
+func (r *run) shows(object *observed.Object) bool {
+	holders := slices.Concat(r.origins.byID[object.State.ID], r.origins.byID[resource.ID(object.ImportID)])
+	isStored := slices.ContainsFunc(holders, func(stored apitype.ResourceV3) bool { return slices.Contains(object.Types, stored.Type) })
+	return object.State.ID != "" && (object.IsDeclared || !isStored)
 }
 
 var nameLike = regexp.MustCompile(`(?i)(name|key|id)$`)

@@ -34,7 +34,7 @@ type view struct {
 func (r *run) plannedID(urn resource.URN, storedID string) migrate.State {
 	var object *observed.Object
 	r.locked(func() { object = r.objects[urn] })
-	if object != nil {
+	if object != nil && r.shows(object) {
 		return migrate.State{ID: object.State.ID}
 	}
 	if found := r.result(urn); found != nil && found.Err == nil && storedID == string(found.Stored.ID) {
@@ -107,10 +107,10 @@ func (r *run) registered(req *pulumirpc.RegisterResourceRequest, resp *pulumirpc
 	r.view.show(urn, &resp.Id, &resp.Object, req.GetAdditionalSecretOutputs())
 }
 
-// positionOf is the zero value where the language gives none.
+// positionOf is the zero value where the language gives none. YAML gives a line of its own interpreter.
 func positionOf(source *pulumirpc.SourcePosition, root string) plan.Position {
 	address, err := url.Parse(source.GetUri())
-	if err != nil || address.Path == "" {
+	if err != nil || address.Path == "" || strings.Contains(address.Path, "/pkg/pulumiyaml/") {
 		return plan.Position{}
 	}
 	file := filepath.FromSlash(address.Path)

@@ -156,7 +156,7 @@ func (p *provider) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*p
 	}
 	if object := p.objectFor(ctx, req); object != nil {
 		p.run.locked(func() { p.run.objects[resource.URN(req.GetUrn())] = object })
-		if object.State.ID != "" && !object.Changes {
+		if p.run.shows(object) && !object.Changes {
 			outputs, err := rpc.Encode(object.State.Outputs)
 			return &pulumirpc.CreateResponse{Id: string(object.State.ID), Properties: outputs}, err
 		}

@@ -53,6 +53,11 @@ func (b backend) create(object cloud.Object) (string, error) {
 	if b.id != nil {
 		id = b.id(object)
 	}
+	if b.alsoCreate != nil {
+		if err := b.alsoCreate(b.cloud, object, key); err != nil {
+			return "", err
+		}
+	}
 	if b.adopts {
 		return id, b.cloud.Put(b.kind, key, object)
 	}

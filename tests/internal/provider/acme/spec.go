@@ -94,6 +94,8 @@ type spec struct {
 	adopts bool
 	// compute fills in computed attributes on Create.
 	compute func(object cloud.Object, key string)
+	// alsoCreate makes more objects on Create.
+	alsoCreate func(c cloud.Cloud, object cloud.Object, key string) error
 	// load reshapes an object that any release may have written into this release's attributes.
 	load   func(cloud.Object)
 	bridge func(*info.Resource)

@@ -22,6 +22,8 @@ func unaided() []history {
 		account(), cache(), nonce(), hashedPassword(), login(),
 	}
 	all = append(all, tempting()...)
+	all = append(all, splits()...)
+	all = append(all, misleading()...)
 	for _, v := range Variants() {
 		all = append(all, v.history())
 	}

@@ -11,6 +11,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/layer"
 	"github.com/stateshim/stateshim/internal/migrator"
 	"github.com/stateshim/stateshim/internal/rpc"
@@ -107,16 +108,17 @@ func (p *provider) migrate(ctx context.Context, proposal migrator.Proposal) *res
 	return found
 }
 
-// outputOnly picks the properties that a schema has only as outputs.
+// outputOnly picks the properties that a schema has only as outputs. The bridge blames its own bookkeeping for a
+// replacement that such an output causes, so that counts too.
 func outputOnly(spec *schema.PackageSpec, token tokens.Type, keys []resource.PropertyKey) []resource.PropertyKey {
-	if spec == nil {
-		return nil
+	var r schema.ResourceSpec
+	if spec != nil {
+		r = spec.Resources[string(token)]
 	}
-	r := spec.Resources[string(token)]
 	return slices.DeleteFunc(keys, func(key resource.PropertyKey) bool {
 		_, isInput := r.InputProperties[string(key)]
 		_, isOutput := r.Properties[string(key)]
-		return isInput || !isOutput
+		return !bridgestate.IsReserved(key) && (isInput || !isOutput)
 	})
 }
 

@@ -90,6 +90,7 @@ func TestAdviceOnAnOutputThatReplaces(t *testing.T) {
 	t.Parallel()
 	old := engine.Program{Release: acme.Old, Resources: engine.Resources{
 		"handed":  programs.Resource("permit", object{"name": "handed", "holder": "ann"}),
+		"lapsed":  programs.Resource("permit", object{"name": "lapsed", "holder": "nobody"}),
 		"expired": programs.Resource("permit", object{"name": "expired", "holder": "nobody"}),
 	}}
 	edited := upgraded(old).WithInput("handed", "holder", "bob")
@@ -98,9 +99,10 @@ func TestAdviceOnAnOutputThatReplaces(t *testing.T) {
 	o := s.upgrade(report.Blocked)
 
 	assert.NotContains(t, o.text, "stored value")
+	assert.NotContains(t, o.text, "__meta")
 	assert.Contains(t, o.blocker(t, "expired").What, "no input differs")
 	input := o.quoted(t, `Your program changed (\w+)\.\s+Undo that change`)[0]
-	flag := strings.Fields(o.quoted(t, "`(--allow expired)`")[0])
+	flag := strings.Fields(o.quoted(t, "`(--allow expired.*)`")[0])
 	s.write(edited.WithInput("handed", input, old.Resources["handed"].Properties[input])).upgrade(report.Upgraded, flag...)
 	assert.NotContains(t, s.pending(), "handed")
 }

@@ -20,9 +20,16 @@ func misleading() []history { return []history{authority(), permit(), signer(), 
 func authority() history {
 	return unchanging("authority", spec{
 		attributes: named(attributes{"note": {}, "public": {Computed: true}}),
-		ported:     true,
-		compute:    func(object cloud.Object, key string) { object["public"] = "public-" + key },
-		habits:     habits{recomputes: true},
+		sdk: func(r *schema.Resource) {
+			r.CustomizeDiff = func(_ context.Context, d *schema.ResourceDiff, _ any) error {
+				if d.HasChange("note") {
+					return d.SetNewComputed("public")
+				}
+				return nil
+			}
+		},
+		compute: func(object cloud.Object, key string) { object["public"] = "public-" + key },
+		habits:  habits{recomputes: true},
 	})
 }
 

@@ -34,10 +34,12 @@ func TestPulumisConventions(t *testing.T) {
 	s.write(engine.Files{"moves.yaml": "{version: 1, moves: [{from: web, to: front}]}"})
 
 	s.each("upgrade takes -C and -s", func(t *testing.T, s stack) {
-		s.write(renamed).fromElsewhere("upgrade", "-s", "prod", "--moves", "moves.yaml", "--backup-dir", "saved", "--yes")
+		s.write(renamed).fromElsewhere("upgrade", "-s", "prod", "--moves", "moves.yaml", "--backup-dir", ".", "--yes")
 		s.Succeeds(t, "preview", "--expect-no-changes", "--stack", "prod")
 		assert.NotEmpty(t, s.MustExport(t).Resource("web").URN)
-		assert.DirExists(t, filepath.Join(s.Command().Dir, "saved"))
+		backups, err := filepath.Glob(filepath.Join(s.Command().Dir, "stateshim-backup-shop-prod-*"))
+		require.NoError(t, err)
+		assert.Len(t, backups, 1)
 	})
 	s.each("mv takes the selected stack", func(t *testing.T, s stack) {
 		s.fromElsewhere("mv", "--file", "moves.yaml", "--yes")

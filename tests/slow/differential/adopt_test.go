@@ -2,6 +2,7 @@ package differential
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -114,7 +115,7 @@ func TestAdoptTakesNoObjectThatAnotherManages(t *testing.T) {
 			s, err := toolchain.NewStack()
 			require.NoError(t, err)
 			require.NoError(t, acmetest.InstallReleases(s, acme.Plugin{Kind: acme.Kinds()[seed%3]}))
-			tryClaims(t, s, stateshim, drawClaims(seed))
+			tryClaims(t, s, cmp.Or(*otherBuild, stateshim), drawClaims(seed))
 		})
 	}
 }

@@ -16,7 +16,7 @@ import (
 // misleading lists types whose diff invites a false cause.
 func misleading() []history { return []history{authority(), permit(), signer(), rbacRole()} }
 
-// authority's public key is unknown in the preview of any update.
+// authority's public key is unknown in the preview of a change to its note.
 func authority() history {
 	return unchanging("authority", spec{
 		attributes: named(attributes{"note": {}, "public": {Computed: true}}),

@@ -95,11 +95,19 @@ func (g *group) places() string {
 	return " (" + listed(places) + ")"
 }
 
+// fixForAll is the fix of the first member, with a flag for each.
+func (g *group) fixForAll() string {
+	if g.URN == "" {
+		return g.Fix
+	}
+	return strings.ReplaceAll(g.Fix, "`--allow "+g.URN.Name()+"`", "`--allow "+strings.Join(g.names(), " --allow ")+"`")
+}
+
 // explanation is the lines below a finding.
 func (g *group) explanation() []string {
 	lines := slices.Clone(g.Details)
 	if g.Fix != "" {
-		lines = append(lines, g.Fix)
+		lines = append(lines, g.fixForAll())
 	}
 	var dependents []string
 	for _, m := range g.members {

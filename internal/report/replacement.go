@@ -1,11 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/bridgestate"
 	"github.com/stateshim/stateshim/internal/operation/replacement"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
 	"github.com/stateshim/stateshim/internal/value"
@@ -37,16 +40,21 @@ func explainReplacement(r *plan.Resource, c plan.Replaced) Finding {
 		f.What += ": " + source
 		f.Fix = fix + f.Fix
 	case c.OutputOnly && len(c.Behind) > 0:
-		f.What += fmt.Sprintf(": the provider makes %s anew, because %s differs", listed(value.Roots(c.Diff.Paths)), listed(c.Behind))
+		f.What += fmt.Sprintf(": the provider makes %s anew, because %s differs", outputsIn(c.Diff), listed(c.Behind))
 		f.Details, f.Fix = explainInputs(r, c.Diff.Sides, asPaths(c.Behind))
 	case c.OutputOnly:
 		f.What += fmt.Sprintf(": the provider wants to make %s anew, which no program gives, although no input differs",
-			listed(value.Roots(c.Diff.Paths)))
+			outputsIn(c.Diff))
 		f.Fix = "It may have expired, or state may lack what the new version checks; a `refresh` rule reads that. " + f.Fix
 	case c.Why == plan.ByInputs || c.Why == plan.ByOption:
 		f.Details, f.Fix = explainInputs(r, c.Diff.Sides, c.Diff.Paths)
 	}
 	return f
+}
+
+// outputsIn names the outputs that replace a resource, unless the bridge has hidden which they are.
+func outputsIn(diff plan.Diff) string {
+	return cmp.Or(listed(slices.DeleteFunc(value.Roots(diff.Paths), bridgestate.IsReserved)), "an output")
 }
 
 // explainInputs gives the edit first, since an old name in the program looks like a change that it has made.

@@ -28,7 +28,7 @@ func TestLikeResourcesShareALine(t *testing.T) {
 	assert.Equal(t, "acme 1.0.0 -> 2.0.0\n\n"+
 		"Blocked\n"+
 		"  Member \"ann\", \"bob\" would fail\n"+
-		"    Add `--allow ann`.\n"+
+		"    Add `--allow ann --allow bob`.\n"+
 		"    Blocked only because of it: Role \"r\"\n\n"+
 		"Changes to state only\n"+
 		"  2 Principal   ID changes (a, b)\n"+

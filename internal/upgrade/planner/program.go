@@ -35,7 +35,7 @@ type view struct {
 func (r *run) plannedID(urn resource.URN, storedID string) migrate.State {
 	var object *observed.Object
 	r.locked(func() { object = r.objects[urn] })
-	if object != nil {
+	if object != nil && r.shows(object) {
 		return migrate.State{ID: object.State.ID}
 	}
 	if found := r.result(urn); found != nil && found.Err == nil && storedID == string(found.Stored.ID) {

@@ -7,7 +7,7 @@ DIST ?= dist
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 
-.PHONY: test unit race real real-machine engine engine-oldest demo lint lint-scripts bench soak fuzz dist
+.PHONY: test test-node unit race real real-machine engine engine-oldest demo lint lint-scripts bench soak fuzz dist
 
 # The suites build the plugin themselves, out of sight of Go's test cache; hence -count=1.
 # They share that binary, so they take turns; hence -p 1.
@@ -16,6 +16,10 @@ test: engine engine-oldest unit race
 	cd tests/newest && packages=$$(go list -deps ./...) && go test . $$(echo "$$packages" | grep '^github.com/stateshim/')
 	@echo "Running the suites on the real engine."
 	cd tests && go test -count=1 -p 1 -timeout 60m ./e2e/... ./slow/...
+
+# Programs on Pulumi's Node SDK. It needs Node 20 or later, and npm.
+test-node: engine bin/node
+	cd tests && go test -count=1 -timeout 30m -tags node -run '^TestNode' ./e2e/...
 
 # All that needs no engine.
 unit: bin/actionlint
@@ -97,6 +101,12 @@ bin/pulumi-language-yaml:
 	@echo "Building Pulumi's YAML language host into $@. This happens once, and takes a few minutes."
 	@cd tests && go build -ldflags "-s -w" -o "$(CURDIR)/$@" github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml
 
+bin/node: tests/node/package.json tests/node/package-lock.json
+	@echo "Installing Pulumi's Node SDK into $@."
+	@rm -rf $@ $@.partial && mkdir -p $@.partial && cp $^ $@.partial
+	@cd $@.partial && npm ci --ignore-scripts --no-audit --no-fund
+	@mv $@.partial $@
+
 bin/real/dynamic:
 	@echo "Building the dynamic bridge into $@. This happens once, and takes a few minutes."
 	@cd tests && go build -ldflags "-s -w -X $(BRIDGE)/dynamic/version.version=v1.0.0" -o "$(CURDIR)/$@" $(BRIDGE)/dynamic
@@ -104,6 +114,9 @@ bin/real/dynamic:
 CONDA = micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$(CURDIR)/$@"
 bin/real/tools:
 	$(CONDA) moto=5.1.22 opentofu=1.11.5
+
+bin/nodejs:
+	$(CONDA) nodejs=22
 
 bin/linters:
 	$(CONDA) ruff shellcheck

@@ -34,7 +34,7 @@ func read(ctx context.Context, o *Options, keys *keyring, name string) (s snapsh
 	s.stack.Name = name
 	s.stack.Stderr = &said
 	if err = s.export(ctx, keys); err == nil && len(s.stored) > 0 {
-		if name == "" {
+		if name == "" || s.stack.Launch != nil { // a program's workspace may be gone when the backup is needed
 			s.stack.Name, err = s.stack.Selected(ctx)
 		}
 		if err == nil {

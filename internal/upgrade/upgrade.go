@@ -88,7 +88,8 @@ func (u *upgrade) makePlan(ctx context.Context, others []observed.OtherStack) er
 	case u.plan.IsBlocked():
 		return nil
 	case seen.Preview.Failed:
-		return report.ProgramFails(seen.Preview.Reason(), len(u.plan.Versions) > 0 || len(seen.Preview.Outcomes) == 0)
+		mayBeUpgrade := len(u.plan.Versions) > 0 || len(seen.Preview.Outcomes) == 0
+		return report.ProgramFails(seen.Preview.Reason(), mayBeUpgrade && !seen.Preview.Violated)
 	case u.plan.IsEmpty():
 		return nil
 	}

@@ -23,7 +23,7 @@ type Call struct {
 	Client string
 	// Words has the command and its arguments, as in "stack", "import".
 	Words []string
-	// EventLog is the file for the engine's events.
+	// EventLog is the file, or the tcp:// address, for the engine's events.
 	EventLog string
 	// Setup has the flags that say what the program is and gets: its config, its policies and its client.
 	Setup []string

@@ -18,6 +18,8 @@ type Digest struct {
 	Diagnostics []Diagnostic
 	// Failed means that the preview has ended with an error.
 	Failed bool
+	// Violated means that a policy has a part in that.
+	Violated bool `json:"-"`
 	// ProviderInputs has the new inputs of each provider, default ones too, with their [InternalKey].
 	ProviderInputs map[resource.URN]resource.PropertyMap `json:"-"`
 }

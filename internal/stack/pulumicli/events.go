@@ -29,6 +29,7 @@ func (d *Digest) addEvents(log []byte) error {
 		}
 		if policy := event.PolicyEvent; policy != nil && policy.EnforcementLevel != string(apitype.Advisory) {
 			d.Diagnostics = append(d.Diagnostics, violation(policy))
+			d.Violated = true
 		}
 		if event.ResourcePreEvent == nil {
 			continue

@@ -75,10 +75,10 @@ func (s Stack) Version(ctx context.Context) (semver.Version, error) {
 	return semver.ParseTolerant(string(text))
 }
 
-// Selected is the full name of the stack that commands use when they are given none. Its short name could mean one
-// of another organization.
+// Selected is the full name of the stack that its commands use. A short name could mean one of another organization, and
+// means none outside the project.
 func (s Stack) Selected(ctx context.Context) (string, error) {
-	text, err := s.pulumi(ctx, "stack", "--show-name", "--fully-qualify-stack-names").Output()
+	text, err := s.command(ctx, "stack", "--show-name", "--fully-qualify-stack-names").Output()
 	if err != nil {
 		return "", failed("stack --show-name", err)
 	}

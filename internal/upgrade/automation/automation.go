@@ -3,6 +3,7 @@
 package automation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ type Program struct {
 	// first is the run that has shown where the stack is. It waits until Close, since its workspace may end with it.
 	first     *session
 	firstUsed atomic.Bool
+	// afterwards is the first error of a later run once its preview was over. Previews take turns.
+	afterwards error
 }
 
 // Start runs the command up to its preview. Call Close afterwards.
@@ -36,20 +39,27 @@ func (p *Program) Stack() pulumicli.Stack {
 }
 
 func (p *Program) launch(ctx context.Context) (pulumicli.Launch, error) {
-	s, done := p.first, p.first.note
+	s := p.first
 	if p.firstUsed.Swap(true) {
 		var err error
 		if s, err = startSession(ctx, p.args, p.first.project); err != nil {
 			return pulumicli.Launch{}, err
 		}
-		done = func(events []byte, failed bool) error { return errors.Join(s.note(events, failed), s.end()) }
 	}
 	if s.call.Stack != p.first.call.Stack {
 		err := fmt.Errorf("the command has previewed %q and then %q; it must preview one stack", p.first.call.Stack, s.call.Stack)
 		return pulumicli.Launch{}, errors.Join(err, s.end())
 	}
+	done := func(events []byte, failed bool) error {
+		err := s.note(ctx, events, failed)
+		if s != p.first {
+			p.afterwards = cmp.Or(p.afterwards, s.end())
+		}
+		return err
+	}
 	return pulumicli.Launch{Stack: s.stack(), Flags: s.call.Setup, Done: done}, nil
 }
 
-// Close lets the first run of the command go on. It fails if that then tries another operation.
-func (p *Program) Close() error { return p.first.end() }
+// Close lets the first run of the command go on. It fails if any run has tried another operation after its preview.
+// That was refused, and has no bearing on the plan.
+func (p *Program) Close() error { return cmp.Or(p.first.end(), p.afterwards) }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -66,15 +65,16 @@ func (s *session) stack() pulumicli.Stack {
 	return stack
 }
 
-// note gives the command the events of our preview, from which the Automation API makes its result.
-func (s *session) note(events []byte, failed bool) error {
+// note gives the command the events of our preview, from which the Automation API makes its result. It would wait
+// for those forever after a success, so without them it is told of a failure.
+func (s *session) note(ctx context.Context, events []byte, failed bool) error {
+	if err := deliver(ctx, s.call.EventLog, events); err != nil {
+		return fmt.Errorf("giving the command the events of its preview: %w", err)
+	}
 	if !failed {
 		s.code = 0
 	}
-	if s.call.EventLog == "" {
-		return nil
-	}
-	return os.WriteFile(s.call.EventLog, events, 0o600)
+	return nil
 }
 
 // end waits for the command. Its exit status does not count, since our preview is not the one that it asked for.
@@ -88,17 +88,21 @@ func (*session) Needs() host.Needs { return host.Needs{NoPlugins: true} }
 var errOnlyOnePreview = errors.New("under `stateshim upgrade` the command may make one preview, and no other operation")
 
 // writers are the commands that change a stack's state with no operation.
-var writers = [][]string{{"state"}, {"cancel"}, {"deployment"}, {"stack", "import"}, {"stack", "rm"}, {"stack", "rename"}}
+var writers = []string{
+	"state", "cancel", "deployment", "stack import", "stack rename", "stack migrate", "stack change-secrets-provider",
+	"stack remove", "stack rm", "stack delete",
+}
 
 func (s *session) Admit(ctx context.Context, a *host.Admission) error {
-	writes := slices.ContainsFunc(writers, func(words []string) bool {
-		return len(a.Words) >= len(words) && slices.Equal(a.Words[:len(words)], words)
-	})
+	command := a.Command
+	if command == "stack" && len(a.Words) > 1 {
+		command += " " + a.Words[1]
+	}
 	switch {
-	case !writes && !a.ReachesProviders():
+	case !slices.Contains(writers, command) && !a.ReachesProviders():
 		return nil
 	case a.Command != "preview" || a.Remote || s.hasAsked.Swap(true):
-		return fmt.Errorf("%w, but it has called `pulumi %s`", errOnlyOnePreview, a.Command)
+		return fmt.Errorf("%w, but it has called `pulumi %s`", errOnlyOnePreview, command)
 	case a.IsDirect:
 		return errors.New("the command is Pulumi itself; leave it out")
 	}

@@ -70,7 +70,7 @@ func (r *run) monitorHandlers(monitor *relay.Relay) map[string]relay.Handler {
 	return map[string]relay.Handler{
 		pulumirpc.ResourceMonitor_RegisterResource_FullMethodName:        relay.EditAnswer(monitor, r.registered),
 		pulumirpc.ResourceMonitor_Invoke_FullMethodName:                  relay.EditAnswer(monitor, r.invoked),
-		pulumirpc.ResourceMonitor_ReadResource_FullMethodName:            relay.EditAnswer(monitor, r.wasRead),
+		pulumirpc.ResourceMonitor_ReadResource_FullMethodName:            relay.EditBoth(monitor, r.asksToRead, r.wasRead),
 		pulumirpc.ResourceMonitor_RegisterResourceOutputs_FullMethodName: relay.Edit(monitor, r.registeredOutputs),
 	}
 }

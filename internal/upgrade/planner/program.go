@@ -3,9 +3,7 @@ package planner
 import (
 	"context"
 	"maps"
-	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,7 +15,6 @@ import (
 	"github.com/stateshim/stateshim/internal/rpc"
 	"github.com/stateshim/stateshim/internal/secrets"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
-	"github.com/stateshim/stateshim/internal/upgrade/plan"
 	"github.com/stateshim/stateshim/internal/value"
 	"github.com/stateshim/stateshim/migrate"
 )
@@ -63,7 +60,7 @@ func (v view) show(urn resource.URN, id *string, outputs **structpb.Struct, secr
 
 // started sees a program's config and environment. Pulumi hides secret config in all that it prints, and so must a report.
 func (r *run) started(req *pulumirpc.RunRequest, variables []string) {
-	r.locked(func() { r.root = req.GetInfo().GetRootDirectory() })
+	r.locked(func() { r.source = sourceOf(req.GetInfo()) })
 	config := resource.PropertyMap{}
 	for _, key := range req.GetConfigSecretKeys() {
 		config[resource.PropertyKey(key)] = resource.MakeSecret(resource.NewProperty(req.GetConfig()[key]))
@@ -96,7 +93,7 @@ func (r *run) registered(req *pulumirpc.RegisterResourceRequest, resp *pulumirpc
 	r.locked(func() {
 		_, isNoted = r.registrations.Inputs[urn]
 		r.secretOutputs[urn] = req.GetAdditionalSecretOutputs()
-		r.positions[urn] = positionOf(req.GetSourcePosition(), r.root)
+		r.positions[urn] = r.source.positionOf(req)
 		if rpc.Has(req, stateMigrationsField) || r.migratedByProgram[resource.URN(req.GetParent())] {
 			r.migratedByProgram[urn] = true
 		}
@@ -105,19 +102,6 @@ func (r *run) registered(req *pulumirpc.RegisterResourceRequest, resp *pulumirpc
 		r.noteInputs(urn, req.GetObject())
 	}
 	r.view.show(urn, &resp.Id, &resp.Object, req.GetAdditionalSecretOutputs())
-}
-
-// positionOf is the zero value where the language gives none.
-func positionOf(source *pulumirpc.SourcePosition, root string) plan.Position {
-	address, err := url.Parse(source.GetUri())
-	if err != nil || address.Path == "" {
-		return plan.Position{}
-	}
-	file := filepath.FromSlash(address.Path)
-	if relative, err := filepath.Rel(root, file); err == nil {
-		file = relative
-	}
-	return plan.Position{File: filepath.ToSlash(file), Line: int(source.GetLine()), Column: int(source.GetColumn())}
 }
 
 func (r *run) noteInputs(urn resource.URN, given *structpb.Struct) {
@@ -145,6 +129,16 @@ func (r *run) invoked(req *pulumirpc.ResourceInvokeRequest, resp *pulumirpc.Invo
 	r.locked(func() { secretOutputs = r.secretOutputs[urn] })
 	r.view.show(urn, &id, &outputs, secretOutputs)
 	fields["id"], fields["state"] = structpb.NewStringValue(id), structpb.NewStructValue(outputs)
+}
+
+// A get is an object that the program reads. To a provider, one with state looks like a refresh.
+type get struct {
+	token    tokens.Type
+	name, id string
+}
+
+func (r *run) asksToRead(req *pulumirpc.ReadResourceRequest) {
+	r.locked(func() { r.gets[get{tokens.Type(req.GetType()), req.GetName(), req.GetId()}] = true })
 }
 
 // wasRead shows a StackReference the outputs that its stack is to have.

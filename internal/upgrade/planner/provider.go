@@ -171,8 +171,11 @@ func (p *provider) Create(ctx context.Context, req *pulumirpc.CreateRequest) (*p
 // Read answers a refresh with what is stored, since the plan is made for that. Only `get` and `import` reach the
 // provider.
 func (p *provider) Read(ctx context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
-	stored, _ := p.run.origins.of(resource.URN(req.GetUrn()), resource.ID(req.GetId()))
-	if stored.URN != "" && !stored.External && len(req.GetProperties().GetFields()) > 0 {
+	urn := resource.URN(req.GetUrn())
+	var isGet bool
+	p.run.locked(func() { isGet = p.run.gets[get{urn.Type(), urn.Name(), req.GetId()}] })
+	stored, _ := p.run.origins.of(urn, resource.ID(req.GetId()))
+	if !isGet && stored.URN != "" && !stored.External && len(req.GetProperties().GetFields()) > 0 {
 		return echo(req), nil
 	}
 	return p.Layer.Read(ctx, req)

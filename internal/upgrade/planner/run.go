@@ -28,10 +28,10 @@ type run struct {
 	registrations observed.Registrations
 	secretOutputs map[resource.URN][]string
 	warnings      []string
+	gets          map[get]bool
 
-	objects map[resource.URN]*observed.Object
-	// root is the project's folder, to which the positions are relative.
-	root              string
+	objects           map[resource.URN]*observed.Object
+	source            source
 	positions         map[resource.URN]plan.Position
 	migratedByProgram map[resource.URN]bool
 }
@@ -40,8 +40,8 @@ func (p *Planner) newRun() *run {
 	r := &run{
 		Planner: p, rules: p.Rules, moves: p.Moves, origins: newOrigins(p.Stored, p.Shared),
 		objects: map[resource.URN]*observed.Object{}, positions: map[resource.URN]plan.Position{},
-		migratedByProgram: map[resource.URN]bool{},
-		checks:            map[resource.URN]*layer.HeldCheck{}, results: map[resource.URN]*result{},
+		migratedByProgram: map[resource.URN]bool{}, gets: map[get]bool{},
+		checks: map[resource.URN]*layer.HeldCheck{}, results: map[resource.URN]*result{},
 		providers: map[resource.URN]*observed.Provider{}, secretOutputs: map[resource.URN][]string{},
 		registrations: observed.Registrations{
 			Inputs: map[resource.URN]resource.PropertyMap{}, Outputs: map[resource.URN]resource.PropertyMap{},

@@ -23,16 +23,17 @@ import (
 func inlineProgram(release string) pulumi.RunFunc {
 	return func(ctx *pulumi.Context) error {
 		var err error
-		register := func(kind, name string, inputs pulumi.Map) *pulumi.CustomResourceState {
+		register := func(kind, name string, inputs pulumi.Map, secretOutputs ...string) *pulumi.CustomResourceState {
 			r := &pulumi.CustomResourceState{}
-			err = errors.Join(err, ctx.RegisterResource(string(acme.Token(kind)), name, inputs, r, pulumi.Version(release)))
+			err = errors.Join(err, ctx.RegisterResource(string(acme.Token(kind)), name, inputs, r,
+				pulumi.Version(release), pulumi.AdditionalSecretOutputs(secretOutputs)))
 			return r
 		}
 		principal := register("service_principal", "principal", pulumi.Map{"name": pulumi.String("deployer")})
 		register("service_principal_password", "password", pulumi.Map{"name": pulumi.String("ci"), "servicePrincipalId": principal.ID()})
 		key := map[acme.Release]string{acme.Old: "password", acme.New: "adminPassword"}[acme.Release(release)]
 		password, _ := ctx.GetConfig("shop:password")
-		register("database", "db", pulumi.Map{"name": pulumi.String("orders"), key: pulumi.ToSecret(password)})
+		register("database", "db", pulumi.Map{"name": pulumi.String("orders"), key: pulumi.ToSecret(password)}, "dsn", "connectionString")
 		ctx.Export("id", principal.ID())
 		return err
 	}
@@ -98,15 +99,18 @@ func TestInlineProgram(t *testing.T) {
 	s.outcomes()
 	after := func(words []string) []string { return append([]string{"--"}, words...) }
 
-	s.each("is upgraded", func(t *testing.T, s stack) {
+	s.each("is upgraded, and may not update afterwards", func(t *testing.T, s stack) {
 		s.inline(acme.New, "preview")
 		require.NotContains(t, s.outcomes(), "map[same:4]", "without the upgrade")
 
-		o := s.upgrade(report.Upgraded, after(inline(acme.New, "preview"))...)
+		o := s.upgrade(report.Upgraded, after(inline(acme.New, "preview", "up"))...)
 		assert.NotEmpty(t, o.Repairs)
 		assert.Empty(t, o.Left)
-		assert.NotContains(t, s.outcomes(), "false", "each preview of the program's has a result")
-		assert.Contains(t, s.checkpoint(), `"id": "`+newPrincipalID)
+		outcomes := s.outcomes()
+		assert.NotContains(t, outcomes, "preview false")
+		assert.NotContains(t, outcomes, "up true")
+		assert.Contains(t, outcomes, "up false")
+		assert.Contains(t, s.checkpoint(), `"id":"`+newPrincipalID)
 		assert.Empty(t, s.Leaks(t, acme.SecretPrefix))
 
 		s.inline(acme.New, "preview")
@@ -115,10 +119,6 @@ func TestInlineProgram(t *testing.T) {
 		undone := s.MustObserve(t, s.Tool("sh", "-c", o.Undo))
 		require.False(t, undone.Failed, "%s\n%s", o.Undo, undone.Output)
 		assert.NotContains(t, s.checkpoint(), newPrincipalID)
-	})
-	s.each("may not update after its preview", func(t *testing.T, s stack) {
-		s.upgrade(report.Upgraded, after(inline(acme.New, "preview", "up"))...)
-		assert.NotContains(t, s.outcomes(), "up true")
 	})
 	for operation, called := range map[string]string{"up": "`pulumi up`", "remove": "`pulumi stack rm`"} {
 		s.each("may not "+operation, func(t *testing.T, s stack) {

@@ -44,7 +44,7 @@ func TestNodeTypeScript(t *testing.T) {
 
 	s.each("is upgraded", func(t *testing.T, s stack) {
 		s.write(typeScript(acme.New, typeScriptProgram))
-		require.Contains(t, s.Try(t, "preview").Changes()["db"], "replace", "without the upgrade")
+		require.True(t, s.Try(t, "preview").Failed, "without the upgrade")
 
 		assert.Empty(t, s.upgrade(report.Upgraded).Left)
 		state := s.MustExport(t)

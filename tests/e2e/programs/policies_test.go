@@ -107,5 +107,6 @@ func TestPolicyPack(t *testing.T) {
 		o := s.write(governed(acme.New).WithInput("bucket", "description", "public")).upgrade(report.Failed, "--rules", acmeRules)
 		assert.Contains(t, o.Error, `"bucket" violates the policy private of house-rules: nothing may be public`)
 		assert.NotContains(t, o.Error, "needs a name")
+		assert.NotContains(t, o.Error, "stateshim fix")
 	})
 }

@@ -81,7 +81,9 @@ func TestAResourceWithViews(t *testing.T) {
 	rules := engine.TempFile(t, "rules.yaml", native.Rules)
 
 	s.each("with a pending change", func(t *testing.T, s stack) {
-		assert.Contains(t, byName(s.write(note(acme.Old, "second")).upgrade(report.Current, "--protect").Left), "note")
+		left := byName(s.write(note(acme.Old, "second")).upgrade(report.Current, "--protect").Left)
+		assert.Contains(t, left, "note")
+		assert.Zero(t, left["note"].Position, "YAML gives only a place in its language host")
 	})
 	s.each("upgraded", func(t *testing.T, s stack) {
 		assert.Empty(t, s.write(note(acme.New, "first")).upgrade(report.Upgraded, "--rules", rules).Left)

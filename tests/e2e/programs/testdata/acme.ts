@@ -25,6 +25,6 @@ export class RoleAssignment extends pulumi.CustomResource {
 
 export class Database extends pulumi.CustomResource {
     constructor(name: string, args: pulumi.Inputs) {
-        super("acme:index/database:Database", name, args, { version });
+        super("acme:index/database:Database", name, args, { version, additionalSecretOutputs: ["dsn", "connectionString"] });
     }
 }

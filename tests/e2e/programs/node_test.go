@@ -100,7 +100,8 @@ func TestNodeDynamicResource(t *testing.T) {
 	s.each("is protected", func(t *testing.T, s stack) {
 		logTickets(s).write(withTicket(acme.Old, `"another"`))
 		refused := s.Through("--protect").Fails(t, "up", "--skip-preview")
-		assert.Contains(t, refused.Said("ticket"), "--protect")
+		assert.Contains(t, refused.Output, "--protect stopped the run")
+		assert.Contains(t, refused.Output, `"ticket" would be replaced`)
 		assert.Empty(t, refused.Logs["ticket.log"])
 		assert.Len(t, s.Up(t).Logs["ticket.log"], 2, "without protection")
 	})

@@ -26,7 +26,8 @@ func Parse(name string, data []byte) (Set, error) {
 	set := Set{Config: parseRules(top.Get("config")), Resources: map[tokens.Type]Resource{}}
 	if top.Get("provider").Present() {
 		provider := top.Get("provider").Fields("name", "since", "until")
-		set.Provider, set.Since = provider.Need("name").Text(), provider.Get("since").Text()
+		set.Provider = provider.Need("name").Text()
+		set.Since = provider.Get("since").Text()
 		if _, err := semver.ParseTolerant(set.Since); set.Since != "" && err != nil {
 			provider.Get("since").Fail("%q is not a version; write it like 2.0.0", set.Since)
 		}

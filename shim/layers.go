@@ -34,7 +34,8 @@ func buildLayers(provider pulumirpc.ResourceProviderServer, opts []Option) (pulu
 		return nil, err
 	}
 	options := s.Options
-	options.Upgrader, options.Timeout = s.Upgraders(), cmp.Or(s.Timeout, 2*time.Minute)
+	options.Upgrader = s.Upgraders()
+	options.Timeout = cmp.Or(s.Timeout, 2*time.Minute)
 	options.LegacyDiff = options.LegacyDiff || env.EnableLegacyDiff.Value()
 
 	process := s.Process

@@ -50,7 +50,8 @@ func shrink(state Stored, shows func(Stored) bool) Stored {
 	}
 	for _, key := range []resource.PropertyKey{bridgestate.DeltaKey, bridgestate.MetaKey, bridgestate.DefaultsKey} {
 		smaller := state
-		smaller.Inputs, smaller.Outputs = maps.Clone(state.Inputs), maps.Clone(state.Outputs)
+		smaller.Inputs = maps.Clone(state.Inputs)
+		smaller.Outputs = maps.Clone(state.Outputs)
 		delete(smaller.Inputs, key)
 		delete(smaller.Outputs, key)
 		adopt(smaller)

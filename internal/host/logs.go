@@ -117,7 +117,8 @@ func (l *providerLog) ask(ctx context.Context, urn string) (end func(failed bool
 		l.mu.Lock()
 		call.asked[urn]--
 		held := call.held
-		if call.held = nil; failed {
+		call.held = nil
+		if failed {
 			call.failed, held = append(call.failed, held...), nil
 		}
 		l.mu.Unlock()

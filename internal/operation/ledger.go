@@ -31,7 +31,8 @@ func (o *Operation) Edit(urn resource.URN, edit func(*Record)) {
 		o.records[urn] = r
 	}
 	before := r.Live
-	if edit(r); r.Live != before {
+	edit(r)
+	if r.Live != before {
 		o.reindex(urn, before, r.Live)
 	}
 }
@@ -39,7 +40,8 @@ func (o *Operation) Edit(urn resource.URN, edit func(*Record)) {
 func (o *Operation) reindex(urn resource.URN, before, after *Live) {
 	if before != nil {
 		for _, key := range before.Keys {
-			if delete(o.liveByKey[key], urn); len(o.liveByKey[key]) == 0 {
+			delete(o.liveByKey[key], urn)
+			if len(o.liveByKey[key]) == 0 {
 				delete(o.liveByKey, key)
 			}
 		}

@@ -89,7 +89,8 @@ func (p *Process) Operation() *Operation {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.operation == nil {
-		p.operation, p.cancelled = &Operation{processes: []*Process{p}}, make(chan struct{})
+		p.operation = &Operation{processes: []*Process{p}}
+		p.cancelled = make(chan struct{})
 	}
 	return p.operation
 }

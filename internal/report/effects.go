@@ -37,7 +37,9 @@ func effectsOf(f Finding) (all []effect) {
 		switch {
 		case c.Field == plan.ID, changesID && c.Path == "id":
 			continue
-		case isBlank(c.To) && !isBlank(c.From):
+		case c.Field == plan.Inputs && c.removes() && !slices.ContainsFunc(f.Changes, c.isAlsoIn(plan.Outputs)):
+			e.format = "no longer count %s among the inputs"
+		case c.removes():
 			e = effect{removes, c.Path}
 		case c.Source == FromRead && isBlank(c.From):
 			e.format = "gain %s, read from the cloud"
@@ -50,6 +52,12 @@ func effectsOf(f Finding) (all []effect) {
 		all = append(all, effect{format: f.What})
 	}
 	return all
+}
+
+func (c Change) removes() bool { return isBlank(c.To) && !isBlank(c.From) }
+
+func (c Change) isAlsoIn(field plan.Field) func(Change) bool {
+	return func(other Change) bool { return other.Field == field && other.Path == c.Path && other.removes() }
 }
 
 // An effectRow is some resources that have one effect on the same properties.
@@ -123,7 +131,10 @@ func (r Report) effectRows() (rows []effectRow) {
 // folded joins the smaller rows of an effect that has many, so that the report fits a screen. What is removed or
 // assumed keeps its own.
 func folded(rows []effectRow) (fewer []effectRow) {
-	const most = 3
+	const most, screenful = 3, 12
+	if len(rows) <= screenful {
+		return rows
+	}
 	counts, last := map[string]int{}, map[string]int{}
 	for _, row := range rows {
 		counts[row.format]++

@@ -92,10 +92,10 @@ func (w *writer) migration(r *plan.Resource) {
 	switch r.Presence {
 	case plan.Forgotten:
 		const what = "is forgotten; its object stays"
-		w.add(&w.Migrates, r, Finding{URN: r.StoredURN, Kind: KindForget, What: what, Details: []string{what}})
+		w.add(&w.Migrates, r, Finding{URN: r.StoredURN, Kind: KindForget, What: what, Details: []string{"forget, and keep the object"}})
 	case plan.Adopted:
 		const what = "is adopted; its object exists"
-		w.add(&w.Migrates, r, Finding{Kind: KindAdopt, What: what, Details: []string{what}, Changes: w.stored(r.Changes)})
+		w.add(&w.Migrates, r, Finding{Kind: KindAdopt, What: what, Details: []string{"adopt the object that exists"}, Changes: w.stored(r.Changes)})
 	default:
 		words := migrationWords(r)
 		f := Finding{Kind: KindMigrate, What: strings.Join(slices.Concat(words.whole, words.properties), "; "), Details: words.whole}
@@ -271,6 +271,8 @@ func noteWords(n plan.Note) string {
 	switch n.Kind {
 	case plan.NoSuchName:
 		return fmt.Sprintf("--allow %q matches no resource", n.Text)
+	case plan.NothingToAdopt:
+		return fmt.Sprintf("`adopt: %s` in the move file matches no resource", n.Text)
 	case plan.NoObject:
 		return "no longer exists in the cloud; `pulumi refresh` takes it out of state"
 	case plan.Overwritten:

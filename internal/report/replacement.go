@@ -20,7 +20,7 @@ var triggerWords = map[plan.Trigger]string{
 	plan.ByAnotherObject: replacement.AnotherObject, plan.ByTrigger: replacement.TriggerChanges,
 }
 
-const undoEdit = "Undo that change until the upgrade is done. "
+const undoEdit = "Undo that change, and make it in an update of its own. "
 
 func explainReplacement(r *plan.Resource, c plan.Replaced) Finding {
 	f := Finding{Kind: KindReplace, What: strings.TrimSuffix("would be replaced: "+triggerWords[c.Why], ": "), Fix: allowHint(r)}

@@ -56,6 +56,7 @@ func leftOf(s *Stack) (all []Finding) {
 		if f.Kind == KindUpdate && len(f.Details) > 0 {
 			f.What = strings.Join(f.Details, "; ")
 		}
+		f.What = strings.TrimPrefix(f.What, "is ") // a line may be about several
 		f.Details = nil
 		all = append(all, f)
 	}

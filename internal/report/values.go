@@ -127,7 +127,8 @@ func (s shower) stored(changes []plan.Change) (all []Change) {
 // pending lists what a real change would do to the inputs.
 func (s shower) pending(diff plan.Diff, authors map[resource.PropertyKey]replacement.Author) (all []Change) {
 	for _, key := range slices.Sorted(maps.Keys(authors)) {
-		like, path := Change{Field: plan.Inputs, Source: authorSources[authors[key]]}, resource.PropertyPath{string(key)}
+		like := Change{Field: plan.Inputs, Source: authorSources[authors[key]]}
+		path := resource.PropertyPath{string(key)}
 		from := diff.Sides.Outputs[key]
 		if authors[key] == replacement.Program || value.IsNull(from) {
 			from = diff.Sides.Inputs[key]

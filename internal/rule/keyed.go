@@ -79,7 +79,9 @@ func (p *pass) keys(at Path, n *node) bool {
 	for _, key := range n.steps() {
 		list.items = append(list.items, newNode(resource.NewPropertyValue(key)))
 	}
-	list.secret, list.encoded, list.raw.flattened = n.secret, n.encoded, n.raw.isFlattened()
+	list.secret = n.secret
+	list.encoded = n.encoded
+	list.raw.flattened = n.raw.isFlattened()
 	p.put(at, list)
 	return true
 }

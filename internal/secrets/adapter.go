@@ -75,7 +75,8 @@ func restore[Resp rpc.StateResponse](a *Adapter, resp Resp, err error, outputs, 
 		return resp, err
 	}
 	return rpc.EditState(resp, err, func(newOutputs, newInputs **structpb.Struct) {
-		*newOutputs, *newInputs = Restore(*newOutputs, outputs), Restore(*newInputs, inputs)
+		*newOutputs = Restore(*newOutputs, outputs)
+		*newInputs = Restore(*newInputs, inputs)
 	})
 }
 

@@ -51,7 +51,9 @@ func (o *Outcome) migrate(r *export.Resource, chain rule.Chain, config bool) err
 		return err
 	}
 
-	o.Inputs, o.Outputs, o.ID = differing(inputs, in.Properties), differing(outputs, out.Properties), out.ID != id
+	o.Inputs = differing(inputs, in.Properties)
+	o.Outputs = differing(outputs, out.Properties)
+	o.ID = out.ID != id
 	for _, warning := range slices.Concat(out.Warnings, in.Warnings) {
 		if !slices.Contains(o.Warnings, warning) {
 			o.Warnings = append(o.Warnings, warning)
@@ -65,10 +67,12 @@ func (o *Outcome) migrate(r *export.Resource, chain rule.Chain, config bool) err
 	after := maps.Clone(before)
 	var changes []rule.Change
 	if len(o.Outputs) > 0 || o.ID {
-		after["outputs"], changes = resource.NewProperty(out.Properties), out.Changes
+		after["outputs"] = resource.NewProperty(out.Properties)
+		changes = out.Changes
 	}
 	if len(o.Inputs) > 0 {
-		after["inputs"], changes = resource.NewProperty(in.Properties), slices.Concat(changes, in.Changes)
+		after["inputs"] = resource.NewProperty(in.Properties)
+		changes = slices.Concat(changes, in.Changes)
 	}
 	if o.ID {
 		after["id"] = resource.NewProperty(out.ID)

@@ -80,7 +80,8 @@ func (a *transform) register(ctx context.Context, monitor string) (stop func(), 
 		server.Stop()
 		_ = conn.Close()
 	}
-	a.monitor, a.address = pulumirpc.NewResourceMonitorClient(conn), listener.Addr().String()
+	a.monitor = pulumirpc.NewResourceMonitorClient(conn)
+	a.address = listener.Addr().String()
 	if err := a.addTransform(ctx, aliasingToken); err != nil {
 		stop()
 		return nil, fmt.Errorf("the engine takes no stack transform: %w; upgrade Pulumi, or use `stateshim mv`", err)

@@ -45,7 +45,8 @@ func (l *Layer) serves(urn resource.URN) bool {
 // sameAccount reports whether another process has this one's config. A new version of a provider may add a default
 // or drop one, so a key that only one has is a difference, unless it is a default of that provider.
 func (l *Layer) sameAccount(ctx context.Context, peer operation.Judge) bool {
-	own, theirs := l.Config(), l.migrator.CurrentConfig(ctx, peer.Config())
+	own := l.Config()
+	theirs := l.migrator.CurrentConfig(ctx, peer.Config())
 	var onlyOwn, onlyTheirs []resource.PropertyKey
 	for _, key := range value.ChangedKeys(own, theirs) {
 		switch {

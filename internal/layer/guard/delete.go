@@ -96,7 +96,8 @@ func other(doomed, survivor resource.URN) string {
 }
 
 func (l *Layer) keptNotice(doomed resource.URN, s operation.Survivor) operation.Event {
-	record, own := l.process.Operation().Record(doomed), l.configured.Load().urn
+	record := l.process.Operation().Record(doomed)
+	own := l.configured.Load().urn
 	advice := "To make the object anew, use the option `deleteBeforeReplace: true`."
 	switch {
 	case s.URN != doomed && (record.Live != nil || record.AwaitsDiff):

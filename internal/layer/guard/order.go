@@ -44,7 +44,8 @@ func (l *Layer) mayAdopt(ctx context.Context, creating, doomed operation.Resourc
 		return true
 	}
 	if len(entry.Identity.Paths) > 0 {
-		a, b := identityOf(entry.Identity, planned), identityOf(entry.Identity, existing)
+		a := identityOf(entry.Identity, planned)
+		b := identityOf(entry.Identity, existing)
 		return a == "" || b == "" || a == b
 	}
 	// A Create that adopts finds its object by the inputs that make up the ID.

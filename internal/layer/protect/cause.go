@@ -99,9 +99,11 @@ func (w *watcher) explainChange(ctx context.Context, urn resource.URN, c *change
 		sides.Inputs, sides.Outputs = judge.Migrated(ctx, stored)
 	}
 
-	f, keys := finding{urn: urn, what: "would be replaced", fix: undo}, rpc.ReplacingKeys(c.resp)
+	f := finding{urn: urn, what: "would be replaced", fix: undo}
+	keys := rpc.ReplacingKeys(c.resp)
 	if len(keys) == 0 {
-		f.what, keys = f.what+": "+replacement.OnChanges, rpc.DifferingKeys(c.resp)
+		f.what = f.what + ": " + replacement.OnChanges
+		keys = rpc.DifferingKeys(c.resp)
 	}
 	if len(keys) == 0 { // the provider has left the comparison to the engine
 		keys = asPaths(value.ChangedKeys(sides.Inputs, sides.News))

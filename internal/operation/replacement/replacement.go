@@ -58,7 +58,8 @@ func (s Sides) Describe(keys []string) (lines []string, byProvider bool) {
 }
 
 func (s Sides) describe(path resource.PropertyPath) (line string, byProvider bool) {
-	name, who := value.PathString(path), "your program has not changed it, so the provider has"
+	name := value.PathString(path)
+	who := "your program has not changed it, so the provider has"
 	switch author := s.AuthorOf(path); {
 	case author == Unknown:
 		return name + " is not known yet.", false

@@ -63,7 +63,8 @@ func Of(merged migrate.Set) *Index {
 	patterns := rule.Patterns(maps.Keys(merged.Resources))
 	own := func(token tokens.Type) rule.Chain { return rule.ChainOf(merged.Resources[token].Rules) }
 	entry := func(token tokens.Type) *Entry {
-		r, inherited := merged.Resources[token], rule.Inherited(patterns, token, own)
+		r := merged.Resources[token]
+		inherited := rule.Inherited(patterns, token, own)
 		return &Entry{
 			Type: token, Rules: slices.Concat(inherited, own(token)), Inherited: len(inherited),
 			Formerly: r.Formerly, Identity: r.Identity, Origin: r.Origin,

@@ -46,7 +46,8 @@ func (n oldName) compare(new string) Likeness {
 		return SameName
 	}
 	newStems := stems(new)
-	lost, gained := without(n.stems, newStems), without(newStems, n.stems)
+	lost := without(n.stems, newStems)
+	gained := without(newStems, n.stems)
 	shared := len(n.stems) - len(lost)
 	switch {
 	case isNegative(n.stems) != isNegative(newStems):

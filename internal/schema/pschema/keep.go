@@ -38,7 +38,9 @@ func patch(original, before, after json.RawMessage) (json.RawMessage, error) {
 	if bytes.Equal(before, after) {
 		return original, nil
 	}
-	fields, was, now := members(original), members(before), members(after)
+	fields := members(original)
+	was := members(before)
+	now := members(after)
 	if fields == nil || was == nil || now == nil {
 		return after, nil
 	}
@@ -68,7 +70,8 @@ func members(text json.RawMessage) map[string]json.RawMessage {
 // has a kept name becomes optional. Doing it twice changes nothing.
 func AddKept(spec *schema.PackageSpec, rules *ruleset.Index) {
 	for entry := range rules.Among(resourceTypes(spec)) {
-		res, k := spec.Resources[string(entry.Type)], keeper{spec, entry.Rules}
+		res := spec.Resources[string(entry.Type)]
+		k := keeper{spec, entry.Rules}
 		k.addAll(res.InputProperties, &res.RequiredInputs, rule.Inputs)
 		k.addAll(res.Properties, &res.Required, rule.Outputs)
 		if res.StateInputs != nil {
@@ -104,7 +107,8 @@ func (k keeper) addAll(props properties, required *[]string, side rule.Side) {
 			Secret:             now.Secret || props[string(rule.Root(target))].Secret,
 			DeprecationMessage: fmt.Sprintf("Use %s instead.", value.PathString(target)),
 		}
-		parent, key := k.rules[i+1:].MoveParent(r.Path), fmt.Sprint(r.Path[len(r.Path)-1])
+		parent := k.rules[i+1:].MoveParent(r.Path)
+		key := fmt.Sprint(r.Path[len(r.Path)-1])
 		if len(parent) == 0 {
 			add(props, required, key, old, target, side)
 		} else if owner, err := resolve(k.spec, props, parent); err == nil {
@@ -206,7 +210,8 @@ func (k keeper) edit(
 		changed = change(nil)
 	}
 	object.Properties = maps.Clone(object.Properties)
-	if delete(object.Properties, key); changed != nil {
+	delete(object.Properties, key)
+	if changed != nil {
 		property.TypeSpec = *changed
 		object.Properties[key] = property
 	} else {

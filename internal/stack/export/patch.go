@@ -61,7 +61,8 @@ func (p *patcher) patch(old span, before, after resource.PropertyValue, around l
 
 func (p *patcher) object(old span, members []member, before, after resource.PropertyMap) {
 	first, last := members[0], members[len(members)-1]
-	lead, trail := old.between(old.start+1, first.key.start), old.between(last.value.end(), old.end())
+	lead := old.between(old.start+1, first.key.start)
+	trail := old.between(last.value.end(), old.end())
 	inside := layoutOf(lead, strings.TrimSuffix(trail, "}"))
 
 	p.out.WriteString("{")

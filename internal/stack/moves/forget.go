@@ -106,7 +106,8 @@ func (p *Plan) forget() error {
 				return fmt.Errorf("resource %q: %w", h.URN, err)
 			}
 		}
-		if delete(gone, r.URN()); i < len(p.stored) {
+		delete(gone, r.URN())
+		if i < len(p.stored) {
 			staying = append(staying, r)
 		}
 	}

@@ -14,7 +14,8 @@ import (
 func sortResources(resources []apitype.ResourceV3) ([]int, error) {
 	needs := prerequisites(resources)
 	var order, path []int
-	begun, done := make([]bool, len(resources)), make([]bool, len(resources))
+	begun := make([]bool, len(resources))
+	done := make([]bool, len(resources))
 	var visit func(i int) error
 	visit = func(i int) error {
 		if done[i] {

@@ -87,7 +87,8 @@ func (s Set) rehome(urn resource.URN) resource.URN {
 	if s.Stack == "" && s.Project == "" {
 		return urn
 	}
-	stack, project := cmp.Or(tokens.QName(s.Stack), urn.Stack()), cmp.Or(tokens.PackageName(s.Project), urn.Project())
+	stack := cmp.Or(tokens.QName(s.Stack), urn.Stack())
+	project := cmp.Or(tokens.PackageName(s.Project), urn.Project())
 	if isRoot(urn) {
 		return resource.DefaultRootStackURN(stack, project)
 	}

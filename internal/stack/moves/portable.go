@@ -50,7 +50,8 @@ type namer struct {
 func newNamer(p *Plan) *namer {
 	w := &namer{Plan: p, bearers: map[string]int{}, declared: map[string]*node{}, result: Set{Moves: []Move{}}}
 	for _, n := range p.tree.nodes {
-		if w.bearers[n.urn.Name()]++; n.newURN.Name() != n.urn.Name() {
+		w.bearers[n.urn.Name()]++
+		if n.newURN.Name() != n.urn.Name() {
 			w.bearers[n.newURN.Name()]++
 		}
 	}
@@ -81,7 +82,8 @@ func (w *namer) rewrite() Set {
 
 // pick always gives both types, since another stack may have more resources of that name.
 func (w *namer) pick(m Move, n *node) (named Move, unique bool) {
-	m.From, m.When = n.urn.Name(), Condition{Type: string(n.urn.Type()), ParentType: n.parentType()}
+	m.From = n.urn.Name()
+	m.When = Condition{Type: string(n.urn.Type()), ParentType: n.parentType()}
 	isUnique := func() bool { return slices.Equal(matcher{Move: m}.find(w.tree), []*node{n}) }
 	if !isUnique() && n.parent != nil && !strings.Contains(m.To, parentPlaceholder) {
 		m.When.Parent = n.parent.urn.Name()

@@ -42,7 +42,8 @@ func (p *pairing) pairAcrossTypes() bool {
 // isRetyped wants two of three signs, since unrelated types can have equal inputs: there are known inputs, the
 // name is the same, and one type's name holds the other's. A component's inputs are not compared, and are no sign.
 func isRetyped(d, c *side) bool {
-	sameName, hasInputs := d.URN.Name() == c.URN.Name(), c.Custom && len(c.inputs) > 0
+	sameName := d.URN.Name() == c.URN.Name()
+	hasInputs := c.Custom && len(c.inputs) > 0
 	old, now := typeName(d), typeName(c)
 	related := strings.Contains(old, now) || strings.Contains(now, old)
 	return d.Type != c.Type && (hasInputs && (sameName || related) || sameName && related)

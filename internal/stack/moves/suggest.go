@@ -126,7 +126,8 @@ type suggester struct {
 
 // move reports false if the new parent cannot be named.
 func (w suggester) move(d *side) bool {
-	m, named := Move{From: string(d.URN), To: d.twin.URN.Name(), cause: d.URN}, true
+	m := Move{From: string(d.URN), To: d.twin.URN.Name(), cause: d.URN}
+	named := true
 	if d.URN.Type() != d.twin.URN.Type() {
 		m.Type = string(d.twin.URN.Type())
 	}

@@ -117,7 +117,8 @@ func (s Stack) Settings() (settings Settings, err error) {
 	}
 	name := workspace.ProjectFile + "." + path.Base(s.Name) + filepath.Ext(projectPath)
 	text, err := os.ReadFile(filepath.Join(filepath.Dir(projectPath), project.StackConfigDir, name))
-	settings.HasFile, settings.HasConfig = err == nil, configKey.Match(text)
+	settings.HasFile = err == nil
+	settings.HasConfig = configKey.Match(text)
 	return settings, nil
 }
 

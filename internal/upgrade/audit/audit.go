@@ -144,9 +144,13 @@ func (a *auditor) entry(before, after gjson.Result) {
 }
 
 func (a *auditor) change(urn string, c plan.Change, before, after gjson.Result, known secretTexts) {
-	place, old, now := string(c.Field), member(before, string(c.Field)), member(after, string(c.Field))
+	place := string(c.Field)
+	old := member(before, string(c.Field))
+	now := member(after, string(c.Field))
 	if c.Key != "" {
-		place, old, now = place+"."+string(c.Key), member(old, string(c.Key)), member(now, string(c.Key))
+		place = place + "." + string(c.Key)
+		old = member(old, string(c.Key))
+		now = member(now, string(c.Key))
 	}
 	switch {
 	case c.Removes && now.Exists(), !c.Removes && !isStoredAs(c.To, now):

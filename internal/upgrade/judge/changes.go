@@ -115,7 +115,8 @@ func (s *subject) secretOutputs() []resource.PropertyKey {
 }
 
 func (s *subject) secretOutputNames() []plan.Change {
-	stored, planned := s.stored.AdditionalSecretOutputs, s.secretOutputs()
+	stored := s.stored.AdditionalSecretOutputs
+	planned := s.secretOutputs()
 	if slices.Equal(stored, planned) {
 		return nil
 	}

@@ -85,7 +85,9 @@ func (j *judge) judge(s *subject) {
 	case cause != nil && (!isAllowed || s.isReplacedByItsProvider()):
 		j.block(s, cause)
 	case isAllowed:
-		s.part.Verdict, s.part.Cause, s.part.MayFail = plan.Allowed, cause, s.failed()
+		s.part.Verdict = plan.Allowed
+		s.part.Cause = cause
+		s.part.MayFail = s.failed()
 	default:
 		s.part.Cause = j.realChange(s)
 		if s.part.Cause != nil {
@@ -125,7 +127,9 @@ func (s *subject) nextStep() apitype.OpType {
 }
 
 func (j *judge) block(s *subject, cause plan.Cause) {
-	s.part.Verdict, s.part.Cause, s.part.BlockedBy = plan.Blocked, cause, j.rootOfTrouble(s)
+	s.part.Verdict = plan.Blocked
+	s.part.Cause = cause
+	s.part.BlockedBy = j.rootOfTrouble(s)
 	j.blockedBy[s.urn] = cmp.Or(s.part.BlockedBy, s.urn)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/rule/ruletext"
+	"github.com/stateshim/stateshim/internal/stack/moves"
 	"github.com/stateshim/stateshim/internal/upgrade/observed"
 	"github.com/stateshim/stateshim/internal/upgrade/plan"
 	"github.com/stateshim/stateshim/internal/upgrade/repair"
@@ -21,7 +22,9 @@ func (j *judge) noteSearch(s *subject) {
 	if s.Outcome == nil {
 		return
 	}
-	s.part.Type, s.part.Version, s.part.Repairs = s.Type, j.versionChange(s).To, s.Repairs
+	s.part.Type = s.Type
+	s.part.Version = j.versionChange(s).To
+	s.part.Repairs = s.Repairs
 	if s.RulesFallShort {
 		s.part.Unsavable = plan.RulesFallShort
 	}
@@ -49,6 +52,7 @@ func (j *judge) noteStack() {
 			j.note(plan.Note{Kind: plan.NoSuchName, Text: name})
 		}
 	}
+	j.noteIdleAdoptions()
 	for _, warning := range j.Preview.Warnings {
 		j.note(plan.Note{Kind: plan.Warning, Text: warning})
 	}
@@ -89,6 +93,23 @@ func (j *judge) vetSharedRules() {
 		changed := slices.Concat(value.ChangedKeys(in.Properties, s.Ruled.Inputs), value.ChangedKeys(out.Properties, s.Ruled.Outputs))
 		if err != nil || len(changed) > 0 {
 			s.part.Unsavable = plan.HarmedByOthersRules
+		}
+	}
+}
+
+// noteIdleAdoptions finds a misspelt name. An entry that was applied earlier still matches its resource.
+func (j *judge) noteIdleAdoptions() {
+	if j.Moves == nil || j.Preview.Failed {
+		return
+	}
+	for _, entry := range j.Moves.Adoptions {
+		alone := &moves.Set{Adoptions: []moves.Adoption{entry}}
+		matches := func(s *subject) bool {
+			_, found := alone.AdoptionOf(s.urn)
+			return found
+		}
+		if !entry.Regex && !slices.ContainsFunc(j.subjects, matches) {
+			j.note(plan.Note{Kind: plan.NothingToAdopt, Text: entry.Name})
 		}
 	}
 }

@@ -137,7 +137,8 @@ func (j *judge) planEntry(p *subject, seen *observed.Provider, movers []*subject
 		} else if parent != "" {
 			changes = append(changes, textChange(plan.Parent, "", string(parent), plan.NewVersion))
 		}
-		p.part.Presence, changes = plan.Added, append(changes, textChange(plan.ID, "", string(j.idOf(p)), plan.NewVersion))
+		p.part.Presence = plan.Added
+		changes = append(changes, textChange(plan.ID, "", string(j.idOf(p)), plan.NewVersion))
 	}
 	if pending := pendingConfig(inputs, seen.Checked); len(pending) > 0 && len(changes) > 0 {
 		j.note(plan.Note{URN: p.urn, Kind: plan.ConfigPending, Keys: pending})

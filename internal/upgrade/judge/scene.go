@@ -116,7 +116,9 @@ func (sc *scene) ancestors(direct []resource.URN) (found []*subject) {
 	seen := map[resource.URN]bool{}
 	for queue := slices.Clone(direct); len(queue) > 0; queue = queue[1:] {
 		if s := sc.byURN[queue[0]]; s != nil && !seen[s.urn] {
-			seen[s.urn], found, queue = true, append(found, s), append(queue, s.NewState.Dependencies...)
+			seen[s.urn] = true
+			found = append(found, s)
+			queue = append(queue, s.NewState.Dependencies...)
 		}
 	}
 	return found

@@ -25,7 +25,8 @@ func (j *judge) versionChanges() (changes []plan.VersionChange) {
 
 // versionChange is the zero value for a resource that is created or deleted, or has no provider.
 func (j *judge) versionChange(s *subject) plan.VersionChange {
-	old, urn := j.entries[observed.ProviderOf(s.stored.ResourceV3)], observed.ProviderOf(s.NewState)
+	old := j.entries[observed.ProviderOf(s.stored.ResourceV3)]
+	urn := observed.ProviderOf(s.NewState)
 	now := j.Preview.Providers[urn]
 	if old.URN == "" || now == nil || now.Inputs == nil {
 		return plan.VersionChange{}

@@ -57,7 +57,8 @@ func apply(state *export.Export, entry *export.Resource, r *Resource) (err error
 		return fmt.Errorf("the state does not have it")
 	}
 	return entry.Edit(func(fields resource.PropertyMap) error {
-		files, edited := export.FilesIn(fields), map[Field]resource.PropertyMap{}
+		files := export.FilesIn(fields)
+		edited := map[Field]resource.PropertyMap{}
 		for _, c := range r.Changes {
 			into, key := fields, resource.PropertyKey(c.Field)
 			if c.Key != "" {

@@ -272,6 +272,8 @@ const (
 	Warning NoteKind = iota
 	// NoSuchName has the Text of an --allow that matches nothing.
 	NoSuchName
+	// NothingToAdopt has the Text of an `adopt` that matches nothing.
+	NothingToAdopt
 	NoObject
 	// Overwritten has the Keys that upgraders replace in unlabelled state, and the provider's schema Version.
 	Overwritten

@@ -46,7 +46,8 @@ func (p *Plan) Surprises(preview pulumicli.Digest, endedEarly bool) (all Surpris
 		parts[r.URN], order = r, append(order, r.URN)
 	}
 	for _, urn := range slices.Compact(slices.Sorted(slices.Values(order))) {
-		r, op := cmp.Or(parts[urn], &Resource{Next: apitype.OpSame}), cmp.Or(seen[urn], apitype.OpSame)
+		r := cmp.Or(parts[urn], &Resource{Next: apitype.OpSame})
+		op := cmp.Or(seen[urn], apitype.OpSame)
 		isSameStep := !IsGraver(op, r.Next) && !IsGraver(r.Next, op)
 		isOnlyState := r.Next == "" && !IsGraver(op, apitype.OpCreate) || providers.IsDefaultProvider(urn)
 		if !isSameStep && !isOnlyState && !r.MayFail && (!endedEarly || op != apitype.OpSame) {

@@ -68,13 +68,16 @@ func (p *provider) CheckConfig(ctx context.Context, req *pulumirpc.CheckRequest)
 	}
 	p.mu.Lock()
 	p.urn, p.given = resource.URN(req.GetUrn()), given
-	p.version, p.isPinned = cmp.Or(p.version, pinned, info.GetVersion()), pinned != ""
+	p.version = cmp.Or(p.version, pinned, info.GetVersion())
+	p.isPinned = pinned != ""
 	version := p.version
 	p.mu.Unlock()
 
 	oldNames := value.ChangedKeys(given, p.CurrentConfig(ctx, given))
 	p.run.noteProvider(resource.URN(req.GetUrn()), func(seen *observed.Provider) {
-		seen.Version, seen.HasUnknown, seen.OldNames = version, given.ContainsUnknowns(), oldNames
+		seen.Version = version
+		seen.HasUnknown = given.ContainsUnknowns()
+		seen.OldNames = oldNames
 	})
 	return p.Layer.CheckConfig(ctx, req)
 }
@@ -84,7 +87,8 @@ func (p *provider) Configure(ctx context.Context, req *pulumirpc.ConfigureReques
 	args, _ := rpc.Decode(req.GetArgs()) // the layer reports what is wrong with it
 	p.run.hide(&p.run.configured, secrets.OfConfig(args))
 	if urn, _ := p.fromProgram(); urn != "" { // else it is a stored provider, loaded for a delete
-		checked, from := observed.ConfigIn(args), map[resource.URN]observed.Config{}
+		checked := observed.ConfigIn(args)
+		from := map[resource.URN]observed.Config{}
 		for stored, origin := range p.run.origins.providers {
 			if stored.Type() == urn.Type() {
 				from[stored] = p.configFrom(ctx, origin, checked)

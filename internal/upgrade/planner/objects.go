@@ -112,7 +112,8 @@ func isConfirmed(object *observed.Object, given resource.PropertyMap) bool {
 	if object.State.ID == "" || len(object.Replacing) > 0 {
 		return false
 	}
-	inID, differing := value.Roots(object.Entry.Inputs()), value.Roots(object.Diff.Paths)
+	inID := value.Roots(object.Entry.Inputs())
+	differing := value.Roots(object.Diff.Paths)
 	others := slices.DeleteFunc(given.StableKeys(), func(key resource.PropertyKey) bool {
 		return slices.Contains(inID, key) || value.IsBlank(given[key]) || given[key].ContainsUnknowns()
 	})

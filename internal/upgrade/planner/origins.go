@@ -45,7 +45,8 @@ func newOrigins(stored []observed.Entry, shared *Shared) *origins {
 		if r.Delete {
 			continue
 		}
-		o.byURN[r.URN], o.byID[r.ID] = r.ResourceV3, append(o.byID[r.ID], r.ResourceV3)
+		o.byURN[r.URN] = r.ResourceV3
+		o.byID[r.ID] = append(o.byID[r.ID], r.ResourceV3)
 		if !providers.IsProviderType(r.Type) {
 			continue
 		}

@@ -49,7 +49,9 @@ func (found *result) outcome() *observed.Outcome {
 		o.Failure = found.Err.Error()
 		return o
 	}
-	o.Migrated, o.Checked, o.Unchanged = found.Migrated, found.News, found.Unchanged()
+	o.Migrated = found.Migrated
+	o.Checked = found.News
+	o.Unchanged = found.Unchanged()
 	o.Differing, o.Replacing = found.Diff.Differing, found.Diff.Replacing
 	o.OutputOnly = found.outputOnly
 

@@ -123,7 +123,8 @@ func (r *run) invoked(req *pulumirpc.ResourceInvokeRequest, resp *pulumirpc.Invo
 	if req.GetTok() != "pulumi:pulumi:getResource" || fields["id"].GetStringValue() == "" {
 		return
 	}
-	id, outputs := fields["id"].GetStringValue(), fields["state"].GetStructValue()
+	id := fields["id"].GetStringValue()
+	outputs := fields["state"].GetStructValue()
 	urn := resource.URN(fields["urn"].GetStringValue())
 	var secretOutputs []string
 	r.locked(func() { secretOutputs = r.secretOutputs[urn] })

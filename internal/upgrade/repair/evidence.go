@@ -69,7 +69,8 @@ func (s *search) compare(a *attempt, read resource.PropertyMap) (found []evidenc
 		}
 	}
 
-	fields, holder := map[string]schema.PropertySpec{}, bridgestate.IDHolder(a.Type, read)
+	fields := map[string]schema.PropertySpec{}
+	holder := bridgestate.IDHolder(a.Type, read)
 	for key := range read {
 		if !bridgestate.IsReserved(key) {
 			fields[string(key)] = schema.PropertySpec{}

@@ -131,7 +131,8 @@ func (s *search) zeroOf(slot slot) resource.PropertyValue {
 // mayHavePredecessor reports whether a stored value with no place could be what a new attribute was called. Here
 // false and 0 count too.
 func (s *search) mayHavePredecessor(slot slot) bool {
-	want, carried := pschema.TypeOf(s.shape.spec, slot.property.TypeSpec), s.carried(s.best)
+	want := pschema.TypeOf(s.shape.spec, slot.property.TypeSpec)
+	carried := s.carried(s.best)
 	return slices.ContainsFunc(s.shape.misfits(s.best.Ruled), func(m misfit) bool {
 		isRelated := heir.Compare(lastName(m.Path), lastName(slot.path)) > heir.Unrelated
 		hasPlace := !isZero(m.Value) && carried.holds(m.Value, true)

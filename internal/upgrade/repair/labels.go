@@ -139,7 +139,8 @@ func (s *search) labelByReading(asOld, asCurrent *attempt) *attempt {
 
 // overwritten lists the texts of unlabelled state that the upgraders replace.
 func (s *search) overwritten() []resource.PropertyKey {
-	stored, planned := s.stored.Ruled.Outputs, s.best.plan().State.Outputs
+	stored := s.stored.Ruled.Outputs
+	planned := s.best.plan().State.Outputs
 	if version, _ := bridgestate.Version(planned); version == 0 || !bridgestate.IsUnlabelled(stored) || s.best.take != nil {
 		return nil
 	}

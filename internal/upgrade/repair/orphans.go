@@ -39,7 +39,8 @@ func (s *search) abandonedPlaceOf(a *attempt, m misfit) (rule.Path, bool) {
 			continue
 		}
 		held := haul{}
-		if held.add(slot.value); held.holds(m.Value, true) {
+		held.add(slot.value)
+		if held.holds(m.Value, true) {
 			return slot.path, true
 		}
 	}

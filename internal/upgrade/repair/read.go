@@ -142,7 +142,8 @@ func not[T any](test func(T) bool) func(T) bool { return func(v T) bool { return
 // mayTake picks the evidence that is worth a trial, given the diff without it.
 func (s *search) mayTake(without *attempt, e evidence) bool {
 	root := rule.Root(e.path)
-	differs, replaces := without.weight(root) != weight{}, without.replaces(root)
+	differs := without.weight(root) != weight{}
+	replaces := without.replaces(root)
 	switch {
 	case e.kind == filled:
 		return differs || s.isAged() && !value.IsBlank(e.read)

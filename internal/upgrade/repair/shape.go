@@ -114,7 +114,8 @@ func (sh shape) slots(outputs resource.PropertyMap) (all []slot) {
 	var inside func(rule.Path, schema.TypeSpec, resource.PropertyValue)
 	object := func(path rule.Path, properties map[string]schema.PropertySpec, m resource.PropertyMap) {
 		for _, name := range slices.Sorted(maps.Keys(properties)) {
-			at, v := append(slices.Clip(path), name), m[resource.PropertyKey(name)]
+			at := append(slices.Clip(path), name)
+			v := m[resource.PropertyKey(name)]
 			all = append(all, slot{at, properties[name], v})
 			inside(at, properties[name].TypeSpec, v)
 		}

@@ -101,7 +101,8 @@ func problemOf(err error) string {
 func without(hooked view, state resource.PropertyMap, keys ...resource.PropertyKey) view {
 	hooked.state = maps.Clone(hooked.state)
 	for _, key := range keys {
-		if delete(hooked.state, key); state.HasValue(key) {
+		delete(hooked.state, key)
+		if state.HasValue(key) {
 			hooked.state[key] = state[key]
 		}
 	}

@@ -130,7 +130,8 @@ func encodeAttributes(m resource.PropertyMap, current *shape, written valueshim.
 		if bridgestate.IsReserved(key) {
 			continue
 		}
-		name, field := attributeName(key, current, written), current.field(key)
+		name := attributeName(key, current, written)
+		field := current.field(key)
 		if _, taken := raw[name]; taken &&
 			(value.IsBlank(m[key]) || field != nil && field.key != key && !value.IsBlank(m[field.key])) {
 			continue

@@ -66,7 +66,8 @@ func (s schemas) shapeAt(path walk.SchemaPath) *shape {
 	result.element = sync.OnceValue(func() *shape { return s.shapeAt(path.Element()) })
 	switch schema.Type() {
 	case tfshim.TypeList, tfshim.TypeSet:
-		result.kind, result.flattened = list, tfbridge.IsMaxItemsOne(schema, info)
+		result.kind = list
+		result.flattened = tfbridge.IsMaxItemsOne(schema, info)
 		result.set = schema.Type() == tfshim.TypeSet
 	case tfshim.TypeMap:
 		result.kind = dictionary
@@ -91,7 +92,8 @@ func (s schemas) fieldsOf(path walk.SchemaPath, attributes tfshim.SchemaMap) fun
 	return sync.OnceValue(func() fieldShapes {
 		f := fieldShapes{map[resource.PropertyKey]*shape{}, map[string]*shape{}, map[resource.PropertyKey]*shape{}}
 		attributes.Range(func(name string, _ tfshim.Schema) bool {
-			field, plain := s.shapeAt(path.GetAttr(name)), tfbridge.TerraformToPulumiNameV2(name, nil, nil)
+			field := s.shapeAt(path.GetAttr(name))
+			plain := tfbridge.TerraformToPulumiNameV2(name, nil, nil)
 			key, err := tfbridge.TerraformToPulumiNameAtPath(path.GetAttr(name), s.attributes, s.infos)
 			if err != nil {
 				key = plain
@@ -199,7 +201,8 @@ func (s *shape) reshape(v resource.PropertyValue, path resource.PropertyPath, ru
 	}
 	switch {
 	case s.kind == list:
-		items, nested := []resource.PropertyValue{v}, s.element().kind == list && !s.element().flattened
+		items := []resource.PropertyValue{v}
+		nested := s.element().kind == list && !s.element().flattened
 		if v.IsArray() && (!s.flattened || !nested) {
 			items = v.ArrayValue()
 			if s.flattened {

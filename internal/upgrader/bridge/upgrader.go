@@ -168,7 +168,8 @@ func (res *upstream) upgrade(
 				"If upstream has restarted its numbering, the provider needs a `schemaVersion` rule.",
 		}
 	}
-	ruled, old := !sameState(stored.Outputs, state.Outputs), version < res.version
+	ruled := !sameState(stored.Outputs, state.Outputs)
+	old := version < res.version
 	if !old && res.version > 0 && bridgestate.IsUnlabelled(hooked.state) && !res.hasStateHooks() {
 		warning := operation.Unlabelled{Type: urn.Type(), Current: res.version}
 		res.unlabelled.Do(func() { migrator.Report(ctx, warning) })

@@ -71,7 +71,7 @@ func TestPreRunCommandOfDeployments(t *testing.T) {
 	t.Parallel()
 	command := regexp.MustCompile(`(?m)^cd infra .*$`).FindString(read(t, "../../../docs/ci.md"))
 	require.NotEmpty(t, command)
-	for operation, migrates := range map[string]bool{"preview": false, "update": true} {
+	for operation, migrates := range map[string]bool{"preview": false, "update": true, "remediate-drift": true} {
 		engine.Parallel(t, operation, func(t *testing.T) {
 			s, _ := onService(t)
 			s.outdated(programs.Principal).pulumi("stack", "unselect")

@@ -50,7 +50,7 @@ func TestASplitResourceIsForgotten(t *testing.T) {
 		})
 		old.each("upgrade", func(t *testing.T, s stack) {
 			assert.Contains(t, s.upgrade().Output, "would be deleted: the program no longer has it")
-			assert.Contains(t, s.upgrades("--moves", moves).Output, "is forgotten; its object stays")
+			assert.Contains(t, s.upgrades("--moves", moves).Output, "forget, and keep the object")
 			keeps(s, s.succeeds("up"))
 		})
 		old.each("run refuses it", func(_ *testing.T, s stack) {

@@ -141,7 +141,8 @@ func TestEachUpdateSaysWhoCausesIt(t *testing.T) {
 	assert.Contains(t, text, `inputs.value: "red" -> "blue" (program)`)
 	assert.Contains(t, text, `inputs.keyPem: "[secret]" -> "[secret]" (program)`)
 	assert.NotContains(t, text, "\x1b")
-	assert.Contains(t, text, "the new version changes keyPem (kept)")
+	assert.Regexp(t, `store the value of keyPem in place of its hash \(kept\b`, text)
+	assert.NotContains(t, text, "changes keyPem (kept)")
 	assert.Contains(t, text, "you changed keyPem (swapped)")
 	assert.Equal(t, report.FromDrift, named(t, o.Left, "drifted").Changes[0].Source)
 	assert.Equal(t, []report.Change{{

@@ -18,6 +18,7 @@ require (
 
 require (
 	github.com/apparentlymart/go-versions v1.0.3 // indirect
+	github.com/aymanbagabas/go-udiff v0.3.1 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect
 	github.com/go-test/deep v1.1.1 // indirect
 	github.com/hashicorp/go-retryablehttp v0.7.8 // indirect

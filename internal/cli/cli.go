@@ -11,6 +11,7 @@ import (
 
 	"github.com/stateshim/stateshim/internal/cli/command"
 	"github.com/stateshim/stateshim/internal/cli/derive"
+	"github.com/stateshim/stateshim/internal/cli/fix"
 	"github.com/stateshim/stateshim/internal/cli/migrate"
 	"github.com/stateshim/stateshim/internal/cli/mv"
 	runcommand "github.com/stateshim/stateshim/internal/cli/run"
@@ -31,7 +32,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(upgrade.Command(), derive.Command(), migrate.Command(), runcommand.Command(), mv.Command(), versionCommand())
+	root.AddCommand(fix.Command(), upgrade.Command(), derive.Command(), migrate.Command(), runcommand.Command(), mv.Command(), versionCommand())
 	command.AddConventions(root)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
 	root.SetIn(stdin)

@@ -49,8 +49,8 @@ func ApplyRules(files []RuleFile) (*Rules, error) {
 
 func (r *Rules) setsFor(name string, version semver.Version) (sets []migrate.Set) {
 	for _, file := range r.files {
-		if file.set.Provider == name && file.covers(version) {
-			sets = append(sets, file.set)
+		if set, covers := file.For(name, version); covers {
+			sets = append(sets, set)
 		}
 	}
 	return sets

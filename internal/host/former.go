@@ -16,6 +16,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 
@@ -37,11 +38,17 @@ type Former struct {
 // startLimit is generous, since a parameterized plugin may have to download its upstream.
 const startLimit = 5 * time.Minute
 
+// PackageIn is what a provider's inputs say of its package.
+func PackageIn(providerType tokens.Type, inputs resource.PropertyMap) (workspace.PackageDescriptor, error) {
+	plugin, pluginErr := pluginIn(providerType, inputs)
+	parameter, err := deployproviders.GetProviderParameterization(providers.GetProviderPackage(providerType), inputs)
+	return workspace.PackageDescriptor{PluginDescriptor: plugin, Parameterization: parameter}, errors.Join(pluginErr, err)
+}
+
 // StartFormer starts exactly that version, if it is installed as a binary. Call Close afterwards.
-func StartFormer(ctx context.Context, providerType tokens.Type, inputs resource.PropertyMap) (_ *Former, err error) {
-	plugin, err := pluginIn(providerType, inputs)
-	if err != nil || plugin.Version == nil {
-		return nil, errors.Join(errors.New("the state does not name its plugin"), err)
+func StartFormer(ctx context.Context, plugin workspace.PackageDescriptor) (_ *Former, err error) {
+	if plugin.Version == nil {
+		return nil, errors.New("its version is not known")
 	}
 	dir, err := plugin.DirPath()
 	if err != nil {
@@ -56,7 +63,7 @@ func StartFormer(ctx context.Context, providerType tokens.Type, inputs resource.
 		client := pulumirpc.NewResourceProviderClient(connection)
 		f.Provider = binary{client: client}
 		f.Upgrader = released.New(f.Provider, &operation.Process{})
-		err = f.parameterize(ctx, client, providerType, inputs)
+		err = f.parameterize(ctx, client, plugin.Parameterization)
 	}
 	if err != nil {
 		f.Close()
@@ -103,12 +110,9 @@ func (f *Former) start(ctx context.Context, path string) (*grpc.ClientConn, erro
 	return connection, err
 }
 
-func (f *Former) parameterize(
-	ctx context.Context, client pulumirpc.ResourceProviderClient, providerType tokens.Type, inputs resource.PropertyMap,
-) error {
-	parameter, err := deployproviders.GetProviderParameterization(providers.GetProviderPackage(providerType), inputs)
-	if err != nil || parameter == nil {
-		return err
+func (f *Former) parameterize(ctx context.Context, client pulumirpc.ResourceProviderClient, parameter *workspace.Parameterization) error {
+	if parameter == nil {
+		return nil
 	}
 	req := &pulumirpc.ParameterizeRequest{
 		Parameters: &pulumirpc.ParameterizeRequest_Value{Value: &pulumirpc.ParameterizeRequest_ParametersValue{
@@ -116,7 +120,7 @@ func (f *Former) parameterize(
 		}},
 	}
 	f.Package = f.Package.parameterized(req)
-	_, err = client.Parameterize(ctx, req)
+	_, err := client.Parameterize(ctx, req)
 	return err
 }
 

@@ -41,3 +41,8 @@ func (f RuleFile) lacksPlugin() (problem, fix string) {
 	problem = fmt.Sprintf("%s is for %s %s and later, and no such plugin is installed", f.name, f.set.Provider, f.since)
 	return problem, fmt.Sprintf("`pulumi plugin install resource %s VERSION`", f.set.Provider)
 }
+
+// For gives the file's rules, and says whether they are for a version of a package.
+func (f RuleFile) For(name string, version semver.Version) (set migrate.Set, covers bool) {
+	return f.set, f.set.Provider == name && f.covers(version)
+}

@@ -95,6 +95,12 @@ func UsesColor(cmd *cobra.Command, w io.Writer) bool {
 // AddStackFlags completes the flag --stack, which the command has, and adds --config-file.
 func AddStackFlags(cmd *cobra.Command) {
 	cmd.Flags().String("config-file", "", "the settings `FILE`, in place of Pulumi.STACK.yaml")
+	cobra.CheckErr(cmd.MarkFlagFilename("config-file", "yaml", "yml", "json"))
+	CompleteStacks(cmd)
+}
+
+// CompleteStacks offers the project's stacks for the flag --stack.
+func CompleteStacks(cmd *cobra.Command) {
 	complete := func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		project := Project(cmd)
 		names, err := project.List(cmd.Context())
@@ -103,8 +109,7 @@ func AddStackFlags(cmd *cobra.Command) {
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp
 	}
-	cobra.CheckErr(errors.Join(
-		cmd.MarkFlagFilename("config-file", "yaml", "yml", "json"), cmd.RegisterFlagCompletionFunc("stack", complete)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("stack", complete))
 }
 
 // Project is the way to Pulumi that the flags ask for.

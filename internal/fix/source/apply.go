@@ -54,3 +54,16 @@ func apply(old []byte, edits []Edit) (text []byte, misfit *Edit) {
 	}
 	return append(text, old[done:]...), nil
 }
+
+// LineAfter is the number of the line on which a span starts, once some edits are made.
+func (f *Files) LineAfter(s Span, edits []Edit) int {
+	var before []Edit
+	for _, e := range edits {
+		if e.Span.File == s.File && e.Span.End <= s.Start {
+			before = append(before, e)
+		}
+	}
+	old, _ := f.Text(s.File)
+	text, _ := apply(old[:min(s.Start, len(old))], before)
+	return 1 + bytes.Count(text, []byte("\n"))
+}

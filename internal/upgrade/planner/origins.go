@@ -61,7 +61,11 @@ func newOrigins(stored []observed.Entry, shared *Shared) *origins {
 }
 
 func (o *origins) start(provider observed.Entry) repair.Release {
-	former, err := host.StartFormer(context.Background(), provider.Type, provider.Values.Inputs)
+	pkg, err := host.PackageIn(provider.Type, provider.Values.Inputs)
+	if err != nil {
+		return repair.Release{}
+	}
+	former, err := host.StartFormer(context.Background(), pkg)
 	if err != nil {
 		return repair.Release{}
 	}

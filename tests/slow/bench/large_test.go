@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,12 +63,16 @@ func BenchmarkLarge(b *testing.B) {
 	state, err := os.Stat(large.Checkpoint("dev"))
 	check(b, err)
 
+	// Otherwise the plain preview serializes all state for each resource, and is far too easy to beat.
+	baseline := *large
+	baseline.Env = append(slices.Clone(large.Env), "PULUMI_SKIP_CHECKPOINTS=true")
+
 	var againstPreview, times, memories []float64
 	for b.Loop() {
 		var less, more usage
 		few := timed(b, func() { less = ownCost(b, small.Tool(stateshim, "upgrade", "--dry-run"), planned) })
 		all := timed(b, func() { more = ownCost(b, large.Tool(stateshim, "upgrade", "--dry-run"), planned) })
-		plain := timed(b, preview(b, large, "Resources:"))
+		plain := timed(b, preview(b, &baseline, "Resources:"))
 		againstPreview = append(againstPreview, float64(all.cpu)/float64(plain.cpu))
 		times = append(times, float64(all.cpu)/float64(few.cpu))
 		memories = append(memories, more.kilobytes/less.kilobytes)

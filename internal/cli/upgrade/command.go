@@ -34,8 +34,8 @@ func Command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "upgrade [--stack NAME]... [--all] [--dry-run | --yes] [-- COMMAND]",
 		Short: "Migrate a stack's state to the providers that its program now uses",
-		Long: `Run this in the project's folder, after you have raised a provider's version and adapted
-the program. It plans the migration in a preview, shows it, asks, saves a backup, and stores it.
+		Long: `Run this in the project's folder, after you have raised a provider's version and run
+"stateshim fix". It plans the migration in a preview, shows it, asks, saves a backup, and stores it.
 Only state changes. Afterwards "pulumi preview" shows only the changes that you made, and you no
 longer need stateshim.
 

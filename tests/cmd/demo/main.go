@@ -1,5 +1,5 @@
-// Command demo shows a provider upgrade on the real Pulumi CLI: failing, fixed by `stateshim upgrade`, and with
-// a provider that links the shim.
+// Command demo shows a provider upgrade on the real Pulumi CLI: failing, mended by `stateshim fix` and
+// `stateshim upgrade`, and with a provider that links the shim.
 package main
 
 import (
@@ -17,9 +17,10 @@ import (
 // A scene is a copy of the broken stack, and the commands to run on it.
 type scene struct {
 	title, text string
-	// linked gives the new provider the shim, and fails says that the commands are meant to fail.
-	linked, fails bool
-	commands      []string
+	// linked gives the new provider the shim.
+	linked bool
+	// commands has a ! before each that is meant to fail.
+	commands []string
 }
 
 var scenes = []scene{
@@ -27,19 +28,18 @@ var scenes = []scene{
 		title: "An upgrade breaks a stack",
 		text: "The stack was deployed with acme 1.0.0, and its program now uses 2.0.0. There a domain's output\n" +
 			"`verification` is the list `verifications`, and a service principal's ID has a prefix.",
-		fails:    true,
-		commands: []string{"pulumi preview"},
+		commands: []string{"! pulumi preview"},
 	},
 	{
-		title:    "One command fixes it",
+		title:    "One command edits the program, and one migrates the state",
 		text:     "The provider is the same binary, and knows nothing of stateshim.",
-		commands: []string{"stateshim upgrade --yes", "pulumi preview --expect-no-changes"},
+		commands: []string{"stateshim fix", "! pulumi preview", "stateshim upgrade --yes", "pulumi preview --expect-no-changes"},
 	},
 	{
 		title:    "Or the provider's maintainers change one line",
 		text:     "The broken stack again, but acme 2.0.0 calls provider.Main in place of tfbridge.Main.",
 		linked:   true,
-		commands: []string{"pulumi preview"},
+		commands: []string{"stateshim fix", "pulumi preview"},
 	},
 }
 
@@ -69,7 +69,7 @@ func run() error {
 	return nil
 }
 
-// brokenStack has the old release's state and the new release's program.
+// brokenStack has the old release's state and program, with only the version raised.
 func brokenStack(toolchain *acmetest.Toolchain) (*engine.Stack, error) {
 	program := programs.Join(programs.Domain, programs.Principal)
 	stack, err := toolchain.NewStack()
@@ -86,7 +86,9 @@ func brokenStack(toolchain *acmetest.Toolchain) (*engine.Stack, error) {
 	if result.Failed {
 		return nil, fmt.Errorf("cannot deploy the stack:\n%s", result.Output)
 	}
-	return stack, stack.Write(program(acme.New))
+	raised := program(acme.Old)
+	raised.Release = acme.New
+	return stack, stack.Write(raised)
 }
 
 func (s scene) play(broken *engine.Stack, stateshim string) error {
@@ -98,18 +100,19 @@ func (s scene) play(broken *engine.Stack, stateshim string) error {
 		return err
 	}
 	for _, line := range s.commands {
+		line, fails := strings.CutPrefix(line, "! ")
 		fmt.Printf("\n$ %s\n", line)
 		cmd := command(stack, stateshim, line)
 		result, err := stack.Observe(cmd)
 		if err != nil {
 			return err
 		}
-		if result.Failed != s.fails {
+		if result.Failed != fails {
 			return fmt.Errorf("`%s` ended unexpectedly:\n%s", line, result.Output)
 		}
 		// The project is in a temporary folder, whose path says nothing.
 		show(strings.ReplaceAll(result.Output, cmd.Dir, "."))
-		if !s.fails {
+		if !fails {
 			fmt.Printf("  [calls to the cloud: %d]\n", len(result.Calls))
 		}
 	}

@@ -20,7 +20,11 @@ func (f *Files) Edited(edits []Edit) (map[string][]byte, error) {
 			return nil, err
 		}
 		text, misfit := apply(old, own)
-		if misfit != nil {
+		if layout := layoutOf(own); layout != nil {
+			if text, err = layout.Apply(old, own); err != nil {
+				return nil, err
+			}
+		} else if misfit != nil {
 			return nil, fmt.Errorf("%s:%d: two edits overlap here, so no file was changed. Make this one by hand",
 				name, f.Line(misfit.Span))
 		}
@@ -29,6 +33,15 @@ func (f *Files) Edited(edits []Edit) (map[string][]byte, error) {
 		}
 	}
 	return texts, nil
+}
+
+func layoutOf(edits []Edit) Layout {
+	for _, e := range edits {
+		if e.Layout != nil {
+			return e.Layout
+		}
+	}
+	return nil
 }
 
 // apply lets deletions overlap. It returns the first other edit that overlaps, or that is outside the text.
@@ -64,6 +77,10 @@ func (f *Files) LineAfter(s Span, edits []Edit) int {
 		}
 	}
 	old, _ := f.Text(s.File)
+	if layout := layoutOf(before); layout != nil {
+		text, _ := layout.Apply(old, before) // some of the edits need not fit together
+		return f.Line(s) + bytes.Count(text, []byte("\n")) - bytes.Count(old, []byte("\n"))
+	}
 	text, _ := apply(old[:min(s.Start, len(old))], before)
 	return 1 + bytes.Count(text, []byte("\n"))
 }

@@ -27,6 +27,15 @@ type Language interface {
 type Edit struct {
 	Span Span
 	Text string
+	// Layout is nil, unless the edit also moves the text around it.
+	Layout Layout
+}
+
+// A Layout makes all edits to a file, for a language in which indentation and separators depend on them together. Its
+// values must be comparable.
+type Layout interface {
+	// Apply gives an error if the edits do not fit together, and its best text even then.
+	Apply(text []byte, edits []Edit) ([]byte, error)
 }
 
 // A Syntax spells edits for one program. It is given names as the schema has them, and must keep any text as text. Each

@@ -44,6 +44,9 @@ func obstacleToNesting(movers, hosts []entry) Obstacle {
 		if len(hosts) > 1 || len(way) > 1 || host.owner != first.owner || host.node.Changes() || !host.isPlainObject() {
 			return Taken
 		}
+		if host.Pinned {
+			return Pinned
+		}
 		for _, f := range host.Value.Fields {
 			names[facts.Key(f.Name)] = true
 		}

@@ -181,17 +181,17 @@ func TestWaysToInputs(t *testing.T) {
    long:
      fn::invoke:
        function: acme:web:getSite
-<      arguments: {title: a}
-<      return: title
->      arguments: {label: a}
->      return: label
+<      arguments: {site_name: a}
+<      return: site_name
+>      arguments: {siteName: a}
+>      return: siteName
    short:
      fn::acme:web:getSite:
-<      title: a
->      label: a
+<      site_name: a
+>      siteName: a
  outputs:
-<  a: ${short.title}
->  a: ${short.label}`},
+<  a: ${short.site_name}
+>  a: ${short.siteName}`},
 		{"a return that would need an index is listed", `
  outputs:
    a:

@@ -23,8 +23,8 @@ const oldSchema = `{
     "acme:index/record:Record": {"inputProperties": {"name": STRING}}
   },
   "functions": {"acme:web/getSite:getSite": {
-    "inputs": {"properties": {"title": DEPRECATED}},
-    "outputs": {"properties": {"title": DEPRECATED, "rule": RULE}}
+    "inputs": {"properties": {"site_name": STRING}},
+    "outputs": {"properties": {"site_name": STRING, "rule": RULE}}
   }},
   "types": {"acme:web/Rule:Rule": {"type": "object", "properties": {"ip": STRING, "note": STRING}}, LOGIN}
 }`
@@ -44,8 +44,8 @@ const newSchema = `{
     "acme:index/entry:Entry": {"inputProperties": {"name": STRING}, "aliases": [{"type": "acme:index/record:Record"}]}
   },
   "functions": {"acme:web/getSite:getSite": {
-    "inputs": {"properties": {"label": STRING}},
-    "outputs": {"properties": {"label": STRING, "rule": {"type": "array", "items": RULE}}}
+    "inputs": {"properties": {"siteName": STRING}},
+    "outputs": {"properties": {"siteName": STRING, "rule": {"type": "array", "items": RULE}}}
   }},
   "types": {"acme:web/Rule:Rule": {"type": "object", "properties": {"ip": STRING, "note": STRING}}, LOGIN}
 }`
@@ -83,7 +83,6 @@ resources:
 func upgrade(t *testing.T) fixtest.Upgrade {
 	parts := strings.NewReplacer(
 		"STRING", `{"type": "string"}`,
-		"DEPRECATED", `{"type": "string", "deprecationMessage": "Use label instead."}`,
 		"RULE", `{"$ref": "#/types/acme:web/Rule:Rule"}`,
 		"LOGIN", `"acme:web/Login:Login": {"type": "object", "properties": {"realm": {"type": "string"}}}`,
 	)

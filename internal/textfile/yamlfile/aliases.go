@@ -15,8 +15,8 @@ const (
 	bytesPerValue = 32
 )
 
-// checkAliases refuses a document whose aliases would expand without bound, and expands none.
-func checkAliases(name string, document *yaml.Node) error {
+// CheckAliases refuses a document whose aliases would expand without bound, and expands none.
+func CheckAliases(name string, document *yaml.Node) error {
 	sizes := map[*yaml.Node]int{} // of the anchors that have ended
 	expanded := 0
 	var measure func(node *yaml.Node) (int, error)

@@ -62,7 +62,7 @@ func Open(name string, data []byte) (*File, Node, error) {
 	if !errors.Is(err, io.EOF) {
 		return nil, Node{}, syntaxError(name, err)
 	}
-	if err := checkAliases(name, &document); err != nil {
+	if err := CheckAliases(name, &document); err != nil {
 		return nil, Node{}, err
 	}
 	f := &File{name: name}

@@ -134,6 +134,11 @@ func (p *Package) learnConfig(s *Subject) {
 	s.Fate.Kept = true
 	s.Inputs = plainSide().with(p.comparison.Config(), p.rules.Config, rule.Inputs)
 	s.Outputs = plainSide().with(p.comparison.Config(), p.rules.Config, rule.Outputs)
+	for name, old := range pschema.Config(p.old) {
+		if n := s.Inputs.Inner[name]; n != nil {
+			n.TakesJSON = !slices.Contains([]string{"string", "number", "integer", "boolean"}, old.Type)
+		}
+	}
 	p.pairTypes(pschema.Config(p.old), pschema.Config(p.new), s.Inputs)
 }
 

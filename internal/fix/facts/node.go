@@ -25,6 +25,8 @@ type Node struct {
 	// Constants has the new spelling of values, by the old one in lower case. Refused has those that are gone.
 	Constants map[string]string
 	Refused   []string
+	// TakesJSON is set for config that was a list or an object, and so may be given as JSON in a string.
+	TakesJSON bool
 	// Dead means that the provider has no more use for the input.
 	Dead bool
 	// Inferred means that the edit rests on a guess, for which no rival fits.

@@ -57,6 +57,8 @@ func obstacleToNesting(movers, hosts []entry) Obstacle {
 		switch {
 		case mover.Pinned:
 			return Pinned
+		case mover.hidesShape():
+			return UnknownValue
 		case names[name] || mover.owner != first.owner || !slices.Equal(mover.node.To[:len(mover.node.To)-1], way):
 			return Taken
 		case isCut && mover.changesValue():

@@ -57,6 +57,11 @@ func (e entry) is(form source.Form) bool {
 		len(all) > 0 && !slices.ContainsFunc(all, func(v *source.Value) bool { return formOf(v) != form })
 }
 
+// hidesShape reports whether it is a string for a list or an object. A provider parses that only as a whole config value.
+func (e entry) hidesShape() bool {
+	return e.node.TakesJSON && slices.ContainsFunc(origins(e.Value), func(v *source.Value) bool { return v.Encoded })
+}
+
 func (v visit) object(whole *source.Value, n *facts.Node, parts []*source.Value) {
 	var entries []entry
 	for _, part := range parts {
@@ -154,6 +159,8 @@ type reshape struct {
 func reshaping(e entry) (reshape, Obstacle) {
 	all := origins(e.Value)
 	switch {
+	case e.hidesShape() && (e.node.Wrap || e.node.Unwrap):
+		return reshape{}, UnknownValue
 	case e.node.Wrap && !e.is(source.List):
 		// Under a name that stays, only its type tells whether a value has been wrapped already.
 		isDoubtful := func(v *source.Value) bool {

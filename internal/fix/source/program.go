@@ -66,6 +66,8 @@ type Value struct {
 	Opaque bool `json:"opaque"`
 	// Type is the form that the value of an [Other] has when the program runs, if that is known.
 	Type Form `json:"type"`
+	// Encoded means that it is a config secret, whose text may be the JSON of a list or an object.
+	Encoded bool `json:"encoded"`
 	// IsRead means that it is the end of a [Read].
 	IsRead bool `json:"isRead"`
 	// Pinned means that other code depends on its form, so it must not be changed in place.

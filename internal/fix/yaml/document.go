@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/stateshim/stateshim/internal/fix/source"
+	"github.com/stateshim/stateshim/internal/textfile/yamlfile"
 )
 
 // A document is a parsed file. The library gives only the line and column at which a node starts, so the rest of each
@@ -20,7 +21,11 @@ type document struct {
 	// lines has the offset of each line, as the library counts them.
 	lines []int
 	nodes map[*yaml.Node]*node
+	// last is the position that was last looked up. A file may be one long line.
+	last position
 }
+
+type position struct{ line, column, offset int }
 
 // A node is a value with its place.
 type node struct {
@@ -53,6 +58,9 @@ func open(files *source.Files, name string) (*document, error) {
 	if err := yaml.Unmarshal(text, &top); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	if err := yamlfile.CheckAliases(name, &top); err != nil {
+		return nil, err
+	}
 
 	d := &document{file: name, text: string(text), lines: []int{0}, nodes: map[*yaml.Node]*node{}}
 	for i, r := range d.text {
@@ -79,9 +87,7 @@ func (d *document) locate(y *yaml.Node, after int) (*node, error) {
 	switch y.Kind {
 	case yaml.AliasNode:
 		n.end = n.start + len("*") + len(y.Value)
-		if n.anchor = d.nodes[y.Alias]; n.anchor == nil {
-			err = fmt.Errorf("%s:%d: an alias is inside its own anchor", d.file, y.Line)
-		}
+		n.anchor = d.nodes[y.Alias]
 	case yaml.ScalarNode:
 		_, n.end, err = n.align()
 	default:
@@ -132,12 +138,14 @@ func (d *document) offset(line, column int) int {
 	if line > len(d.lines) {
 		return len(d.text)
 	}
-	at := d.lines[line-1]
-	for range column - 1 {
-		_, size := utf8.DecodeRuneInString(d.text[at:])
-		at += size
+	if d.last.line != line || d.last.column > column {
+		d.last = position{line, 1, d.lines[line-1]}
 	}
-	return at
+	for ; d.last.column < column; d.last.column++ {
+		_, size := utf8.DecodeRuneInString(d.text[d.last.offset:])
+		d.last.offset += size
+	}
+	return d.last.offset
 }
 
 // pastProperties skips a node's own anchor and tag.

@@ -41,10 +41,19 @@ func (e *entry) merged() []*node {
 	return []*node{e.value}
 }
 
-// all lists the entries that count in a mapping, which may be nil: its own, and those that it merges in.
+// all lists the entries that count in a mapping, which may be nil.
 func (n *node) all() []*entry {
-	var entries []*entry
 	names := map[string]bool{}
+	return slices.DeleteFunc(n.written(), func(e *entry) bool {
+		isOverridden := names[e.name()]
+		names[e.name()] = true
+		return isOverridden
+	})
+}
+
+// written lists a mapping's own entries, and then those that it merges in.
+func (n *node) written() []*entry {
+	var entries []*entry
 	seen := map[*node]bool{}
 	var collect func(mapping *node)
 	collect = func(mapping *node) {
@@ -56,8 +65,7 @@ func (n *node) all() []*entry {
 		for _, e := range mapping.entries {
 			if e.isMerge() {
 				bases = append(bases, e.merged()...)
-			} else if !names[e.name()] {
-				names[e.name()] = true
+			} else {
 				entries = append(entries, e)
 			}
 		}

@@ -37,7 +37,8 @@ type scope struct {
 	variables, resources map[string]*node
 	values               *values
 
-	reads []source.Read
+	reads    []source.Read
+	recorded map[string]bool
 	// pinned has the values and keys that something other than the packages' inputs depends on.
 	pinned   map[*node]bool
 	consumed map[consumption]bool
@@ -49,6 +50,7 @@ func newScope(root *node, packages []string, syntax *syntax) *scope {
 		packages:  packages,
 		variables: byName(root.get("variables")),
 		resources: byName(root.get("resources")),
+		recorded:  map[string]bool{},
 		pinned:    map[*node]bool{},
 		consumed:  map[consumption]bool{},
 	}

@@ -62,7 +62,7 @@ func readConfig(program *source.Program, s *syntax, d *document, pkg string, inP
 
 	config := d.root.get("config").resolved()
 	var fields []field
-	for _, e := range config.all() {
+	for _, e := range config.written() {
 		if prefix := configPrefix(e.name(), pkg); prefix != "" {
 			f := field{entry: e, value: e.value, prefix: prefix, inProject: inProject}
 			if inProject {
@@ -112,6 +112,7 @@ func sharedWithOthers(config *node, pkg string) map[*node]bool {
 func setting(n *node, v *source.Value) bool {
 	if len(n.entries) == 1 && n.entries[0].name() == "secure" {
 		v.Type = source.String
+		v.Encoded = true
 		v.Opaque = true
 		return true
 	}

@@ -39,6 +39,19 @@ func TestStackSettings(t *testing.T) {
  config:
 !  acme:rule: '{"ip": "a"}'
 !  acme:hosts: '["a"]'`},
+		{"a secret that may hold JSON is listed", `
+ config:
+!  acme:hosts: {secure: v1:AAAA}
+!  acme:proxy: {secure: v1:BBBB}
+<  acme:zone: {secure: v1:CCCC}
+>  acme:zones: [{secure: v1:CCCC}]`},
+		{"a key that is merged in and overridden", `
+<base: &base {acme:title: a}
+>base: &base {acme:label: a}
+ config:
+   <<: *base
+<  acme:title: b
+>  acme:label: b`},
 		{"an environment is listed", `
 !environment: [shared]`},
 		{"a file that is not YAML is listed", `

@@ -2,6 +2,7 @@ package yaml
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -45,16 +46,17 @@ func (s *scope) trace(uses []use) {
 
 // record notes a read, unless it is known. Those that are not followed come first.
 func (s *scope) record(from origin, followed bool) {
-	if from.read == nil || followed && len(from.read.Steps) == 0 {
+	if from.read == nil || len(from.read.Steps) == 0 {
 		return
 	}
 	read := *from.read
 	read.Followed = followed
-	known := slices.ContainsFunc(s.reads, func(other source.Read) bool {
-		sameSteps := slices.EqualFunc(read.Steps, other.Steps, func(a, b source.Step) bool { return a.Span == b.Span })
-		return sameSteps && len(read.Steps) > 0
-	})
-	if !known {
+	var starts []int
+	for _, step := range read.Steps {
+		starts = append(starts, step.Span.Start)
+	}
+	if way := fmt.Sprint(starts); !s.recorded[way] {
+		s.recorded[way] = true
 		s.reads = append(s.reads, read)
 	}
 }

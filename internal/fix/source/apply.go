@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Edited returns the new text of each file that some edits change. It writes nothing.
@@ -72,15 +73,11 @@ func apply(old []byte, edits []Edit) (text []byte, misfit *Edit) {
 func (f *Files) LineAfter(s Span, edits []Edit) int {
 	var before []Edit
 	for _, e := range edits {
-		if e.Span.File == s.File && e.Span.End <= s.Start {
+		if e.Span.File == s.File && e.Span.End <= s.Start && strings.Contains(e.Text+f.At(e.Span), "\n") {
 			before = append(before, e)
 		}
 	}
 	old, _ := f.Text(s.File)
-	if layout := layoutOf(before); layout != nil {
-		text, _ := layout.Apply(old, before) // some of the edits need not fit together
-		return f.Line(s) + bytes.Count(text, []byte("\n")) - bytes.Count(old, []byte("\n"))
-	}
 	text, _ := apply(old[:min(s.Start, len(old))], before)
 	return 1 + bytes.Count(text, []byte("\n"))
 }

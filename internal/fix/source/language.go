@@ -34,7 +34,7 @@ type Edit struct {
 // A Layout makes all edits to a file, for a language in which indentation and separators depend on them together. Its
 // values must be comparable.
 type Layout interface {
-	// Apply gives an error if the edits do not fit together, and its best text even then.
+	// Apply gives an error if the edits do not fit together. Each should add and remove the lines that it says.
 	Apply(text []byte, edits []Edit) ([]byte, error)
 }
 

@@ -81,7 +81,7 @@ func (layout) Apply(text []byte, edits []source.Edit) ([]byte, error) {
 
 	edited := []byte(w.String())
 	if err := cmp.Or(misfit, yaml.Unmarshal(edited, new(yaml.Node))); err != nil {
-		return edited, fmt.Errorf("%s would not be valid after the edits (%w), so no file was changed. Edit it by hand",
+		return nil, fmt.Errorf("%s would not be valid after the edits (%w), so no file was changed. Edit it by hand",
 			edits[0].Span.File, err)
 	}
 	return edited, nil

@@ -195,7 +195,7 @@ func (s *syntax) Add(object *source.Value, moved []source.Moved) []source.Edit {
 	return []source.Edit{laidOut(d.edit(at, at, separator+strings.Join(pairs, separator)), layout{in: n, adds: true, carries: true})}
 }
 
-// Remove gives the field's own text. The separators go in [layout.Apply], which knows the neighbours that stay.
+// Remove gives the field's lines. Its true separator is chosen in [layout.Apply], which knows the neighbours that stay.
 func (s *syntax) Remove(_ *source.Value, described source.Field) []source.Edit {
 	f, has := s.fields[described.Span]
 	if !has || !f.editable() || f.entry.value.hasAnchors() {
@@ -204,5 +204,11 @@ func (s *syntax) Remove(_ *source.Value, described source.Field) []source.Edit {
 	if i := slices.Index(f.owner.entries, f.entry); i > 0 && f.owner.entries[i-1].value.endsOpen() {
 		return nil
 	}
-	return []source.Edit{laidOut(source.Edit{Span: f.span()}, layout{in: f.owner, removes: f.entry})}
+	d, span := f.key.doc, f.span()
+	if d.startsLine(span.Start) {
+		span.Start = max(0, d.lineStart(span.Start)-len("\n"))
+	} else if !f.owner.isFlow() {
+		span.End += strings.Index(d.text[span.End:], "\n") + 1
+	}
+	return []source.Edit{laidOut(source.Edit{Span: span}, layout{in: f.owner, removes: f.entry})}
 }

@@ -1,8 +1,18 @@
 package yaml_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/stateshim/stateshim/internal/fix/facts"
+	"github.com/stateshim/stateshim/internal/fix/fixtest"
+	"github.com/stateshim/stateshim/internal/fix/rewrite"
+	"github.com/stateshim/stateshim/internal/fix/source"
 	"github.com/stateshim/stateshim/internal/fix/yaml"
 )
 
@@ -299,4 +309,29 @@ func TestWhereTheProgramIs(t *testing.T) {
 		renamed.name = file
 		renamed.check(t, yaml.Program{}, file, others)
 	}
+}
+
+func TestLinesAfterTheEdits(t *testing.T) {
+	const text = `resources:
+  site:
+    type: acme:web:Site
+    properties:
+      etag: a
+      user: ann
+      password: ${site.title}
+      zone: a, b
+      hosts:
+        - a
+      legacy: b
+outputs: {}`
+	files := &source.Files{Dir: fixtest.Write(t, map[string]string{"Main.yaml": text})}
+	p := source.Project{Project: &workspace.Project{}, Files: files}
+	program, syntax, err := yaml.Program{}.Read(t.Context(), p, []string{"acme"})
+	require.NoError(t, err)
+	edits := rewrite.Plan(program, syntax, map[string]*facts.Package{"acme": upgrade(t).Facts(t)}).Edits
+	edited, err := files.Edited(edits)
+	require.NoError(t, err)
+
+	line := files.LineAfter(source.Span{File: "Main.yaml", Start: strings.Index(text, "outputs")}, edits)
+	assert.Equal(t, slices.Index(strings.Split(string(edited["Main.yaml"]), "\n"), "outputs: {}")+1, line)
 }

@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 30m
-  build-tags: [node]
+  build-tags: [node, python]
 
 linters:
   default: standard

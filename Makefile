@@ -7,7 +7,7 @@ DIST ?= dist
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 
-.PHONY: test test-node unit race real real-machine engine engine-oldest demo lint lint-scripts bench soak fuzz dist
+.PHONY: test test-node test-python unit race real real-machine engine engine-oldest demo lint lint-scripts bench soak fuzz dist
 
 # The suites build the plugin themselves, out of sight of Go's test cache; hence -count=1.
 # They share that binary, so they take turns; hence -p 1.
@@ -20,6 +20,10 @@ test: engine engine-oldest unit race
 # Programs on Pulumi's Node SDK. It needs Node 20 or later, and npm.
 test-node: engine bin/node
 	cd tests && go test -count=1 -timeout 30m -tags node -run '^TestNode' ./e2e/...
+
+# The edits to Python programs. It needs Python 3.9 or later.
+test-python:
+	go test -count=1 -tags python -run '^TestPython' ./internal/fix/python
 
 # All that needs no engine.
 unit: bin/actionlint
@@ -83,7 +87,8 @@ lint: bin/golangci-lint
 
 lint-scripts: bin/linters
 	bin/linters/bin/shellcheck .ci/run scripts/*
-	bin/linters/bin/ruff check --no-cache --line-length 120 .
+	bin/linters/bin/ruff check --no-cache --line-length 120 --target-version py39 .
+	bin/linters/bin/mypy --strict --cache-dir /dev/null internal/fix/python/reader
 
 # Each CLI has a module of its own under tests/cli, which pins its version.
 define build-cli
@@ -119,8 +124,11 @@ bin/real/tools:
 bin/nodejs:
 	$(CONDA) nodejs=22
 
+bin/python:
+	$(CONDA) python=3.9
+
 bin/linters:
-	$(CONDA) ruff shellcheck
+	$(CONDA) mypy ruff shellcheck
 
 bin/real/aws-%:
 	$(CONDA) --no-deps terraform-provider-aws=$*

@@ -1,9 +1,19 @@
 package fix
 
-import "github.com/stateshim/stateshim/internal/fix/source"
+import (
+	"github.com/stateshim/stateshim/internal/fix/golang"
+	"github.com/stateshim/stateshim/internal/fix/python"
+	"github.com/stateshim/stateshim/internal/fix/source"
+	"github.com/stateshim/stateshim/internal/fix/words"
+)
 
 // languages has the reader for each runtime.
-var languages = map[string]source.Language{}
+var languages = map[string]source.Language{
+	"dotnet": words.DotNet,
+	"go":     golang.Language{},
+	"java":   words.Java,
+	"python": python.Language{},
+}
 
 // everywhere has the readers that run for any runtime.
 var everywhere = []source.Language{}

@@ -15,6 +15,8 @@ type Program struct {
 	Reads    []Read    `json:"reads"`
 	Mentions []Mention `json:"mentions"`
 	Gaps     []Gap     `json:"gaps"`
+	// Edits need no facts, as when an import path has the major version in it.
+	Edits []Edit `json:"-"`
 }
 
 // A Target is a resource type or a function, as the program names it. It need not exist in either version.

@@ -14,7 +14,7 @@ import (
 // A Member is what becomes of a name that only the old SDK has.
 type Member struct {
 	Token string
-	// Subject is nil for a nested type or a constant.
+	// Subject is nil for a module, a nested type or a constant.
 	Subject *Subject
 	// Successor and Path are empty if nothing takes its place.
 	Successor string
@@ -34,6 +34,8 @@ func (p *Package) Member(path []string) *Member {
 		return &Member{Token: callable, Subject: s, Successor: s.Successor, Path: p.newPath(path, s.Successor, suffix)}
 	case nested != "":
 		return &Member{Token: nested, Successor: p.heirs[nested], Path: p.newPath(path, p.heirs[nested], nestedSuffix)}
+	case p.oldNames.modules[keyOfPath(path)] && !p.newNames.modules[keyOfPath(path)]:
+		return &Member{Token: p.old.Name + ":" + strings.Join(path, "/")}
 	}
 	return p.constant(path)
 }

@@ -39,10 +39,11 @@ type catalog struct {
 	packages map[string]string
 	// callable has the resource types and the functions.
 	callable, types map[string]string
+	modules         map[string]bool
 }
 
 func newCatalog(spec *schema.PackageSpec) *catalog {
-	c := &catalog{callable: map[string]string{}, types: map[string]string{}}
+	c := &catalog{callable: map[string]string{}, types: map[string]string{}, modules: map[string]bool{}}
 	if spec.Meta != nil {
 		c.moduleFormat, _ = regexp.Compile(spec.Meta.ModuleFormat) // without one, a module is as the token has it
 	}
@@ -62,7 +63,11 @@ func (c *catalog) add(into map[string]string, tokens []string) {
 		into[keyOfPath(append(strings.Split(module, "/"), member))] = token
 	}
 	for _, token := range tokens {
-		into[keyOfPath(c.pathOf(token))] = token
+		path := c.pathOf(token)
+		into[keyOfPath(path)] = token
+		for end := 1; end < len(path); end++ {
+			c.modules[keyOfPath(path[:end])] = true
+		}
 	}
 }
 

@@ -88,7 +88,7 @@ lint: bin/golangci-lint
 lint-scripts: bin/linters
 	bin/linters/bin/shellcheck .ci/run scripts/*
 	bin/linters/bin/ruff check --no-cache --line-length 120 --target-version py39 .
-	bin/linters/bin/mypy --strict --cache-dir /dev/null internal/fix/python/reader
+	bin/linters/bin/mypy --strict --cache-dir /dev/null internal/fix/python/reader internal/fix/python/testdata
 
 # Each CLI has a module of its own under tests/cli, which pins its version.
 define build-cli

@@ -15,7 +15,7 @@ func (s syntax) key(owner *source.Value, name string) string {
 		like += s.files.At(f.Key)
 	}
 	if !slices.ContainsFunc(owner.Fields, func(f source.Field) bool { return hasCapital(f.Name) }) {
-		name = snakeCase(name)
+		name = Spell(name)
 	}
 	return quoted(name, like)
 }
@@ -47,7 +47,7 @@ func (s syntax) Field(owner *source.Value, f source.Field, to source.Placement) 
 	}
 	name := s.key(owner, to.Path[0])
 	if f.Style == styleKeyword {
-		name = snakeCase(to.Path[0])
+		name = Spell(to.Path[0])
 	}
 	edits := []source.Edit{{Span: f.Key, Text: name}}
 
@@ -85,7 +85,7 @@ func (s syntax) Add(object *source.Value, fields []source.Moved) []source.Edit {
 		if object.Style == styleDict {
 			added = append(added, s.key(object, m.Name)+": "+s.valueOf(m.From))
 		} else {
-			added = append(added, snakeCase(m.Name)+"="+s.valueOf(m.From))
+			added = append(added, Spell(m.Name)+"="+s.valueOf(m.From))
 		}
 	}
 	if len(object.Fields) == 0 {

@@ -18,8 +18,8 @@ var irregular = map[string]string{
 	"GetUptimeCheckIPs": "get_uptime_check_i_ps",
 }
 
-// snakeCase spells a name as Pulumi's generator of Python SDKs does. The result is always an identifier.
-func snakeCase(name string) string {
+// Spell writes a name as Pulumi's generator of Python SDKs does. The result is always an identifier.
+func Spell(name string) string {
 	if spelled, isIrregular := irregular[name]; isIrregular {
 		return spelled
 	}
@@ -29,7 +29,8 @@ func snakeCase(name string) string {
 	for i, letter := range letters {
 		// An acronym's last capital starts the next word, unless a digit or a plural's "s" follows.
 		endsAcronym := isUpper(i-1) && i+1 < len(letters) && !isUpper(i+1) && !unicode.IsDigit(letters[i+1]) && letters[i+1] != 's'
-		if isUpper(i) && i > 0 && (!isUpper(i-1) || endsAcronym) || i == 0 && unicode.IsDigit(letter) {
+		startsWord := i > 0 && isUpper(i) && (!isUpper(i-1) || endsAcronym)
+		if startsWord || i == 0 && unicode.IsDigit(letter) {
 			spelled = append(spelled, '_')
 		}
 		if !unicode.IsLetter(letter) && !unicode.IsDigit(letter) {
@@ -50,9 +51,9 @@ var (
 
 // constantName is the name of an enum's constant.
 func constantName(enum, name string) string {
-	spelled := strings.ToUpper(snakeCase(name))
+	spelled := strings.ToUpper(Spell(name))
 	if strings.HasPrefix(spelled, "_") {
-		spelled = strings.ToUpper(snakeCase(enum)) + spelled
+		spelled = strings.ToUpper(Spell(enum)) + spelled
 	}
 	return underscores.ReplaceAllString(spelled, "_")
 }

@@ -16,19 +16,22 @@ const (
 	styleDict      = "dict"      // {"name": …}
 	styleAssigned  = "assigned"  // d["name"] = …
 	styleClass     = "class"     // RuleArgs(…)
+	styleLiteral   = "literal"   // "text"
+	styleComputed  = "computed"  // a | b
 	styleList      = "list"      // […]
 	styleTuple     = "tuple"     // (…,)
 	styleAttribute = "attribute" // x.name
 	styleKey       = "key"       // x["name"] or x[0]
 	styleGet       = "get"       // x.get("name")
 	styleSetting   = "setting"   // config.get("name")
+	styleModule    = "module"    // module.Name; then the offset of the SDK's first import, and the SDK's name
 	styleImported  = "imported"  // from … import Name
 	styleAliased   = "aliased"   // from … import Name as Other
 )
 
 type syntax struct{ files *source.Files }
 
-func (syntax) Spell(property string) string { return snakeCase(property) }
+func (syntax) Spell(property string) string { return Spell(property) }
 
 func edit(file string, start, end int, text string) source.Edit {
 	return source.Edit{Span: source.Span{File: file, Start: start, End: end}, Text: text}
@@ -60,8 +63,9 @@ func (s syntax) Unwrap(list *source.Value) []source.Edit {
 
 	// Parentheses take the brackets' place where comments, line breaks or operators need them.
 	text := s.files.At(item.Span)
-	isBracketed := (item.Form == source.Object || item.Form == source.List) && (item.Style != "computed")
-	standsAlone := isBracketed || simple.MatchString(text) || item.Form != source.Other && item.Style == "literal" && !strings.Contains(text, "\n")
+	isBracketed := (item.Form == source.Object || item.Form == source.List) && item.Style != styleComputed
+	isLiteral := item.Style == styleLiteral && !strings.Contains(text, "\n")
+	standsAlone := isBracketed || isLiteral || simple.MatchString(text)
 	if !standsAlone || strings.ContainsAny(before[1:]+after, "#(") {
 		opening.Text = "(" + before[1:]
 		closing.Text = withoutComma(after[:len(after)-1]) + ")"
@@ -94,7 +98,7 @@ func (s syntax) Step(step source.Step, to source.Placement) []source.Edit {
 	written := s.files.At(step.Span)
 	key := func(name string) string {
 		if step.Style != styleSetting && !hasCapital(step.Name) {
-			name = snakeCase(name)
+			name = Spell(name)
 		}
 		return quoted(name, written)
 	}
@@ -103,7 +107,7 @@ func (s syntax) Step(step source.Step, to source.Placement) []source.Edit {
 	switch step.Style {
 	case styleAttribute:
 		for _, name := range to.Path {
-			text += "." + snakeCase(name)
+			text += "." + Spell(name)
 		}
 		text = text[1:]
 	case styleKey:

@@ -117,8 +117,16 @@ web.Site("a", opts=pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(rep
 	"moved types": `from pulumi_shop.web import Note, «Record→DnsRecord as Record»
 from pulumi_shop.«sql→data» import Store
 web.«Record→DnsRecord»("a"); Record("b"); shop.«sql→data».Store("c")`,
-	"a module that is imported by name": `from pulumi_shop import sql  # left
+	"a module that is imported by name": `import other
+# file: other.py
+«→from pulumi_shop import data
+»from pulumi_shop import sql  # left
 «sql→data».Store("a"); «sql→data».Store("b")`,
+	"a module whose new name is taken": `import other
+# file: other.py
+«→import pulumi_shop
+»import pulumi_shop.sql as db  # left
+data = «db→pulumi_shop.data».Store("a")`,
 	"a dict for types that disagree": `shared = {"host_name": "h"}  # left
 web.Site("a", **shared); web.Note("b", **shared)`,
 	"a dict that the program reads": `inputs = {"host_name": "h"}  # left

@@ -44,6 +44,7 @@ class Flow:
         self.reads: set[Read] = set()
         self.gaps: set[Gap] = set()
         self.imports: set[tuple[ast.ImportFrom, ast.alias, Sdk]] = set()
+        self.imported_modules: set[tuple[ast.Import, Sdk]] = set()
         self.transforms: set[ast.expr] = set()
         self.functions: set[Function] = set()
         self.called: set[ast.AST] = set()

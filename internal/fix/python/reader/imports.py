@@ -16,6 +16,9 @@ def bind_import(flow: Flow, scope: Scope, node: ast.Import) -> None:
         module = alias.name if alias.asname else alias.name.partition(".")[0]
         name = alias.asname or module
         flow.put((scope.owner(name), name), {_resolve(flow, scope, module, 0)})
+        whole = _resolve(flow, scope, alias.name, 0)
+        if isinstance(whole, Sdk) and whole.path:
+            flow.imported_modules.add((node, whole))
 
 
 def bind_from(flow: Flow, scope: Scope, node: ast.ImportFrom) -> None:

@@ -17,7 +17,8 @@ def mentions(flow: Flow) -> list[Json]:
     named = [node for node in flow.receivers if isinstance(node, ast.Attribute) and _members(flow, node)]
     prefixes = {node.value for node in named}
     found = [_written(flow, node, member) for node in named if node not in prefixes for member in _members(flow, node)]
-    return found + [_imported(flow, *each) for each in flow.imports]
+    modules = [_mention(module, [flow.spans.of[node]], "fixed") for node, module in flow.imported_modules]
+    return found + modules + [_imported(flow, *each) for each in flow.imports]
 
 
 def target(member: Sdk | None) -> Json:
@@ -43,7 +44,26 @@ def _written(flow: Flow, node: ast.Attribute, member: Sdk) -> Json:
         spans.insert(0, flow.spans.attribute(part))
         part = part.value
     is_sure = len(flow.get(node)) == 1 and node not in flow.spans.lost
+    if is_sure and isinstance(part, ast.Name) and len(spans) < len(member.path):
+        # The name of a module may give way to another, whose import then goes before the SDK's first.
+        first = _first_import(flow, member.package, flow.spans.of[node])
+        roots = [root for root in flow.get(part) if isinstance(root, Sdk) and not any(map(is_class, root.path))]
+        if first and roots:
+            padding = [flow.spans.of[part]] * (len(member.path) - len(spans))
+            return _mention(member, padding + spans, f"module {first[0]} {first[1]}")
     return _mention(member, spans, "attribute" if is_sure else "fixed")
+
+
+def _first_import(flow: Flow, package: str, use: Span) -> tuple[int, str] | None:
+    """Where a file first imports from an SDK at its top level, and the name of the SDK's module."""
+    tree = next(scope.node for scope in flow.modules.values() if scope.file == use.file)
+    for statement in ast.iter_child_nodes(tree):
+        if isinstance(statement, (ast.Import, ast.ImportFrom)) and not statement.col_offset:
+            dotted = statement.module or "" if isinstance(statement, ast.ImportFrom) else statement.names[0].name
+            module = dotted.partition(".")[0]
+            if flow.packages.get(module) == package and flow.spans.of[statement].start < use.start:
+                return flow.spans.of[statement].start, module
+    return None
 
 
 def _imported(flow: Flow, node: ast.ImportFrom, alias: ast.alias, member: Sdk) -> Json:

@@ -28,6 +28,8 @@ type ledger struct {
 	decisions []decision
 	// wishes has, for each anchor, what is to become of it. An empty wish leaves it alone.
 	wishes map[anchor]map[string]bool
+	// cuts has the span of each field that is to leave its object.
+	cuts map[anchor]source.Span
 }
 
 func (l *ledger) wish(a anchor, what string) {
@@ -72,6 +74,10 @@ func isForeign(file string) bool {
 	})
 }
 
+func (l *ledger) isContested(d decision) bool {
+	return slices.ContainsFunc(d.anchors, func(a anchor) bool { return len(l.wishes[a]) > 1 })
+}
+
 // settle gives each edit once, and each finding once.
 func (l *ledger) settle() (r Result) {
 	type place struct {
@@ -83,8 +89,9 @@ func (l *ledger) settle() (r Result) {
 	}
 	isListed := map[place]bool{}
 	isMade := map[source.Edit]bool{}
+	l.settleCuts()
 	for _, d := range l.decisions {
-		if slices.ContainsFunc(d.anchors, func(a anchor) bool { return len(l.wishes[a]) > 1 }) {
+		if l.isContested(d) {
 			d.Obstacle = Conflict
 			d.edits = nil
 		}

@@ -88,7 +88,7 @@ func (v visit) join(host entry, movers []entry) {
 		wishes[mover.anchor()] = fmt.Sprint(mover.node.To, host.Key)
 		fields = append(fields, mover.moved())
 		nodes = append(nodes, mover.node)
-		parts = append(parts, v.syntax.Remove(mover.owner, mover.Field))
+		parts = append(parts, v.cut(mover))
 	}
 	v.edit(v.finding(movers[0].Key, nodes...), wishes, append(parts, v.syntax.Add(host.Value, fields))...)
 }

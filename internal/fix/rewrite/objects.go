@@ -112,7 +112,7 @@ func (v visit) field(e entry, namesakes []entry) {
 	case obstacle != None:
 		v.leave(f, obstacle, e.anchor())
 	case e.node.Dead:
-		v.edit(f, map[anchor]string{e.anchor(): "remove"}, v.syntax.Remove(e.owner, e.Field))
+		v.edit(f, map[anchor]string{e.anchor(): dropped}, v.cut(e))
 	default:
 		v.place(e, shape, nil)
 	}
@@ -132,7 +132,7 @@ func (v visit) place(e entry, shape reshape, beside []entry) {
 	for _, other := range beside {
 		to.Beside = append(to.Beside, other.moved())
 		wishes[other.anchor()] = fmt.Sprint(other.node.To, e.Key)
-		parts = append(parts, v.syntax.Remove(other.owner, other.Field))
+		parts = append(parts, v.cut(other))
 		f = v.finding(e.Key, append(f.Nodes, other.node)...)
 	}
 	if e.moves() || shape.wraps {

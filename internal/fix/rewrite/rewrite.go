@@ -33,7 +33,7 @@ type visit struct {
 
 // Plan takes the facts by the packages' names.
 func Plan(program source.Program, syntax source.Syntax, packages map[string]*facts.Package) Result {
-	p := &planner{ledger: &ledger{wishes: map[anchor]map[string]bool{}}, syntax: syntax, packages: packages}
+	p := &planner{ledger: &ledger{wishes: map[anchor]map[string]bool{}, cuts: map[anchor]source.Span{}}, syntax: syntax, packages: packages}
 	for _, call := range program.Calls {
 		p.call(call)
 	}

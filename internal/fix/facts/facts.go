@@ -61,10 +61,10 @@ func (p *Package) Subject(path []string) *Subject {
 	return p.subjectOf(token)
 }
 
-// Named lists the subjects whose members have one of some names, which are given as by [Key].
+// Named lists the subjects whose modules and members are all among some names, which are given as by [Key].
 func (p *Package) Named(keys map[string]bool) (all []*Subject) {
 	for _, token := range slices.Compact(slices.Sorted(maps.Values(p.oldNames.callable))) {
-		if _, member := split(token); keys[Key(member)] {
+		if !slices.ContainsFunc(p.oldNames.pathOf(token), func(name string) bool { return !keys[Key(name)] }) {
 			all = append(all, p.subjectOf(token))
 		}
 	}

@@ -68,18 +68,39 @@ func (l Language) Uses(_ context.Context, p source.Project) (used []workspace.Pa
 	return used, err
 }
 
-var word = regexp.MustCompile(`[\pL_][\pL\d_]*`)
+var (
+	word         = regexp.MustCompile(`[\pL_][\pL\d_]*`)
+	globalImport = regexp.MustCompile(`(global using|<Using|<Import) .*Pulumi.*`)
+)
+
+func (l Language) gap(at source.Span, text string) source.Gap {
+	return source.Gap{Span: at, Names: word.FindAllString(text, -1), What: "a " + l.name + " program"}
+}
 
 // Read implements [source.Language].
 func (l Language) Read(_ context.Context, p source.Project, _ []string) (program source.Program, _ source.Syntax, err error) {
+	// A file that never names Pulumi is some other code, unless the project imports Pulumi for all files.
+	isImportedForAll := false
+	err = l.each(p, slices.Concat(l.sources, l.manifests), func(name, text string) {
+		for _, statement := range globalImport.FindAllString(text, -1) {
+			isImportedForAll = true
+			program.Gaps = append(program.Gaps, l.gap(source.Span{File: name}, statement))
+		}
+	})
+	if err != nil {
+		return program, nil, err
+	}
+
 	err = l.each(p, l.sources, func(name, text string) {
+		if !isImportedForAll && !strings.Contains(strings.ToLower(text), "pulumi") {
+			return
+		}
 		at := source.Span{File: name}
 		for line := range strings.Lines(text) {
 			at.Start = at.End
 			at.End += len(line)
-			names := word.FindAllString(line, -1)
-			if len(names) > 0 && !strings.HasPrefix(strings.TrimSpace(line), "//") {
-				program.Gaps = append(program.Gaps, source.Gap{Span: at, Names: names, What: "a " + l.name + " program"})
+			if word.MatchString(line) && !strings.HasPrefix(strings.TrimSpace(line), "//") {
+				program.Gaps = append(program.Gaps, l.gap(at, line))
 			}
 		}
 	})

@@ -9,12 +9,13 @@ import (
 )
 
 func TestDotNet(t *testing.T) {
-	const program = `var site = new Shop.Web.Site("a", new() {
+	const program = `var site = new Pulumi.Shop.Web.Site("a", new() {
     Title = "t",
     // HostName is set below.
     HostName = "h",
 });
 var record = new Shop.Web.Record("b");
+var store = new Store();
 `
 	dir := fixtest.Write(t, map[string]string{
 		"Pulumi.yaml": "name: test\nruntime: dotnet\n",
@@ -26,8 +27,9 @@ var record = new Shop.Web.Record("b");
 			<PackageReference Include="Pulumi.Tls" Version="$(Tls)" />
 			<PackageReference Include="Pulumi.Aws" Version="7.*" />
 		</ItemGroup></Project>`,
-		"Program.cs":  program,
-		"obj/Copy.cs": program,
+		"Program.cs":    program,
+		"obj/Copy.cs":   program,
+		"app/Server.cs": "var name = request.HostName;",
 	})
 	assert.Equal(t, []string{"shop@2.0.0", "azurenative@3.1.0", "azure-native@3.1.0", "tls@5.0.0"}, fixtest.Uses(t, DotNet, dir))
 
@@ -44,8 +46,17 @@ func TestJava(t *testing.T) {
 			<dependency><groupId>com.pulumi</groupId><artifactId>shop</artifactId><version>${shop.version}</version></dependency>
 		</dependencies></project>`,
 		"app/build.gradle":             `implementation 'com.pulumi:tls:5.0.0'`,
-		"src/main/java/build/App.java": "new Site(\"a\", SiteArgs.builder()\n.title(\"t\")\n.hostName(\"h\")\n.build());\n",
+		"src/main/java/build/App.java": "new com.pulumi.shop.web.Site(\"a\", SiteArgs.builder()\n.title(\"t\")\n.hostName(\"h\")\n.build());\n",
 	})
 	assert.Equal(t, []string{"tls@5.0.0", "shop@2.0.0"}, fixtest.Uses(t, Java, dir))
 	assert.Equal(t, []string{"src/main/java/build/App.java:3"}, fixtest.Shop(t).Fix(t, Java, dir).Left)
+}
+
+func TestAGlobalImportReachesEveryFile(t *testing.T) {
+	dir := fixtest.Write(t, map[string]string{
+		"Pulumi.yaml":  "name: test\nruntime: dotnet\n",
+		"infra.csproj": `<Project><ItemGroup><Using Include="Pulumi.Shop.Web" /></ItemGroup></Project>`,
+		"Program.cs":   "new Site(\"a\", new() {\nHostName = \"h\" });",
+	})
+	assert.Equal(t, []string{"Program.cs:2"}, fixtest.Shop(t).Fix(t, DotNet, dir).Left)
 }

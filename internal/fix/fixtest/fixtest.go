@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/internal/fix/facts"
@@ -57,10 +56,9 @@ type Outcome struct {
 // Fix edits the project in a folder, which has a Pulumi.yaml. The files lose any byte order mark.
 func (u Upgrade) Fix(t testing.TB, language source.Language, dir string) Outcome {
 	t.Helper()
-	project, err := workspace.LoadProject(filepath.Join(dir, "Pulumi.yaml"))
-	require.NoError(t, err)
-	files := &source.Files{Dir: dir}
-	program, syntax, err := language.Read(t.Context(), source.Project{Project: project, File: "Pulumi.yaml", Files: files}, []string{u.Old.Name})
+	project := Project(t, dir)
+	files := project.Files
+	program, syntax, err := language.Read(t.Context(), project, []string{u.Old.Name})
 	require.NoError(t, err)
 
 	result := rewrite.Plan(program, syntax, map[string]*facts.Package{u.Old.Name: u.Facts(t)})

@@ -26,27 +26,24 @@ func (s syntax) valueOf(f source.Field) string {
 	return strings.TrimSpace(text[strings.IndexAny(text, ":=")+1:])
 }
 
-// canMove refuses a value that would need edits of its own, or that means something else in another place.
+// canMove refuses a field with several lines, whose layout and comments would not survive.
 func (s syntax) canMove(fields []source.Moved) bool {
 	return !slices.ContainsFunc(fields, func(m source.Moved) bool {
-		return !hasSeparator(m.From) || strings.ContainsAny(s.files.At(m.From.Span), "\r\n") || hasRead(m.From.Value)
+		return !hasSeparator(m.From) || strings.ContainsAny(s.files.At(m.From.Span), "\r\n")
 	})
 }
 
-func hasRead(v *source.Value) bool {
-	inField := func(f source.Field) bool { return hasRead(f.Value) }
-	return v.IsRead || slices.ContainsFunc(slices.Concat(v.Items, v.Sources), hasRead) || slices.ContainsFunc(v.Fields, inField)
-}
+func styleOf(f source.Field) string { return strings.TrimSuffix(f.Style, registers) }
 
-func hasSeparator(f source.Field) bool { return f.Style == styleKeyword || f.Style == styleDict }
+func hasSeparator(f source.Field) bool { return styleOf(f) == styleKeyword || styleOf(f) == styleDict }
 
 func (s syntax) Field(owner *source.Value, f source.Field, to source.Placement) []source.Edit {
-	isAssigned := f.Style == styleAssigned && len(to.Path) == 1 // a later statement might set more of the new object
+	isAssigned := styleOf(f) == styleAssigned && len(to.Path) == 1 // a later statement might set more of the new object
 	if !hasSeparator(f) && !isAssigned || !s.canMove(to.Beside) {
 		return nil
 	}
 	name := s.key(owner, to.Path[0])
-	if f.Style == styleKeyword {
+	if styleOf(f) == styleKeyword {
 		name = Spell(to.Path[0])
 	}
 	edits := []source.Edit{{Span: f.Key, Text: name}}
@@ -113,7 +110,7 @@ func (s syntax) before(at source.Span) string {
 }
 
 func (s syntax) Remove(_ *source.Value, f source.Field) []source.Edit {
-	if !hasSeparator(f) {
+	if !hasSeparator(f) || strings.HasSuffix(f.Style, registers) {
 		return nil
 	}
 	text, _ := s.files.Text(f.Span.File) // the reader has had it

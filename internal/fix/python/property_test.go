@@ -78,6 +78,6 @@ func TestPythonRegistersTheMigratedInputsOrListsThePlace(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d plain programs need no person", finished, plain)
-	assert.Greater(t, finished, plain*2/3, "listing everything is no way to pass")
+	assert.Greater(t, finished, plain*4/5, "listing everything is no way to pass")
 	assert.Empty(t, upgrade.Fix(t, Language{}, dir).Edited, "a second run")
 }

@@ -29,6 +29,9 @@ const (
 	styleAliased   = "aliased"   // from … import Name as Other
 )
 
+// registers ends the style of a field whose value may declare a resource, which must not go with it.
+const registers = " registers"
+
 type syntax struct{ files *source.Files }
 
 func (syntax) Spell(property string) string { return Spell(property) }

@@ -141,10 +141,37 @@ json.load(open("b.json"))["host_name"]`,
 	"a value that is passed on whole": `pulumi.export("a", web.Site("a").«rule→rules[0]»)  # left`,
 	"a class that is passed on": `import functools
 functools.partial(web.Site, host_name="h")("a")  # left`,
+	"reads by name": `s = web.Site("a")
+getattr(s, "host_name")  # left
+getattr(s, "title")
+getattr(s, input())  # left
+"{0.host_name}".format(s)  # left
+list(map(lambda each: each.host_name, [s]))  # left`,
+	"a dead input that declares a resource": `def note(): return web.Note("n").id
+web.Site("a", etag=note())  # left`,
+	"a dead input with a changed read in it": `s = web.Site("a")
+web.Site("b"«, etag=s.host_name→»)`,
+	"a moved input with a changed name in it": `web.Site("b", owner_id="1", owner_mail=web.Plan.FREE_TIER)  # left`,
+	"code that the program only deploys": `web.Site("a")
+# file: handler.py
+def handle(event): return event["host_name"]
+# file: legacy.py
+print "host_name"`,
+	"a file that has no import of Pulumi": `from uses import *
+show(web.Site("a", **inputs))
+# file: uses.py
+inputs = {«"host_name"→"domain_name"»: "h"}
+def show(site): print(site.«host_name→domain_name»)`,
+	"values that refer to themselves": `inputs = {«"host_name"→"domain_name"»: "h"}
+inputs = {**inputs, "title": "t"}
+inputs |= {"title": "u"}
+node = web.Site("a", **inputs)
+while node: node = node.title`,
 	"transforms": `def relevant(args): return {**args.props, "hostName": "h"}  # left
 def other(args): return {**args.props, "title": "t"}
 web.Site("a", opts=pulumi.ResourceOptions(transformations=[relevant, other]))`,
-	"a file that does not parse": `web.Site("a")
+	"a file that does not parse": `import broken
+web.Site("a")
 # file: broken.py
 
 def (  # left`,

@@ -10,6 +10,7 @@ import sys
 import warnings
 
 from flow import Flow
+from relevance import program_files
 from report import describe
 from statements import settle
 
@@ -19,8 +20,8 @@ def main() -> None:
     sys.setrecursionlimit(5000)
     request = json.load(sys.stdin.buffer)
     flow = Flow(request["packages"])
-    for name, text in sorted(request["files"].items()):
-        flow.load(name, text)
+    for name in sorted(program_files(request["files"])):
+        flow.load(name, request["files"][name])
     settle(flow)
     json.dump(describe(flow), sys.stdout)
 

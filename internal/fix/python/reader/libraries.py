@@ -7,9 +7,9 @@ import os
 import sys
 import sysconfig
 
-from access import elements, iterate
-from flow import Flow
-from things import Arguments, Config, Entry, Function, Made, Read, Sdk, Things, Vague
+from access import attribute_of, elements, iterate
+from flow import Flow, Gap
+from things import Arguments, Config, Entry, Function, Made, Read, Sdk, Things, Vague, string_of, strings_in
 
 _STANDARD = {name.removesuffix(".py") for name in os.listdir(sysconfig.get_path("stdlib"))}
 _STANDARD.update(sys.builtin_module_names)
@@ -46,6 +46,11 @@ def call_library(flow: Flow, name: str, arguments: Arguments) -> Things:
     if name == "builtins.dict":
         made = flow.make(node, "object", "keywords")
         return {flow.fill(made, arguments.keywords, [*given, *arguments.starred, *arguments.spreads])}
+    if name in ("builtins.getattr", "builtins.hasattr") and len(given) > 1:
+        found = _named_attribute(flow, arguments)
+        return found if name.endswith("getattr") else {Vague.DATA}
+    if name in ("operator.attrgetter", "operator.itemgetter") and strings_in(node):
+        flow.gaps.add(Gap(flow.spans.of[node], "a property that is read by its name", strings_in(node)))
     if name == "builtins.isinstance":
         flow.escape(flow.union(given[:1]), node)
         return {Vague.DATA}
@@ -58,6 +63,17 @@ def call_library(flow: Flow, name: str, arguments: Arguments) -> Things:
     if name.startswith("pulumi."):
         return _call_pulumi(flow, name, arguments)
     return _call_other(flow, name, arguments)
+
+
+def _named_attribute(flow: Flow, arguments: Arguments) -> Things:
+    owner, name, *default = arguments.positional
+    node = arguments.node
+    if literal := string_of(name):
+        return flow.union(default).union(*(attribute_of(flow, thing, literal, node) for thing in flow.get(owner)))
+    for read in flow.get(owner):
+        if isinstance(read, Read) and not read.steps:
+            flow.gaps.add(Gap(flow.spans.of[node], "a property whose name is computed", (), read.target))
+    return call_unseen(flow, arguments, Vague.UNKNOWN)
 
 
 def rows(flow: Flow, node: ast.expr, row: list[Things]) -> Things:
@@ -114,5 +130,12 @@ def call_unseen(flow: Flow, arguments: Arguments, result: Vague) -> Things:
         for thing in reached:
             if isinstance(thing, Made) and thing.form in ("object", "list"):
                 thing.opaque = True  # The callee may add to it.
+    for thing in given:
+        if (
+            isinstance(thing, Read) and not thing.steps and (names := strings_in(arguments.node))
+        ):  # As in "{0.arn}".format(x)
+            flow.gaps.add(
+                Gap(flow.spans.of[arguments.node], "a property that is read by its name", names, thing.target)
+            )
     passes_on = any(isinstance(thing, (Read, Sdk, Function)) or thing is Vague.UNKNOWN for thing in reached)
     return {Vague.UNKNOWN if passes_on and result is Vague.DATA else result}

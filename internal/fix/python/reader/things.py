@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import enum
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple, Union
 
@@ -145,3 +146,8 @@ def is_nothing(thing: Thing) -> bool:
 
 def string_of(node: ast.AST | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def strings_in(code: ast.AST) -> tuple[str, ...]:
+    """The words in the string literals of some code."""
+    return tuple(word for node in ast.walk(code) for word in re.findall(r"\w+", string_of(node) or ""))

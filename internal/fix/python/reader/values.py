@@ -6,7 +6,7 @@ import ast
 
 from access import parts
 from flow import Flow, is_constant
-from things import Entry, Made, Read, Sdk, Thing, Things, Vague
+from things import Class, Entry, Function, Library, Made, Read, Sdk, Thing, Things, Vague, is_class
 
 Json = dict[str, object]
 
@@ -92,8 +92,28 @@ class Values:
             "span": whole._asdict(),
             "value": self.of(entry.value),
             "pinned": bool(owner.pinned_names & {None, entry.name}) or entry.key in spans.lost,
-            "style": style,
+            "style": f"{style} registers" if self._registers(entry.value, set()) else style,
         }
+
+    def _registers(self, code: ast.AST, seen: set[ast.AST]) -> bool:
+        """Whether running some code may declare a resource."""
+        seen.add(code)
+        for node in ast.walk(code):
+            for callee in self._flow.get(node.func) if isinstance(node, ast.Call) else ():
+                if isinstance(callee, (Function, Class)):
+                    if callee.node not in seen and self._registers(callee.node, seen):
+                        return True
+                elif _may_be_resource(callee):
+                    return True
+        return False
 
     def _other(self, node: ast.AST) -> Json:
         return {"span": self._flow.spans.of[node]._asdict(), "form": "other"}
+
+
+def _may_be_resource(callee: Thing) -> bool:
+    if isinstance(callee, Library) and callee.name.startswith("pulumi_"):
+        name = callee.name.rpartition(".")[2]
+    else:
+        name = "".join(callee.path[-1:]) if isinstance(callee, Sdk) else ""
+    return is_class(name) and not name.endswith(("Args", "ArgsDict"))

@@ -1,13 +1,20 @@
 package fix
 
 import (
+	"github.com/stateshim/stateshim/internal/fix/golang"
+	"github.com/stateshim/stateshim/internal/fix/python"
 	"github.com/stateshim/stateshim/internal/fix/source"
+	"github.com/stateshim/stateshim/internal/fix/words"
 	"github.com/stateshim/stateshim/internal/fix/yaml"
 )
 
 // languages has the reader for each runtime.
 var languages = map[string]source.Language{
-	"yaml": yaml.Program{},
+	"yaml":   yaml.Program{},
+	"dotnet": words.DotNet,
+	"go":     golang.Language{},
+	"java":   words.Java,
+	"python": python.Language{},
 }
 
 // everywhere has the readers that run for any runtime.

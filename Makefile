@@ -19,6 +19,7 @@ test: engine engine-oldest unit race
 
 # Programs on Pulumi's Node SDK. It needs Node 20 or later, and npm.
 test-node: engine bin/node
+	go test -count=1 -tags node -run '^TestNode' ./internal/fix/...
 	cd tests && go test -count=1 -timeout 30m -tags node -run '^TestNode' ./e2e/...
 
 # All that needs no engine.
@@ -81,9 +82,11 @@ MODULES := . tests tests/newest
 lint: bin/golangci-lint
 	set -e; for module in $(MODULES); do (cd $$module && go vet ./... && "$(CURDIR)/bin/golangci-lint" run ./...); done
 
-lint-scripts: bin/linters
+lint-scripts: bin/linters bin/node
 	bin/linters/bin/shellcheck .ci/run scripts/*
 	bin/linters/bin/ruff check --no-cache --line-length 120 .
+	bin/node/node_modules/.bin/tsc --checkJs --noEmit --project internal/fix/node/scripts
+	NODE_PATH=bin/node/node_modules bin/node/node_modules/.bin/eslint --config tests/node/eslint.config.js internal/fix/node/scripts
 
 # Each CLI has a module of its own under tests/cli, which pins its version.
 define build-cli

@@ -70,10 +70,10 @@ func (s syntax) Unwrap(list *source.Value) []source.Edit {
 	return s.checked(replace(opening, lead), replace(closing, trail))
 }
 
-// checked returns the edits, unless one is outside the project or in a file that could not be parsed.
+// checked returns the edits, unless one is in a file that could not be parsed.
 func (s syntax) checked(edits ...source.Edit) []source.Edit {
 	for _, e := range edits {
-		if strings.HasPrefix(e.Span.File, "../") || slices.Contains(s.unparsed, e.Span.File) {
+		if slices.Contains(s.unparsed, e.Span.File) {
 			return nil
 		}
 	}

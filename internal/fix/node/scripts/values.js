@@ -35,7 +35,7 @@ function oneOf(node, things) {
 
     const isRead = things.some((thing) => thing.kind === "read");
     const opaque = !things.length || things.some((thing) => thing === UNKNOWN || thing.kind === "name" || thing.kind === "config");
-    return { span, form: "other", sources, opaque: opaque || (isRead && sources.some(({ form }) => form !== "nothing")), isRead };
+    return { span, form: "other", sources, opaque: opaque || (isRead && sources.length > 0), isRead };
 }
 
 /** @param {TS.Node} node @returns {Value} */

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"github.com/stateshim/stateshim/internal/fix/golang"
+	"github.com/stateshim/stateshim/internal/fix/node"
 	"github.com/stateshim/stateshim/internal/fix/python"
 	"github.com/stateshim/stateshim/internal/fix/source"
 	"github.com/stateshim/stateshim/internal/fix/words"
@@ -15,6 +16,7 @@ var languages = map[string]source.Language{
 	"go":     golang.Language{},
 	"java":   words.Java,
 	"python": python.Language{},
+	"nodejs": node.Language{},
 }
 
 // everywhere has the readers that run for any runtime.

@@ -25,6 +25,8 @@ type stage struct {
 	Program object
 	Blocked map[string]string
 	Advised object
+	Left    map[string]string
+	Chosen  []string
 	Rules   string
 	Moves   string
 	Imports map[string]string

@@ -68,6 +68,7 @@ func deploy(t *testing.T, first stage) *world {
 
 func (w *world) hop(next stage) {
 	t, from := w.t, w.project.version
+	w.fix(next)
 	w.project = w.project.at(next)
 	w.stack.become(w.project)
 	if next.Blocked != nil {

@@ -127,6 +127,8 @@ func manualWords(m *facts.Manual) string {
 		return "is now " + shape
 	case c.Caveat.Blocks():
 		return "is gone" + perhaps(places) + ", which is " + shape + notice(c.Deprecation)
+	case places == nil && c.Sign == compare.NewSibling:
+		return "is gone; new beside it: " + firstFew(c.Leads, ", ") + notice(c.Deprecation)
 	case places == nil:
 		places = c.Leads
 	}

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/stateshim/stateshim/internal/fix/fixtest"
 )
@@ -63,18 +62,13 @@ func TestUsesTheNewestMajorVersion(t *testing.T) {
 }
 
 func TestEditsOnlyTheImportsOfTheUpgradedPackage(t *testing.T) {
-	edited := func(text string) map[string][]byte {
-		p := fixtest.Project(t, project(t, text))
-		read, _, err := Language{}.Read(t.Context(), p, []string{"shop"})
-		require.NoError(t, err)
-		texts, err := p.Files.Edited(read.Edits)
-		require.NoError(t, err)
-		return texts
+	edited := func(text string) map[string]string {
+		return fixtest.Shop(t).Fix(t, Language{}, project(t, text)).Edited
 	}
 	old := strings.ReplaceAll(program, "\n", "\r\n")
 	want := strings.ReplaceAll(old, "sdk/go/shop/", "sdk/v2/go/shop/")
 
-	assert.Equal(t, map[string][]byte{"main.go": []byte(want)}, edited(old))
+	assert.Equal(t, map[string]string{"main.go": want}, edited(old))
 	assert.Empty(t, edited(want))
 }
 

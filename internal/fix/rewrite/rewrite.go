@@ -45,6 +45,9 @@ func Plan(program source.Program, syntax source.Syntax, packages map[string]*fac
 	for _, m := range program.Mentions {
 		p.mention(m)
 	}
+	for _, e := range program.Edits {
+		p.edit(Finding{Span: e.Span}, nil, []source.Edit{e})
+	}
 	p.gaps(program)
 	return p.settle()
 }

@@ -15,3 +15,6 @@ moves: |
     - {adopt: versions, id: '{bucket}'}
     - {adopt: prod, id: '{restApiId}/{stageName}'}
 imports: {versions: assets, prod: "${api}/prod"}
+
+left: {release: stageName is gone}
+chosen: [assets, versions, prod]

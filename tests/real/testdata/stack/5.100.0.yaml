@@ -6,3 +6,6 @@ program:
     expiry:
       properties:
         rules: [{id: old, status: Enabled, filters: [{prefix: old/}], expirations: [{days: 30}]}]
+
+chosen: [address] # version 5 still takes vpc
+left: {db: name is gone}

@@ -4,3 +4,5 @@ program:
 outputs:
   web: {region: us-east-1}
   news: {region: us-west-2}
+
+left: {flow: logGroupName is gone}

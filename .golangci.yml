@@ -3,6 +3,7 @@ version: "2"
 run:
   timeout: 30m
   build-tags: [node, python]
+  build-tags: [node, python]
 
 linters:
   default: standard

@@ -14,9 +14,10 @@ func partsOf(object *source.Value) []*source.Value {
 	parts := []*source.Value{object}
 	for _, spread := range object.Sources {
 		for _, origin := range origins(spread) {
-			if origin.Form == source.Object {
+			switch origin.Form {
+			case source.Object:
 				parts = append(parts, partsOf(origin)...)
-			} else if origin.Form == source.Other {
+			case source.Other:
 				parts = append(parts, origin)
 			}
 		}

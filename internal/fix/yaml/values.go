@@ -96,10 +96,10 @@ func (vs *values) field(f field) source.Field {
 }
 
 func formOf(n *node) source.Form {
-	switch {
-	case n.Kind == yaml.MappingNode:
+	switch n.Kind {
+	case yaml.MappingNode:
 		return source.Object
-	case n.Kind == yaml.SequenceNode:
+	case yaml.SequenceNode:
 		return source.List
 	}
 	switch n.ShortTag() {

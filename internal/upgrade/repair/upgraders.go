@@ -22,7 +22,7 @@ func (s *search) withAllInView(plain *attempt) *attempt {
 		return plain
 	}
 	hidesValues := len(s.shape.misfits(stored)) > 0
-	if !hidesValues && !(s.Rises && s.needsRepair(plain)) {
+	if !hidesValues && (!s.Rises || !s.needsRepair(plain)) {
 		return plain
 	}
 	described := plain.recipe

@@ -19,6 +19,8 @@ type Member struct {
 	// Successor and Path are empty if nothing takes its place.
 	Successor string
 	Path      []string
+	// Inferred means that a constant's successor is a guess. A subject says so itself.
+	Inferred bool
 }
 
 // Member is nil unless a path has left the SDK. Ask for the program's subjects first, which lead to the nested types.

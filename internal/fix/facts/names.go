@@ -79,6 +79,8 @@ func (c *catalog) pathOf(token string) []string {
 		if match := c.moduleFormat.FindStringSubmatch(module); len(match) > 1 {
 			module = match[1]
 		}
+	} else if folder, file, isNested := strings.Cut(module, "/"); isNested && Key(file) == Key(member) {
+		module = folder // a bridged provider's token ends in the member's file
 	}
 	modules := strings.Split(cmp.Or(c.packages[module], module), "/")
 	return append(slices.DeleteFunc(modules, func(name string) bool { return name == "index" || name == "" }), member)

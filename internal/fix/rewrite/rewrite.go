@@ -85,10 +85,13 @@ func (p *planner) mention(m source.Mention) {
 		return
 	}
 	member := pkg.Member(m.Path)
+	if member == nil && m.Missing {
+		member = pkg.Extra(m.Path)
+	}
 	if member == nil {
 		return
 	}
-	f := Finding{Token: member.Token, Member: member, Inferred: member.Subject != nil && member.Subject.Inferred}
+	f := Finding{Token: member.Token, Member: member, Inferred: member.Inferred || member.Subject != nil && member.Subject.Inferred}
 	for _, span := range m.Spans {
 		if span.File != "" {
 			f.Span = span

@@ -112,7 +112,9 @@ type Mention struct {
 	Target
 	// Spans has one for each name of the path. It is the zero value for a name that is not written here.
 	Spans []Span `json:"spans"`
-	Style string `json:"style"`
+	// Missing means that the installed SDK is known to lack it.
+	Missing bool   `json:"missing"`
+	Style   string `json:"style"`
 }
 
 // A Gap is a place where the reader may have missed a use, such as a transform or a file that it cannot parse.

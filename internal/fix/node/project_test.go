@@ -19,7 +19,11 @@ export declare class Database extends pulumi.CustomResource {
     constructor(name: string, args?: object, options?: pulumi.CustomResourceOptions);
     static get(name: string, id: string, state?: object): Database;
     readonly dbName: pulumi.Output<string>;
-}`
+}
+export declare class User {}
+export declare class Topic {}
+export interface TopicArgs {}
+export declare const Tier: { Small: "s" }, getDatabase: any, getDatabaseOutput: any;`
 
 // newProject writes a project that has an SDK of acme, and links to Pulumi's SDK and to TypeScript.
 func newProject(t *testing.T, files map[string]string) (dir string) {
@@ -28,7 +32,7 @@ func newProject(t *testing.T, files map[string]string) (dir string) {
 		"Pulumi.yaml":                              "name: shop\nruntime: nodejs\n",
 		"package.json":                             `{"dependencies": {"@pulumi/acme": "2.0.0"}}`,
 		"node_modules/@pulumi/acme/package.json":   `{"name": "@pulumi/acme", "version": "2.0.0", "pulumi": {"resource": true}}`,
-		"node_modules/@pulumi/acme/index.d.ts":     `import * as sql from "./sql"; export { sql };`,
+		"node_modules/@pulumi/acme/index.d.ts":     `import * as sql from "./sql"; export { sql }; export const Provider: any, config: any, types: any;`,
 		"node_modules/@pulumi/acme/sql/index.d.ts": sdkTypes,
 		"node_modules/library/index.d.ts":          `export declare const db: import("@pulumi/acme/sql").Database, any: any; export function use(x: unknown): void;`,
 	}

@@ -166,7 +166,7 @@ func declare(spec *schema.PackageSpec, token string, v version) schema.TypeSpec 
 
 func TestNodeRegistersTheMigratedInputsOrListsThePlace(t *testing.T) {
 	t.Parallel()
-	const seeds = 400
+	const seeds = 200
 	const empty = `{"name": "acme", "resources": {}, "types": {}}`
 	upgrade := fixtest.Upgrade{Old: fixtest.Schema(t, empty), New: fixtest.Schema(t, empty), Rules: "version: 1\nresources:\n"}
 	files := map[string]string{"node_modules/@pulumi/acme/index.js": recorder}

@@ -3,7 +3,7 @@
 /** @import * as TS from "typescript" */
 /** @import { Access } from "./model" */
 const { ts } = require("./compiler");
-const { checker, files, isOwn } = require("./project");
+const { files, isOwn, typeAt } = require("./project");
 const { accessOf, assignmentTo, bare, declarationOf, descendants, isCallee, isFunction, isReference, methodOf } = require("./syntax");
 
 /** Methods that give their callback the value itself. */
@@ -35,7 +35,7 @@ function functionOf(node) {
     if (!node) return undefined;
     const inner = bare(node);
     if (isFunction(inner)) return inner;
-    const signatures = checker.getTypeAtLocation(inner).getCallSignatures();
+    const signatures = typeAt(inner).getCallSignatures();
     return ownFunction(inner, signatures.length === 1 ? signatures[0].declaration : undefined);
 }
 
@@ -51,7 +51,7 @@ function ownFunction(name, signature) {
 /** The program's own function or constructor that a call runs. @param {TS.CallExpression | TS.NewExpression} call */
 function calleeOf(call) {
     if (ts.isCallExpression(call) && call.expression.kind !== ts.SyntaxKind.SuperKeyword) return functionOf(call.expression);
-    const signatures = checker.getTypeAtLocation(call.expression).getConstructSignatures();
+    const signatures = typeAt(call.expression).getConstructSignatures();
     return ownFunction(call.expression, signatures[0]?.declaration);
 }
 

@@ -5,7 +5,7 @@
 const { ts } = require("./compiler");
 const flow = require("./flow");
 const links = require("./links");
-const { checker, spanOf } = require("./project");
+const { spanOf, typeAt } = require("./project");
 const { accessOf, isCallee, symbolOf } = require("./syntax");
 
 /** The names of a chain such as `a.b.c`, without the first. @param {TS.Node} node @returns {TS.Node[]} */
@@ -19,7 +19,9 @@ function isMissing(name) {
     if (symbolOf(name)?.declarations?.length) return false;
     const owner = ts.isImportSpecifier(name.parent) ? name.parent.parent.parent.parent.moduleSpecifier : accessOf(name.parent)?.base;
     if (!owner) return false;
-    return Boolean(symbolOf(owner)?.declarations?.length) && !checker.getTypeAtLocation(owner).getProperty(name.getText());
+    const type = typeAt(owner);
+    const isKnown = (symbolOf(owner)?.flags || 0) & ts.SymbolFlags.Module || !(type.flags & ts.TypeFlags.Any);
+    return Boolean(isKnown) && !type.getProperty(name.getText());
 }
 
 /** @param {TS.Node} node @returns {{names: TS.Node[], style: string} | undefined} */

@@ -5,7 +5,7 @@
 const { ts } = require("./compiler");
 const flow = require("./flow");
 const links = require("./links");
-const { checker, entry, isOwn } = require("./project");
+const { checker, entry, isOwn, typeAt } = require("./project");
 const { accessOf, assignmentTo, declarationOf, isCallee, isFunction, isReference, keyOf, methodOf, resultsOf, valueOfMember } = require("./syntax");
 const { alternatives, formOf } = require("./types");
 
@@ -19,6 +19,12 @@ const pinnedNames = new Map();
 const escaped = new Map();
 /** @type {Set<Thing>} Things that reach a provider's inputs. */
 const passed = new Set();
+
+/** @type {Set<TS.Node>} Collections that are given to a function which may add to them. */
+const exposed = new Set();
+
+/** Functions that leave their arguments as they are. */
+const READ_ONLY = /^(JSON\.|console\.|pulumi\.|Object\.(keys|values|entries)$)/;
 
 /** A collection, and those that are spread into it. @param {Thing[]} things @param {Set<TS.Node>} found */
 function withSpreads(things, found = new Set()) {
@@ -50,6 +56,16 @@ function escape(node, where = node) {
     }
 }
 
+/** @param {TS.Node} node */
+function expose(node) {
+    for (const thing of thingsOf(node)) {
+        if (thing.kind !== "written" || exposed.has(thing.node)) continue;
+        exposed.add(thing.node);
+        const { own, spread } = flow.partsOf(thing.node);
+        [...own, ...spread].forEach(expose);
+    }
+}
+
 /** Pins what a type of the program's own says about a value. @param {Thing[]} things @param {TS.Type} declared */
 function pinByType(things, declared, depth = 0) {
     if (depth > 8) return;
@@ -64,7 +80,7 @@ function pinByType(things, declared, depth = 0) {
                 const declaration = property.valueDeclaration;
                 if (!declaration || !isOwn(declaration) || !ts.isPropertySignature(declaration)) continue;
                 pinName(node, property.name);
-                pinByType(flow.partsOf(node, property.name).own.flatMap(thingsOf), checker.getTypeAtLocation(declaration), depth + 1);
+                pinByType(flow.partsOf(node, property.name).own.flatMap(thingsOf), typeAt(declaration), depth + 1);
             }
         }
     }
@@ -86,15 +102,17 @@ function surveyCall(call) {
     }
 
     const method = methodOf(call);
+    const isOnOwnList = method && thingsOf(method.receiver).every((thing) => thing.kind === "written");
+    if (ts.isCallExpression(call) && !isOnOwnList && !READ_ONLY.test(builtin)) args.forEach(expose);
     if (!method) return args.forEach((arg) => escape(arg));
     const { receiver, name } = method;
     const hasCallback = Boolean(links.functionOf(args[0]));
     if (links.WITH_VALUE.includes(name) && hasCallback) return;
 
     withSpreads(thingsOf(receiver)).forEach((node) => pinned.add(node));
-    const isKnownList = thingsOf(receiver).every((thing) => thing.kind === "written");
+    if (name === "splice" || name === "fill") expose(receiver);
     if (links.WITH_ELEMENT.includes(name) && hasCallback) return;
-    if (isKnownList && ["push", "unshift", "concat", "slice"].includes(name)) return;
+    if (isOnOwnList && ["push", "unshift", "concat", "slice"].includes(name)) return;
     [receiver, ...args].forEach((arg) => escape(arg));
 }
 
@@ -163,4 +181,4 @@ function isNamePinned(object, name) {
     return Boolean(pinnedNames.get(object)?.has(name)) || (ts.isObjectLiteralExpression(object) && pinned.has(object));
 }
 
-module.exports = { escaped, isNamePinned, passed, pinned, survey };
+module.exports = { escaped, exposed, isNamePinned, passed, pinned, survey };

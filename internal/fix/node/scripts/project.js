@@ -118,9 +118,21 @@ function spanIn(file, start, end) {
     return { file: relative(request.dir, file.fileName), start: offsets[start], end: offsets[end] };
 }
 
+const checker = program.getTypeChecker();
+
+/** TypeScript 3.8 throws on an access in JavaScript that it takes for a declaration. @param {TS.Node} node */
+function typeAt(node) {
+    try {
+        return checker.getTypeAtLocation(node);
+    } catch {
+        return checker.getAnyType();
+    }
+}
+
 module.exports = {
     program,
-    checker: program.getTypeChecker(),
+    checker,
+    typeAt,
     files,
     entry: entry && program.getSourceFile(entry),
     relative,

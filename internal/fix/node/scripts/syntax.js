@@ -3,7 +3,7 @@
 /** @import * as TS from "typescript" */
 /** @import { Access } from "./model" */
 const { ts } = require("./compiler");
-const { checker } = require("./project");
+const { checker, typeAt } = require("./project");
 
 const Kind = ts.SyntaxKind;
 const WRAPPERS = [
@@ -49,7 +49,7 @@ function declarationOf(node) {
 /** The value of an expression that can be only one string or number. @param {TS.Node} node */
 function constantOf(node) {
     if (ts.isStringLiteralLike(node)) return node.text;
-    const type = checker.getTypeAtLocation(node);
+    const type = typeAt(node);
     return type.isStringLiteral() || type.isNumberLiteral() ? type.value : undefined;
 }
 

@@ -3,7 +3,7 @@
 /** @import * as TS from "typescript" */
 /** @import { Access, Step, Target, Thing } from "./model" */
 const { ts } = require("./compiler");
-const { checker, spanIn, spanOf } = require("./project");
+const { spanIn, spanOf, typeAt } = require("./project");
 const { assignmentTo } = require("./syntax");
 
 /** @type {Thing} */
@@ -45,7 +45,7 @@ function firstElement(node) {
     if (ts.isPropertyAccessExpression(parent) || ts.isElementAccessExpression(parent)) {
         if (parent.expression === node) return parent.questionDotToken ? "?.[0]" : "[0]";
     }
-    const isOutput = checker.getTypeAtLocation(node.expression).getProperties().some((p) => p.name.startsWith("__pulumi"));
+    const isOutput = typeAt(node.expression).getProperties().some((p) => p.name.startsWith("__pulumi"));
     return isOutput ? "[0]" : "?.[0]";
 }
 

@@ -2,7 +2,7 @@
 "use strict";
 /** @import * as TS from "typescript" */
 const { ts } = require("./compiler");
-const { checker } = require("./project");
+const { checker, typeAt } = require("./project");
 
 const Flags = ts.TypeFlags;
 
@@ -17,7 +17,7 @@ function alternatives(type, depth = 0) {
 }
 
 /** @param {TS.Node} node */
-const typesOf = (node) => alternatives(checker.getTypeAtLocation(node));
+const typesOf = (node) => alternatives(typeAt(node));
 
 /** @param {TS.Type} type */
 function formOf(type) {

@@ -5,7 +5,7 @@
 const { ts } = require("./compiler");
 const flow = require("./flow");
 const links = require("./links");
-const { isNamePinned, passed, pinned } = require("./pins");
+const { exposed, isNamePinned, passed, pinned } = require("./pins");
 const { spanOf } = require("./project");
 const { bare, keyOf, methodOf, valueOfMember } = require("./syntax");
 const { NOTHING, UNKNOWN, written } = require("./things");
@@ -50,7 +50,7 @@ function literalOf(node) {
     const isObject = ts.isObjectLiteralExpression(node) || methodOf(node)?.name === "assign";
     const collection = isObject ? objectOf(node) : listOf(node);
     open.delete(node);
-    return { ...value, ...collection };
+    return { ...value, ...collection, opaque: collection.opaque || exposed.has(node) };
 }
 
 /** @param {TS.Node} node @returns {Omit<Value, "span">} */

@@ -19,8 +19,10 @@ function optionsOf(node) {
         const things = flow.thingsOf(node).flatMap((thing) => {
             return thing.kind === "written" ? flow.memberOf(thing, { node, base: node, key, at: node }) : [];
         });
-        if (things.some((thing) => thing.kind === "written")) options[key] = oneOf(node, things.filter((thing) => thing.kind === "written"));
-        else if (things.some((thing) => thing.kind === "unknown") && node.getText().includes(key)) options[key] = oneOf(node, things);
+        // Options from outside the program, such as a component's, were not written for this resource.
+        const isNamed = flow.thingsOf(node).some((thing) => thing.kind === "written" && flow.partsOf(thing.node, key).own.length);
+        const given = things.filter((thing) => isNamed || thing.kind === "written");
+        if (given.length) options[key] = oneOf(node, given);
     }
     return options;
 }
@@ -28,7 +30,7 @@ function optionsOf(node) {
 /** @param {TS.CallExpression | TS.NewExpression} node @returns {Call[]} */
 function callsAt(node) {
     const isSuper = node.expression.kind === ts.SyntaxKind.SuperKeyword;
-    return (isSuper ? flow.basesAround(node) : flow.namesOf(node.expression)).map((name) => {
+    return flow.namesCalled(node).map((name) => {
         const partial = flow.isGet(name);
         const position = partial ? 2 : isSuper || ts.isNewExpression(node) ? 1 : 0;
         const all = [...(node.arguments || [])];

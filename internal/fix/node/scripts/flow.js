@@ -4,7 +4,7 @@
 /** @import * as TS from "typescript" */
 /** @import { Access, Name, Thing } from "./model" */
 const { ts } = require("./compiler");
-const { aliasesOf, imported, targetOfType } = require("./imports");
+const { aliasesOf, imported, nameOfType, targetOfType } = require("./imports");
 const links = require("./links");
 const { isOwn, spanOf } = require("./project");
 const { accessOf, assignmentTo, constantOf, declarationOf, isFunction, isWrapper, keyOf, methodOf, resultsOf, valueOfMember } = require("./syntax");
@@ -63,9 +63,11 @@ function byType(node) {
         const classes = namesOf(annotation.typeName).filter(({ path }) => path[0] !== "types" && !/(Args|State|Result)$/.test(path.join()));
         if (classes.length) return classes.map((name) => read(name));
     }
-    const targets = typesOf(node).flatMap((type) => targetOfType(type) || []);
-    const isClass = typesOf(node).some((type) => type.getConstructSignatures().length);
-    return targets.length && !isClass ? targets.map((target) => read(target)) : [UNKNOWN];
+    const things = typesOf(node).flatMap((type) => {
+        const target = targetOfType(type);
+        return nameOfType(type) || (target ? read(target) : []);
+    });
+    return things.length ? things : [UNKNOWN];
 }
 
 /** @param {TS.Node} node @returns {Thing[]} */
@@ -255,7 +257,17 @@ const TRANSPARENT = /^(pulumi\.(output|secret|unsecret|all|mergeOptions|Output\.
 function basesAround(node) {
     if (!ts.isClassLike(node)) return node.parent ? basesAround(node.parent) : [];
     const base = node.heritageClauses?.find((clause) => clause.token === Kind.ExtendsKeyword)?.types[0];
-    return base ? namesOf(base.expression) : [];
+    if (!base) return [];
+    const parent = declarationOf(base.expression);
+    return parent && parent !== node && ts.isClassLike(parent) && isOwn(parent) ? basesAround(parent) : namesOf(base.expression);
+}
+
+/** The members of an SDK that are given a call's arguments. @param {TS.CallExpression | TS.NewExpression} call */
+function namesCalled(call) {
+    if (links.calleeOf(call)) return [];
+    if (call.expression.kind === Kind.SuperKeyword) return basesAround(call);
+    const declaration = ts.isNewExpression(call) && declarationOf(call.expression);
+    return declaration && ts.isClassLike(declaration) && isOwn(declaration) ? basesAround(declaration) : namesOf(call.expression);
 }
 
 /** @param {TS.Node | undefined} inClass @returns {Thing[]} */
@@ -310,6 +322,6 @@ function ofMethod(call) {
 }
 
 module.exports = {
-    BUILDERS, TRANSPARENT, additionsTo, basesAround, builtinOf, declarationAt, elementsOf, isGet, memberOf, namesOf, partsOf,
+    TRANSPARENT, additionsTo, builtinOf, declarationAt, elementsOf, isGet, memberOf, namesCalled, namesOf, partsOf,
     settle, storesIn, thingsOf,
 };

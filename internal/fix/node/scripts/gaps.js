@@ -67,6 +67,13 @@ function gapsAt(node) {
         const keys = descendants(node).flatMap((part) => (ts.isObjectLiteralElement(part) && part.name ? keyOf(part.name) || [] : []));
         return isAny && keys.length ? [{ span: spanOf(node), names: keys, what: "a class of unknown type" }] : [];
     }
+    if (ts.isLiteralTypeNode(node) && ts.isStringLiteralLike(node.literal)) {
+        // As in Pick<Args, "name"> and Args["name"].
+        const owner = ts.isUnionTypeNode(node.parent) ? node.parent.parent : node.parent;
+        const isKey = ts.isIndexedAccessTypeNode(owner) || ts.isTypeReferenceNode(owner);
+        const [name] = isKey ? descendants(owner).filter(ts.isTypeReferenceNode).flatMap((type) => flow.namesOf(type.typeName)) : [];
+        return name ? [{ package: name.package, span: spanOf(node), names: [node.literal.text], what: "a name in a type" }] : [];
+    }
     const access = accessOf(node);
     return access ? accessGaps(access) : [];
 }

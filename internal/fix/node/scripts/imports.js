@@ -49,17 +49,34 @@ function aliasesOf(name) {
     return found;
 }
 
+/** The module, class or function of an SDK that a value of some type is. @param {TS.Type} type @returns {Thing | undefined} */
+function nameOfType(type) {
+    const declaration = type.getSymbol()?.declarations?.[0];
+    const sdk = declaration && sdkOf(declaration.getSourceFile().fileName);
+    if (!declaration || !sdk) return undefined;
+
+    const folders = foldersOf(sdk.dir, declaration);
+    if (ts.isSourceFile(declaration)) return named(sdk.package, folders);
+    const isMember = ts.isFunctionDeclaration(declaration) || (ts.isClassDeclaration(declaration) && type.getConstructSignatures().length);
+    return isMember ? named(sdk.package, [...folders, type.symbol.name]) : undefined;
+}
+
+/** A local SDK is compiled into bin. @param {string} dir @param {TS.Node} declaration */
+function foldersOf(dir, declaration) {
+    return relative(dir, declaration.getSourceFile().fileName).split("/").slice(0, -1).filter((name) => name !== "bin");
+}
+
 /** The resource class or the function's result that a type is. @param {TS.Type} type @returns {import("./model").Target | undefined} */
 function targetOfType(type) {
     const declaration = type.getSymbol()?.declarations?.[0];
     const sdk = declaration && sdkOf(declaration.getSourceFile().fileName);
     if (!declaration || !sdk) return undefined;
 
-    const folders = relative(sdk.dir, declaration.getSourceFile().fileName).split("/").slice(0, -1).filter((name) => name !== "bin");
+    const folders = foldersOf(sdk.dir, declaration);
     const name = type.symbol.name;
     if (ts.isClassDeclaration(declaration)) return { package: sdk.package, path: [...folders, name] };
     const isResult = /^Get.*Result$/.test(name) && folders[0] !== "types";
     return isResult ? { package: sdk.package, path: [...folders, "g" + name.slice(1, -"Result".length)] } : undefined;
 }
 
-module.exports = { aliasesOf, imported, targetOfType };
+module.exports = { aliasesOf, imported, nameOfType, targetOfType };

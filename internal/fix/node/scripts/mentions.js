@@ -8,10 +8,10 @@ const links = require("./links");
 const { spanOf, typeAt } = require("./project");
 const { accessOf, isCallee, symbolOf } = require("./syntax");
 
-/** The names of a chain such as `a.b.c`, without the first. @param {TS.Node} node @returns {TS.Node[]} */
+/** The names of a chain such as `a.b.c`, after the first that leads into an SDK. @param {TS.Node} node @returns {TS.Node[]} */
 function chainOf(node) {
     const access = (ts.isPropertyAccessExpression(node) || ts.isQualifiedName(node)) && accessOf(node);
-    return access ? [...chainOf(access.base), access.at] : [];
+    return access && flow.namesOf(access.base).length ? [...chainOf(access.base), access.at] : [];
 }
 
 /** Whether the installed SDK lacks a name, although it has what the name is looked up in. @param {TS.Node} name */
@@ -30,7 +30,7 @@ function siteOf(node) {
         return { names: [node.propertyName || node.name], style: node.propertyName ? "chain" : "import" };
     }
     const access = accessOf(node);
-    if (!access || typeof access.key !== "string") return undefined;
+    if (!access || typeof access.key !== "string" || !flow.namesOf(access.base).length) return undefined;
     if (accessOf(node.parent)?.base === node && flow.namesOf(node.parent).length) return undefined;
     if (ts.isBindingElement(node)) return { names: [access.at], style: node.propertyName ? "chain" : "shorthand" };
     return ts.isElementAccessExpression(node) ? { names: [access.at], style: "fixed" } : { names: chainOf(node), style: "chain" };

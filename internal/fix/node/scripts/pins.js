@@ -5,7 +5,7 @@
 const { ts } = require("./compiler");
 const flow = require("./flow");
 const links = require("./links");
-const { checker, entry, isOwn, typeAt } = require("./project");
+const { checker, entry, isOwn, sdkOf, typeAt } = require("./project");
 const { accessOf, assignmentTo, declarationOf, isCallee, isFunction, isReference, keyOf, methodOf, resultsOf, valueOfMember } = require("./syntax");
 const { alternatives, formOf } = require("./types");
 
@@ -66,7 +66,7 @@ function expose(node) {
     }
 }
 
-/** Pins what a type of the program's own says about a value. @param {Thing[]} things @param {TS.Type} declared */
+/** Pins what a type from outside the SDKs says about a value. @param {Thing[]} things @param {TS.Type} declared */
 function pinByType(things, declared, depth = 0) {
     if (depth > 8) return;
     for (const type of alternatives(declared)) {
@@ -77,8 +77,8 @@ function pinByType(things, declared, depth = 0) {
             if (formOf(type) === "list") continue;
 
             for (const property of type.getProperties()) {
-                const declaration = property.valueDeclaration;
-                if (!declaration || !isOwn(declaration) || !ts.isPropertySignature(declaration)) continue;
+                const declaration = property.declarations?.[0];
+                if (!declaration || !ts.isPropertySignature(declaration) || sdkOf(declaration.getSourceFile().fileName)) continue;
                 pinName(node, property.name);
                 pinByType(flow.partsOf(node, property.name).own.flatMap(thingsOf), typeAt(declaration), depth + 1);
             }
@@ -89,8 +89,7 @@ function pinByType(things, declared, depth = 0) {
 /** @param {TS.CallExpression | TS.NewExpression} call */
 function surveyCall(call) {
     const args = [...(call.arguments || [])];
-    const isSuper = call.expression.kind === ts.SyntaxKind.SuperKeyword;
-    if ((isSuper ? flow.basesAround(call) : flow.namesOf(call.expression)).length) return;
+    if (flow.namesCalled(call).length) return;
     const builtin = flow.builtinOf(call);
     if (flow.TRANSPARENT.test(builtin) || builtin === "Object.assign") return;
 

@@ -7,7 +7,7 @@ const flow = require("./flow");
 const links = require("./links");
 const { escaped, passed } = require("./pins");
 const { isOwn, spanOf } = require("./project");
-const { accessOf, isCallee, methodOf } = require("./syntax");
+const { accessOf, declarationOf, isCallee, methodOf } = require("./syntax");
 const { NOTHING } = require("./things");
 
 /** Whether an access also serves something that is no output, or a type of the program's own. An edit would break that.
@@ -21,8 +21,9 @@ function isShared(access) {
         const isEmpty = thing.kind === "written" && ts.isObjectLiteralExpression(thing.node) && !thing.node.properties.length;
         return thing.kind !== "read" && !isEmpty;
     });
-    if (typeof access.key === "number") return holders.length > 0;
-    // A collection that holds an output, as for `pulumi.all`, makes no step of its own.
+    const variable = declarationOf(access.base);
+    const isDeclaredList = variable && isOwn(variable) && "type" in variable && variable.type;
+    if (typeof access.key === "number") return holders.length > 0 || Boolean(isDeclaredList);
     return holders.some((thing) => thing.kind !== "name");
 }
 

@@ -7,7 +7,7 @@ DIST ?= dist
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 
-.PHONY: test test-node unit race real real-machine engine engine-oldest demo lint lint-scripts bench soak fuzz dist
+.PHONY: test test-node test-python unit race real real-machine engine engine-oldest demo lint lint-scripts bench soak fuzz dist
 
 # The suites build the plugin themselves, out of sight of Go's test cache; hence -count=1.
 # They share that binary, so they take turns; hence -p 1.
@@ -21,6 +21,10 @@ test: engine engine-oldest unit race
 test-node: engine bin/node
 	go test -count=1 -tags node -run '^TestNode' ./internal/fix/...
 	cd tests && go test -count=1 -timeout 30m -tags node -run '^TestNode' ./e2e/...
+
+# The edits to Python programs. It needs Python 3.9 or later.
+test-python:
+	go test -count=1 -tags python -run '^TestPython' ./internal/fix/python
 
 # All that needs no engine.
 unit: bin/actionlint
@@ -84,7 +88,8 @@ lint: bin/golangci-lint
 
 lint-scripts: bin/linters bin/node
 	bin/linters/bin/shellcheck .ci/run scripts/*
-	bin/linters/bin/ruff check --no-cache --line-length 120 .
+	bin/linters/bin/ruff check --no-cache --line-length 120 --target-version py39 .
+	bin/linters/bin/mypy --strict --cache-dir /dev/null internal/fix/python/reader internal/fix/python/testdata
 	bin/node/node_modules/.bin/tsc --checkJs --noEmit --project internal/fix/node/scripts
 	NODE_PATH=bin/node/node_modules bin/node/node_modules/.bin/eslint --config tests/node/eslint.config.js internal/fix/node/scripts
 
@@ -122,8 +127,11 @@ bin/real/tools:
 bin/nodejs:
 	$(CONDA) nodejs=22
 
+bin/python:
+	$(CONDA) python=3.9
+
 bin/linters:
-	$(CONDA) ruff shellcheck
+	$(CONDA) mypy ruff shellcheck
 
 bin/real/aws-%:
 	$(CONDA) --no-deps terraform-provider-aws=$*

@@ -44,6 +44,9 @@ func obstacleToNesting(movers, hosts []entry) Obstacle {
 		if len(hosts) > 1 || len(way) > 1 || host.owner != first.owner || host.node.Changes() || !host.isPlainObject() {
 			return Taken
 		}
+		if host.Pinned {
+			return Pinned
+		}
 		for _, f := range host.Value.Fields {
 			names[facts.Key(f.Name)] = true
 		}
@@ -54,6 +57,8 @@ func obstacleToNesting(movers, hosts []entry) Obstacle {
 		switch {
 		case mover.Pinned:
 			return Pinned
+		case mover.hidesShape():
+			return UnknownValue
 		case names[name] || mover.owner != first.owner || !slices.Equal(mover.node.To[:len(mover.node.To)-1], way):
 			return Taken
 		case isCut && mover.changesValue():
@@ -88,7 +93,7 @@ func (v visit) join(host entry, movers []entry) {
 		wishes[mover.anchor()] = fmt.Sprint(mover.node.To, host.Key)
 		fields = append(fields, mover.moved())
 		nodes = append(nodes, mover.node)
-		parts = append(parts, v.syntax.Remove(mover.owner, mover.Field))
+		parts = append(parts, v.cut(mover))
 	}
 	v.edit(v.finding(movers[0].Key, nodes...), wishes, append(parts, v.syntax.Add(host.Value, fields))...)
 }

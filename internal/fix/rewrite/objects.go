@@ -57,6 +57,11 @@ func (e entry) is(form source.Form) bool {
 		len(all) > 0 && !slices.ContainsFunc(all, func(v *source.Value) bool { return formOf(v) != form })
 }
 
+// hidesShape reports whether it is a string for a list or an object. A provider parses that only as a whole config value.
+func (e entry) hidesShape() bool {
+	return e.node.TakesJSON && slices.ContainsFunc(origins(e.Value), func(v *source.Value) bool { return v.Encoded })
+}
+
 func (v visit) object(whole *source.Value, n *facts.Node, parts []*source.Value) {
 	var entries []entry
 	for _, part := range parts {
@@ -112,7 +117,7 @@ func (v visit) field(e entry, namesakes []entry) {
 	case obstacle != None:
 		v.leave(f, obstacle, e.anchor())
 	case e.node.Dead:
-		v.edit(f, map[anchor]string{e.anchor(): "remove"}, v.syntax.Remove(e.owner, e.Field))
+		v.edit(f, map[anchor]string{e.anchor(): dropped}, v.cut(e))
 	default:
 		v.place(e, shape, nil)
 	}
@@ -132,7 +137,7 @@ func (v visit) place(e entry, shape reshape, beside []entry) {
 	for _, other := range beside {
 		to.Beside = append(to.Beside, other.moved())
 		wishes[other.anchor()] = fmt.Sprint(other.node.To, e.Key)
-		parts = append(parts, v.syntax.Remove(other.owner, other.Field))
+		parts = append(parts, v.cut(other))
 		f = v.finding(e.Key, append(f.Nodes, other.node)...)
 	}
 	if e.moves() || shape.wraps {
@@ -154,6 +159,8 @@ type reshape struct {
 func reshaping(e entry) (reshape, Obstacle) {
 	all := origins(e.Value)
 	switch {
+	case e.hidesShape() && (e.node.Wrap || e.node.Unwrap):
+		return reshape{}, UnknownValue
 	case e.node.Wrap && !e.is(source.List):
 		// Under a name that stays, only its type tells whether a value has been wrapped already.
 		isDoubtful := func(v *source.Value) bool {

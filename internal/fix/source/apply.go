@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Edited returns the new text of each file that some edits change. It writes nothing.
@@ -20,7 +21,11 @@ func (f *Files) Edited(edits []Edit) (map[string][]byte, error) {
 			return nil, err
 		}
 		text, misfit := apply(old, own)
-		if misfit != nil {
+		if layout := layoutOf(own); layout != nil {
+			if text, err = layout.Apply(old, own); err != nil {
+				return nil, err
+			}
+		} else if misfit != nil {
 			return nil, fmt.Errorf("%s:%d: two edits overlap here, so no file was changed. Make this one by hand",
 				name, f.Line(misfit.Span))
 		}
@@ -29,6 +34,15 @@ func (f *Files) Edited(edits []Edit) (map[string][]byte, error) {
 		}
 	}
 	return texts, nil
+}
+
+func layoutOf(edits []Edit) Layout {
+	for _, e := range edits {
+		if e.Layout != nil {
+			return e.Layout
+		}
+	}
+	return nil
 }
 
 // apply lets deletions overlap. It returns the first other edit that overlaps, or that is outside the text.
@@ -59,7 +73,7 @@ func apply(old []byte, edits []Edit) (text []byte, misfit *Edit) {
 func (f *Files) LineAfter(s Span, edits []Edit) int {
 	var before []Edit
 	for _, e := range edits {
-		if e.Span.File == s.File && e.Span.End <= s.Start {
+		if e.Span.File == s.File && e.Span.End <= s.Start && strings.Contains(e.Text+f.At(e.Span), "\n") {
 			before = append(before, e)
 		}
 	}

@@ -15,6 +15,8 @@ type Program struct {
 	Reads    []Read    `json:"reads"`
 	Mentions []Mention `json:"mentions"`
 	Gaps     []Gap     `json:"gaps"`
+	// Edits need no facts, as when an import path has the major version in it.
+	Edits []Edit `json:"-"`
 }
 
 // A Target is a resource type or a function, as the program names it. It need not exist in either version.
@@ -66,6 +68,8 @@ type Value struct {
 	Opaque bool `json:"opaque"`
 	// Type is the form that the value of an [Other] has when the program runs, if that is known.
 	Type Form `json:"type"`
+	// Encoded means that it is a config secret, whose text may be the JSON of a list or an object.
+	Encoded bool `json:"encoded"`
 	// IsRead means that it is the end of a [Read].
 	IsRead bool `json:"isRead"`
 	// Pinned means that other code depends on its form, so it must not be changed in place.

@@ -1,8 +1,11 @@
 package facts
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 
+	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/schema/compare"
 )
 
@@ -74,8 +77,20 @@ func (s side) want(c compare.Change) {
 	}
 }
 
+// wantRenamed adds the optional properties that are required under their new names.
+func (n *Node) wantRenamed(wereRequired, areRequired []string) {
+	for _, name := range slices.Sorted(maps.Keys(n.Inner)) {
+		to := n.Inner[name].To
+		isWanted := slices.ContainsFunc(n.Wanted, func(w Wanted) bool { return w.Name == name || slices.Equal(to, []string{w.Name}) })
+		if len(to) == 1 && slices.Contains(areRequired, to[0]) && !slices.Contains(wereRequired, name) && !isWanted {
+			change := compare.Change{Kind: compare.MadeRequired, Was: rule.Path{name}, At: rule.Path{to[0]}}
+			n.Wanted = append(n.Wanted, Wanted{name, change})
+		}
+	}
+}
+
 var (
-	saysUnused   = regexp.MustCompile(`(?i)no (longer |further )?(has )?(an |any )?effect|ignored|not? (longer )?(be )?(used|functional|needed|required)|non-functional|does nothing|no-op`)
+	saysUnused   = regexp.MustCompile(`(?i)no (longer |further )?(has )?(an |any )?effect|ignored|not? (longer )?(be )?(used|functional|needed|required)|non-functional|does nothing|no-op|no longer support|(not|n.t) support.* any ?more`)
 	namesAnother = regexp.MustCompile(`(?i)\b(instead|in favou?r|superseded|replaced (by|with)|renamed|moved to|please use)\b`)
 )
 

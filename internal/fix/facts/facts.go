@@ -109,6 +109,7 @@ func (p *Package) learnResource(s *Subject) {
 	}
 	inputs.splitInto = func(name string) string { return p.resourceNamedFor(s.Successor, name) }
 	s.Inputs = inputs.with(changes.Inputs, rules, rule.Inputs)
+	s.Inputs.wantRenamed(old.RequiredInputs, now.RequiredInputs)
 	s.Outputs = plainSide().with(changes.Outputs, rules, rule.Outputs)
 	p.pairTypes(old.InputProperties, now.InputProperties, s.Inputs)
 	p.pairTypes(old.Properties, now.Properties, s.Outputs)

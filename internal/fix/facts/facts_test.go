@@ -31,6 +31,8 @@ func TestAnInputIsDeadOnlyOnEvidence(t *testing.T) {
 		isDead       bool
 	}{
 		{"legacy", "This is now ignored.", true},
+		{"legacy", "The API no longer supports it.", true},
+		{"legacy", "The service doesn't support this anymore.", true},
 		{"algorithm", "", true},
 		{"legacy", "", false},
 		{"legacy", "It will be removed.", false},
@@ -69,4 +71,15 @@ func TestARulesPathHasTheEarlierRulesNames(t *testing.T) {
 func TestARuleThatTestsAValueIsForAPerson(t *testing.T) {
 	const rule = "{rename: {from: a, to: b}, when: {equals: {kind: disk}}}"
 	assert.NotNil(t, inputsOf(t, "", "", rule).Inner["a"].Manual)
+}
+
+func TestAnInputCanBecomeRequiredUnderANewName(t *testing.T) {
+	const template = `{"name": "acme", "resources": {"acme:index:Table": {"inputProperties": {%s}, "requiredInputs": [%s]}}}`
+	u := fixtest.Upgrade{
+		Old: fixtest.Schema(t, fmt.Sprintf(template, `"key": {"type": "string"}`, "")),
+		New: fixtest.Schema(t, fmt.Sprintf(template, `"keys": {"type": "array", "items": {"type": "string"}}`, `"keys"`)),
+	}
+	wanted := u.Facts(t).Subject([]string{"Table"}).Inputs.Wanted
+	require.Len(t, wanted, 1)
+	assert.EqualValues(t, []any{"keys"}, wanted[0].Change.At)
 }

@@ -5,13 +5,13 @@
 const { ts } = require("./compiler");
 const flow = require("./flow");
 const links = require("./links");
-const { checker, spanOf } = require("./project");
+const { spanOf, typeAt } = require("./project");
 const { accessOf, isCallee, symbolOf } = require("./syntax");
 
-/** The names of a chain such as `a.b.c`, without the first. @param {TS.Node} node @returns {TS.Node[]} */
+/** The names of a chain such as `a.b.c`, after the first that leads into an SDK. @param {TS.Node} node @returns {TS.Node[]} */
 function chainOf(node) {
     const access = (ts.isPropertyAccessExpression(node) || ts.isQualifiedName(node)) && accessOf(node);
-    return access ? [...chainOf(access.base), access.at] : [];
+    return access && flow.namesOf(access.base).length ? [...chainOf(access.base), access.at] : [];
 }
 
 /** Whether the installed SDK lacks a name, although it has what the name is looked up in. @param {TS.Node} name */
@@ -19,7 +19,9 @@ function isMissing(name) {
     if (symbolOf(name)?.declarations?.length) return false;
     const owner = ts.isImportSpecifier(name.parent) ? name.parent.parent.parent.parent.moduleSpecifier : accessOf(name.parent)?.base;
     if (!owner) return false;
-    return Boolean(symbolOf(owner)?.declarations?.length) && !checker.getTypeAtLocation(owner).getProperty(name.getText());
+    const type = typeAt(owner);
+    const isKnown = (symbolOf(owner)?.flags || 0) & ts.SymbolFlags.Module || !(type.flags & ts.TypeFlags.Any);
+    return Boolean(isKnown) && !type.getProperty(name.getText());
 }
 
 /** @param {TS.Node} node @returns {{names: TS.Node[], style: string} | undefined} */
@@ -28,7 +30,7 @@ function siteOf(node) {
         return { names: [node.propertyName || node.name], style: node.propertyName ? "chain" : "import" };
     }
     const access = accessOf(node);
-    if (!access || typeof access.key !== "string") return undefined;
+    if (!access || typeof access.key !== "string" || !flow.namesOf(access.base).length) return undefined;
     if (accessOf(node.parent)?.base === node && flow.namesOf(node.parent).length) return undefined;
     if (ts.isBindingElement(node)) return { names: [access.at], style: node.propertyName ? "chain" : "shorthand" };
     return ts.isElementAccessExpression(node) ? { names: [access.at], style: "fixed" } : { names: chainOf(node), style: "chain" };

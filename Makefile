@@ -19,8 +19,8 @@ test: engine engine-oldest unit race
 
 # Programs on Pulumi's Node SDK. It needs Node 20 or later, and npm.
 test-node: engine bin/node
-	go test -count=1 -tags node -run '^TestNode' ./internal/fix/...
-	cd tests && go test -count=1 -timeout 30m -tags node -run '^TestNode' ./e2e/...
+	go test -count=1 -tags node -run '^TestNode' ./internal/fix/node
+	cd tests && go test -count=1 -timeout 30m -tags node -run '^TestNode' ./e2e/programs
 
 # The edits to Python programs. It needs Python 3.9 or later.
 test-python:

@@ -16,7 +16,7 @@ func (v visit) cut(e entry) []source.Edit {
 }
 
 // settleCuts decides on what lies within a field that is cut. It no longer matters if the field is dropped. A field that
-// moves is copied as it is written, so neither it nor an edit within it can be made.
+// moves is copied as it is written, so neither it nor an edit within it can be made, unless a layout carries that along.
 func (l *ledger) settleCuts() {
 	for _, outer := range slices.Clone(l.decisions) {
 		for _, a := range outer.anchors {
@@ -32,7 +32,7 @@ func (l *ledger) settleCuts() {
 				continue
 			}
 			for _, inner := range l.decisions {
-				if isWithin(inner) && len(inner.edits) > 0 {
+				if isWithin(inner) && len(inner.edits) > 0 && !slices.ContainsFunc(outer.edits, hasLayout) {
 					l.keep(a)
 					l.keep(inner.anchors[0])
 				}
@@ -40,3 +40,6 @@ func (l *ledger) settleCuts() {
 		}
 	}
 }
+
+
+func hasLayout(e source.Edit) bool { return e.Layout != nil }

@@ -129,9 +129,9 @@ func TestWhichCallsAreAReplacement(t *testing.T) {
 		"a Diff that replaces": {
 			state: plain, calls: "check replaces asNew", cause: "Your program changed zone",
 		},
-		"the same under an alias":         {calls: "check replaces asNew", cause: "zone is a string"},
+		"the same under an alias":         {calls: "check replaces asNew", cause: "Your program changed zone"},
 		"no stored inputs, and no change": {state: plain, calls: "asNew same"},
-		"no stored inputs, and a change":  {state: plain, calls: "asNew replaces asNew", cause: "zone is"},
+		"no stored inputs, and a change":  {state: plain, calls: "asNew replaces asNew", cause: "Your program changed zone"},
 		"the Diff of a refresh":           {state: plain, calls: "replaces asNew same"},
 		"replaceWith makes no Diff":       {state: follower, calls: "check asNew", cause: "its replaceWith"},
 		"a dependent that is made anew":   {state: plain, calls: "asNew create", cause: "that it depends on"},

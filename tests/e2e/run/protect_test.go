@@ -116,7 +116,7 @@ func TestProtectStopsEveryReplacementAndDelete(t *testing.T) {
 			"replaceOnChanges": {
 				program: base.WithInput("www", "value", "2").WithOption("replaceOnChanges", []string{"value"}, "www").
 					WithOption("deleteBeforeReplace", true, "www"),
-				cause: "would be replaced: it has replaceOnChanges.\n    value is a string",
+				cause: "would be replaced: it has replaceOnChanges.\n    Your program changed value.",
 			},
 			"a trigger":      {program: base.WithOption("replacementTrigger", "two", "job"), cause: "trigger changes"},
 			"replace":        {program: base, flags: []string{"--replace", base.URN("job")}, cause: "in --replace"},
@@ -309,7 +309,7 @@ func TestProtectWithRulesAndMoves(t *testing.T) {
 	all := s.through(slices.Concat(rules, moves, []string{"--protect"})...)
 
 	result, words := all.write(moved(acme.SecretPrefix+"blue")).stopped("up", "--skip-preview")
-	assert.Contains(t, words, "labels is a list of 1 in state and a list of 1 with another value in the inputs")
+	assert.Contains(t, words, "Your program changed labels.")
 	assert.NotContains(t, result.Output, acme.SecretPrefix)
 
 	s.write(moved("red"))

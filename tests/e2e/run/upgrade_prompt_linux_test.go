@@ -30,7 +30,7 @@ func TestOneAnswerStoresOnlyThePlansThatWereShown(t *testing.T) {
 	cmd := s.Tool(stateshim, "upgrade", "--all")
 	keyboard, screen := startOnTerminal(t, cmd)
 	screen.await(t, "Upgrade the 2 safe stacks? [y/N]")
-	assert.Contains(t, screen.String(), "ID gains the prefix "+newID+" [dev, prod]")
+	assert.Contains(t, screen.String(), "ID gains the prefix "+newID+" (principal) [dev, prod]")
 	assert.NotContains(t, state("dev"), newID)
 	changed := strings.Replace(state("prod"), `"time":"2`, `"time":"3`, 1)
 	require.NotEqual(t, state("prod"), changed)

@@ -3,7 +3,6 @@ version: "2"
 run:
   timeout: 30m
   build-tags: [node, python]
-  build-tags: [node, python]
 
 linters:
   default: standard

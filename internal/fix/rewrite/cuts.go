@@ -41,5 +41,4 @@ func (l *ledger) settleCuts() {
 	}
 }
 
-
 func hasLayout(e source.Edit) bool { return e.Layout != nil }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -42,6 +44,8 @@ func (l *logRelays) at(port int) *providerLog {
 // asked on its own, if the engine's call then succeeds.
 type providerLog struct {
 	relay *relay.Relay
+	// restarts is set if the provider is started again after a crash.
+	restarts atomic.Bool
 
 	mu sync.Mutex
 	// config is the call that configured the provider.
@@ -159,6 +163,10 @@ func (l *providerLog) secrets() secrets.Set {
 
 // hold keeps an error back until it is known whether the call that it belongs to fails.
 func (l *providerLog) hold(line *pulumirpc.LogRequest) bool {
+	// The relay ends with the provider, so its last words would be lost.
+	if strings.HasPrefix(line.GetMessage(), "Bridged provider panic") && !l.restarts.Load() {
+		return false
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for call := range l.calls {

@@ -74,6 +74,7 @@ var shimmedMethods = []string{
 // serveProvider puts a shim in front of a plugin.
 func (s *invocation) serveProvider(r *relay.Relay, plugin stub.Report) error {
 	log := s.logs.at(plugin.LogPort)
+	log.restarts.Store(plugin.Restarts)
 	r.Around = log.around(r.Around)
 	p := &Provider{
 		Plugin: plugin, Messages: s.Messages, run: s,

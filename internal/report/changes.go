@@ -54,17 +54,17 @@ func isLoss(c plan.Change) bool { return value.IsBlank(c.To) && !value.IsBlank(c
 func changesVisibly(c plan.Change) bool { return !value.IsBlank(c.To) && !value.Equal(c.From, c.To) }
 
 var sourceWords = []struct {
-	sources []plan.Source
-	format  string
+	source plan.Source
+	format string
 }{
-	{[]plan.Source{plan.DeclaredRule}, "apply the declared rules to %s"},
-	{[]plan.Source{plan.Upgrader}, "upgrade %s"},
-	{[]plan.Source{plan.Reference}, "follow the changed ID in %s"},
-	{[]plan.Source{plan.Read}, "read %s"},
-	{[]plan.Source{plan.Hash}, "store the value of %s in place of its hash"},
-	{[]plan.Source{plan.Schema}, "reshape %s"},
-	{[]plan.Source{plan.Guess}, "assume %s"},
-	{[]plan.Source{plan.Consequence}, "follow the migration in %s"},
+	{plan.DeclaredRule, "apply the declared rules to %s"},
+	{plan.Upgrader, "upgrade %s"},
+	{plan.Reference, "follow the changed ID in %s"},
+	{plan.Read, "read %s"},
+	{plan.Hash, "store the value of %s in place of its hash"},
+	{plan.Schema, "reshape %s"},
+	{plan.Guess, "assume %s"},
+	{plan.Consequence, "follow the migration in %s"},
 }
 
 func propertyWords(changes []plan.Change) (words wording) {
@@ -82,7 +82,7 @@ func propertyWords(changes []plan.Change) (words wording) {
 	})
 	for _, w := range sourceWords {
 		say(&words.properties, w.format, func(c plan.Change) bool {
-			return changesVisibly(c) && slices.Contains(w.sources, c.Source) && (c.Key != "id" || id < 0)
+			return changesVisibly(c) && c.Source == w.source && (c.Key != "id" || id < 0)
 		})
 	}
 	say(&words.properties, "remove %s", isLoss)

@@ -3,6 +3,7 @@ package replacement
 import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/stateshim/stateshim/internal/rule"
 	"github.com/stateshim/stateshim/internal/value"
 )
 
@@ -25,7 +26,7 @@ const (
 func (s Sides) AuthorOf(path resource.PropertyPath) Author {
 	gave, gives := value.Get(s.Inputs, path), value.Get(s.Program, path)
 	switch {
-	case gives.ContainsUnknowns() || value.IsUnknown(s.Program[rootOf(path)]):
+	case gives.ContainsUnknowns() || value.IsUnknown(s.Program[rule.Root(path)]):
 		return Unknown
 	case !value.Equal(gave, gives) && (!value.IsNull(gives) || !value.Equal(gave, value.Get(s.News, path))):
 		return Program
@@ -35,11 +36,6 @@ func (s Sides) AuthorOf(path resource.PropertyPath) Author {
 		return Drift
 	}
 	return Provider
-}
-
-func rootOf(path resource.PropertyPath) resource.PropertyKey {
-	root, _ := path[0].(string)
-	return resource.PropertyKey(root)
 }
 
 func plainOf(v resource.PropertyValue) resource.PropertyValue {
